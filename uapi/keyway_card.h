@@ -1,0 +1,289 @@
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-2-Clause) */
+/*
+ * The Keyway card's interface, shared by the driver and the model.
+ * Documentation/card-spec.rst gives the behaviour behind these numbers.
+ */
+#ifndef KEYWAY_CARD_H
+#define KEYWAY_CARD_H
+
+#include <linux/types.h>
+
+#define KW_PCI_VENDOR 0x1af4
+#define KW_PCI_DEVICE 0x10f0
+#define KW_PCI_CLASS 0x1080
+
+#define KW_VERSION_MAJOR 1
+#define KW_VERSION_MINOR 0
+
+/* Each class has its own engines, key cache and queue pairs. */
+enum kw_class {
+	KW_CLASS_BULK = 0,
+	KW_CLASS_PUBKEY = 1,
+};
+
+#define KW_CLASSES 2
+
+/*
+ * BAR 0. Every register is 32 bits wide and little-endian. A 64-bit value is two
+ * registers, low half first.
+ */
+#define KW_BAR_SIZE 0x2000
+
+#define KW_REG_VERSION 0x00 /* major << 16 | minor */
+#define KW_REG_CAPS 0x04
+#define KW_REG_QUEUE_PAIRS 0x08
+#define KW_REG_QUEUE_DEPTH 0x0c
+#define KW_REG_CONTROL 0x10
+#define KW_REG_STATE 0x14
+#define KW_REG_FATAL_CAUSE 0x18
+#define KW_REG_HEARTBEAT 0x1c /* milliseconds; stands still on a hung card */
+#define KW_REG_ENGINES(class) (0x100 + 0x40 * (class))
+#define KW_REG_BUSY_NS(class) (0x108 + 0x40 * (class)) /* 64 bits, summed over engines */
+#define KW_REG_COMPLETED(class) (0x110 + 0x40 * (class)) /* 64 bits */
+#define KW_REG_QUEUE(index) (0x1000 + 0x40 * (index))
+
+/* Offsets from KW_REG_QUEUE() */
+#define KW_QREG_COMMANDS 0x00 /* 64-bit address, 4096-byte aligned */
+#define KW_QREG_COMPLETIONS 0x08 /* 64-bit address, 4096-byte aligned */
+#define KW_QREG_SIGNALS 0x10 /* 64-bit address, 128-byte aligned */
+#define KW_QREG_DEPTH 0x18 /* a power of two */
+#define KW_QREG_CLASS 0x1c
+#define KW_QREG_VECTOR 0x20
+#define KW_QREG_ENABLE 0x24 /* write 1; only a reset disables */
+#define KW_QREG_DOORBELL 0x28 /* any value: "read command_tail" */
+
+#define KW_CAP_AES_ECB 0x001
+#define KW_CAP_AES_CBC 0x002
+#define KW_CAP_AES_CTR 0x004
+#define KW_CAP_AES_XTS 0x008
+#define KW_CAP_AES_GCM 0x010
+#define KW_CAP_RSA 0x020
+#define KW_CAP_ECDSA 0x040
+#define KW_CAP_ECDH 0x080
+#define KW_CAP_X25519 0x100
+#define KW_CAP_DH 0x200
+
+#define KW_CONTROL_RESET 0x1
+
+enum kw_state {
+	KW_STATE_READY = 1,
+	KW_STATE_RESETTING = 2,
+	KW_STATE_FATAL = 3, /* no DMA and no completion until a reset */
+};
+
+enum kw_fatal_cause {
+	KW_FATAL_NONE = 0,
+	KW_FATAL_REGISTER = 1, /* a write that the card cannot accept */
+	KW_FATAL_QUEUE_SETUP = 2, /* a queue pair was enabled with bad settings */
+	KW_FATAL_QUEUE_OVERRUN = 3, /* command_tail ran more than a ring ahead */
+	KW_FATAL_QUEUE_DMA = 4, /* a ring is out of reach, or bus mastering is off */
+	KW_FATAL_INTERNAL = 5,
+	KW_FATAL_STATE_LOST = 6, /* the machine was migrated or restored */
+};
+
+/* MSI-X has KW_REG_QUEUE_PAIRS + 1 vectors. This one reports KW_STATE_FATAL. */
+#define KW_VECTOR_EVENT 0
+
+#define KW_MIN_QUEUE_PAIRS 2
+#define KW_MAX_QUEUE_PAIRS 64
+#define KW_MIN_QUEUE_DEPTH 2
+#define KW_MAX_QUEUE_DEPTH 4096
+#define KW_MAX_SEGMENTS 1024 /* in one buffer */
+#define KW_MAX_BULK_BYTES (16 << 20) /* in one buffer */
+#define KW_MAX_PUBKEY_BYTES 4608 /* in a key or one buffer of a public-key command */
+#define KW_RSA_MIN_BITS 1024
+#define KW_RSA_MAX_BITS 4096
+#define KW_DH_MIN_BITS 1536
+#define KW_DH_MAX_BITS 8192
+
+/*
+ * One for each queue pair, in host memory. Positions count entries from 0 and
+ * wrap at 2^32; position p is ring entry p % depth. Each side writes only its
+ * own cache line. A side that wants a signal names the next position that it
+ * will read, and is signalled when that entry is published. A side that polls
+ * leaves a position that has passed.
+ */
+struct kw_signals {
+	__le32 command_tail; /* host: commands published so far */
+	__le32 interrupt_at; /* host */
+	__u8 reserved_host[56];
+	__le32 doorbell_at; /* card */
+	__u8 reserved_card[60];
+};
+
+enum kw_opcode {
+	KW_OP_FORGET = 0x01, /* either class; key_tag 0 forgets every key of the class */
+
+	KW_OP_AES_ECB = 0x10,
+	KW_OP_AES_CBC = 0x11,
+	KW_OP_AES_CTR = 0x12, /* the counter is all 128 bits, big-endian */
+	KW_OP_AES_XTS = 0x13,
+	KW_OP_AES_GCM = 0x14, /* src is associated data, text; a tag follows the ciphertext */
+
+	KW_OP_RSA_ENCRYPT = 0x20, /* with KW_PADDING_NONE, the raw public operation */
+	KW_OP_RSA_DECRYPT = 0x21, /* with KW_PADDING_NONE, the raw private operation */
+	KW_OP_SIGN = 0x22, /* RSA or ECDSA; src is the digest */
+	KW_OP_VERIFY = 0x23, /* RSA or ECDSA; src is the signature, then the digest */
+	KW_OP_GENERATE = 0x24, /* EC, X25519 or DH; dst is the private value, then the public */
+	KW_OP_PUBLIC = 0x25, /* EC, X25519 or DH; dst is the public value */
+	KW_OP_AGREE = 0x26, /* EC, X25519 or DH; src is the peer's public value */
+};
+
+#define KW_FLAG_DECRYPT 0x01 /* AES only */
+
+enum kw_padding {
+	KW_PADDING_NONE = 0,
+	KW_PADDING_PKCS1 = 1,
+	KW_PADDING_PSS = 2,
+	KW_PADDING_OAEP = 3,
+};
+
+enum kw_hash {
+	KW_HASH_NONE = 0, /* a PKCS#1 v1.5 signature over src as it is, with no DigestInfo */
+	KW_HASH_SHA1 = 1,
+	KW_HASH_SHA224 = 2,
+	KW_HASH_SHA256 = 3,
+	KW_HASH_SHA384 = 4,
+	KW_HASH_SHA512 = 5,
+};
+
+#define KW_SALT_ANY 0xffff /* PSS verification: accept every salt length */
+
+struct kw_segment {
+	__le64 addr;
+	__le32 length; /* not 0 */
+	__le32 reserved;
+};
+
+/*
+ * With segments 0, addr is the data. Otherwise it is an array of that many
+ * struct kw_segment, whose lengths add up to length.
+ */
+struct kw_buffer {
+	__le64 addr;
+	__le32 length;
+	__le16 segments;
+	__le16 reserved;
+};
+
+struct kw_cipher_params {
+	__u8 iv[16]; /* GCM uses the first 12 */
+	__le32 assoc_length; /* GCM */
+	__u8 tag_length; /* GCM: 4, 8, or 12 to 16 */
+	__u8 reserved[3];
+};
+
+/* For RSA keys. All zero with any other key. */
+struct kw_rsa_params {
+	__u8 padding;
+	__u8 hash;
+	__u8 mgf1_hash; /* PSS and OAEP */
+	__u8 reserved0;
+	__le16 salt_length; /* PSS */
+	__le16 label_length; /* OAEP: the label is the last bytes of src */
+	__u8 reserved1[16];
+};
+
+union kw_params {
+	struct kw_cipher_params cipher;
+	struct kw_rsa_params rsa;
+};
+
+/*
+ * Reserved fields must be zero.
+ *
+ * Bulk commands may ask for a backup, which makes in-place work repeatable: the
+ * card copies all of src to backup_addr and then writes 1 to the __le32 at
+ * backup_mark_addr, both before its first write to dst.
+ */
+struct kw_command {
+	__u8 opcode;
+	__u8 flags;
+	__le16 key_length;
+	__le32 id; /* the host's own; comes back in the completion */
+	__le64 key_tag; /* names the key in the card's cache; 0 is never cached */
+	__le64 key_addr; /* raw bytes for AES, otherwise a struct kw_key_header and its fields */
+	struct kw_buffer src;
+	struct kw_buffer dst; /* bulk: exactly the result's size; public key: at least that */
+	union kw_params params;
+	__le64 backup_addr; /* 0 for no backup */
+	__le64 backup_mark_addr;
+	__le64 reserved[4];
+};
+
+enum kw_status {
+	KW_STATUS_OK = 0,
+	KW_STATUS_BAD_COMMAND = 1, /* opcode, class, flags, parameters or a reserved field */
+	KW_STATUS_BAD_LENGTH = 2, /* a length or segment list that the operation cannot take */
+	KW_STATUS_BAD_ADDRESS = 3, /* a key, buffer, list or backup that DMA cannot reach */
+	KW_STATUS_BAD_KEY = 4,
+	KW_STATUS_BAD_INPUT = 5, /* not below the modulus, or a peer's key that fails its check */
+	KW_STATUS_SHORT_OUTPUT = 6, /* the completion's length is the size needed */
+	KW_STATUS_BAD_TAG = 7, /* GCM tag, or RSA decryption padding; dst holds no plaintext */
+	KW_STATUS_BAD_SIGNATURE = 8,
+	KW_STATUS_INTERNAL = 9,
+};
+
+/* The card writes status and phase last, together. The first lap has phase 1. */
+struct kw_completion {
+	__u8 next_iv[16]; /* CBC and CTR: the IV that continues the message */
+	__le32 id;
+	__le32 length; /* of the result in dst */
+	__le32 reserved;
+	__le16 status;
+	__le16 phase;
+};
+
+enum kw_key_type {
+	KW_KEY_RSA = 1,
+	KW_KEY_P256 = 2,
+	KW_KEY_P384 = 3,
+	KW_KEY_P521 = 4,
+	KW_KEY_X25519 = 5,
+	KW_KEY_DH = 6,
+};
+
+/* A public RSA key has N and E. A private one adds D, and all or none of the rest. */
+enum kw_rsa_field {
+	KW_RSA_N,
+	KW_RSA_E,
+	KW_RSA_D,
+	KW_RSA_P,
+	KW_RSA_Q,
+	KW_RSA_DP,
+	KW_RSA_DQ,
+	KW_RSA_QINV,
+};
+
+/*
+ * Each command needs one of these, and KW_OP_GENERATE neither. A point is x then
+ * y, and a signature r then s, each of the curve's size. X25519 has only a
+ * private value, and its values are the 32-byte strings of RFC 7748.
+ */
+enum kw_ec_field {
+	KW_EC_PRIVATE,
+	KW_EC_POINT,
+};
+
+/* Q is optional; with it, the card also checks that the peer's value is in the subgroup. */
+enum kw_dh_field {
+	KW_DH_P,
+	KW_DH_G,
+	KW_DH_Q,
+	KW_DH_PRIVATE,
+};
+
+#define KW_KEY_FIELDS 8
+
+/*
+ * The fields follow in order with no padding. Integers are unsigned and
+ * big-endian, and may have leading zeros. An absent field has length 0.
+ * Results have a fixed size, that of the modulus or curve, and keep leading zeros.
+ */
+struct kw_key_header {
+	__u8 type;
+	__u8 reserved[7];
+	__le16 length[KW_KEY_FIELDS];
+};
+
+#endif /* KEYWAY_CARD_H */
