@@ -1,0 +1,278 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The AES modes, fed to libcrypto span by span. */
+#include <endian.h>
+#include <openssl/evp.h>
+#include <string.h>
+
+#include "aes.h"
+
+typedef struct AesKey {
+    KwKey base;
+    uint8_t opcode;
+    size_t length;
+    uint8_t bytes[KW_AES_MAX_KEY];
+    EVP_CIPHER_CTX *contexts[2]; /* by KwAesJob.decrypt; made on first use */
+} AesKey;
+
+static const char *cipher_name(uint8_t opcode, size_t key_length)
+{
+    static const char *const names[][3] = {
+        { "AES-128-ECB", "AES-192-ECB", "AES-256-ECB" },
+        { "AES-128-CBC", "AES-192-CBC", "AES-256-CBC" },
+        { "AES-128-CTR", "AES-192-CTR", "AES-256-CTR" },
+        { "AES-128-XTS", NULL, "AES-256-XTS" },
+        { "AES-128-GCM", "AES-192-GCM", "AES-256-GCM" },
+    };
+    size_t step = opcode == KW_OP_AES_XTS ? 16 : 8;
+
+    if (key_length % step || key_length < 2 * step || key_length > 4 * step) {
+        return NULL;
+    }
+    return names[opcode - KW_OP_AES_ECB][key_length / step - 2];
+}
+
+bool kw_aes_key_length_valid(uint8_t opcode, size_t length)
+{
+    return cipher_name(opcode, length);
+}
+
+static void destroy_key(KwKey *base)
+{
+    AesKey *key = (AesKey *)base;
+
+    EVP_CIPHER_CTX_free(key->contexts[0]);
+    EVP_CIPHER_CTX_free(key->contexts[1]);
+    OPENSSL_clear_free(key, sizeof(*key));
+}
+
+enum kw_status kw_aes_key_new(uint8_t opcode, const uint8_t *bytes,
+                              size_t length, KwKey **key)
+{
+    AesKey *aes;
+
+    if (opcode == KW_OP_AES_XTS &&
+        !CRYPTO_memcmp(bytes, bytes + length / 2, length / 2)) {
+        return KW_STATUS_BAD_KEY;
+    }
+    aes = OPENSSL_zalloc(sizeof(*aes));
+    if (!aes) {
+        return KW_STATUS_INTERNAL;
+    }
+    aes->base.destroy = destroy_key;
+    aes->opcode = opcode;
+    aes->length = length;
+    memcpy(aes->bytes, bytes, length);
+    *key = &aes->base;
+    return KW_STATUS_OK;
+}
+
+static EVP_CIPHER_CTX *new_context(const AesKey *key, bool decrypt)
+{
+    const char *name = cipher_name(key->opcode, key->length);
+    EVP_CIPHER *cipher = EVP_CIPHER_fetch(NULL, name, NULL);
+    EVP_CIPHER_CTX *ctx = EVP_CIPHER_CTX_new();
+
+    if (!cipher || !ctx ||
+        !EVP_CipherInit_ex2(ctx, cipher, key->bytes, NULL, !decrypt, NULL)) {
+        EVP_CIPHER_CTX_free(ctx);
+        ctx = NULL;
+    }
+    EVP_CIPHER_free(cipher);
+    return ctx;
+}
+
+/* Unlike EVP_CipherUpdate(), this never pads and never holds a block back. */
+static bool transform(EVP_CIPHER_CTX *ctx, uint8_t *out, const uint8_t *in,
+                      size_t length)
+{
+    return EVP_Cipher(ctx, out, in, length) > 0;
+}
+
+/* Only a block that straddles two spans is copied. */
+static bool transform_spans(EVP_CIPHER_CTX *ctx, KwCursor *out, KwCursor *in,
+                            size_t length)
+{
+    while (length) {
+        size_t run = kw_cursor_run(out, kw_cursor_run(in, length));
+
+        if (run < length) {
+            run -= run % KW_AES_BLOCK;
+        }
+        if (run) {
+            if (!transform(ctx, kw_cursor_pointer(out), kw_cursor_pointer(in),
+                           run)) {
+                return false;
+            }
+            kw_cursor_skip(in, run);
+            kw_cursor_skip(out, run);
+        } else {
+            uint8_t block[KW_AES_BLOCK];
+
+            run = length < sizeof(block) ? length : sizeof(block);
+            kw_cursor_read(in, block, run);
+            if (!transform(ctx, block, block, run)) {
+                return false;
+            }
+            kw_cursor_write(out, block, run);
+        }
+        length -= run;
+    }
+    return true;
+}
+
+static bool run_ecb(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
+{
+    KwCursor in = kw_cursor(job->src), out = kw_cursor(job->dst);
+
+    return transform_spans(ctx, &out, &in, job->text_length);
+}
+
+static void read_last_block(const KwBuffer *buffer, uint8_t *block)
+{
+    if (buffer->length) {
+        kw_buffer_read(buffer, buffer->length - KW_AES_BLOCK, block,
+                       KW_AES_BLOCK);
+    }
+}
+
+static bool run_cbc(EVP_CIPHER_CTX *ctx, KwAesJob *job)
+{
+    KwCursor in = kw_cursor(job->src), out = kw_cursor(job->dst);
+
+    memcpy(job->next_iv, job->params->iv, KW_AES_BLOCK);
+    if (job->decrypt) {
+        read_last_block(job->src, job->next_iv);
+    }
+    if (!transform_spans(ctx, &out, &in, job->text_length)) {
+        return false;
+    }
+    if (!job->decrypt) {
+        read_last_block(job->dst, job->next_iv);
+    }
+    return true;
+}
+
+static bool run_ctr(EVP_CIPHER_CTX *ctx, KwAesJob *job)
+{
+    KwCursor in = kw_cursor(job->src), out = kw_cursor(job->dst);
+    size_t carry = (job->text_length + KW_AES_BLOCK - 1) / KW_AES_BLOCK;
+
+    for (int i = KW_AES_BLOCK - 1; i >= 0; i--) {
+        carry += job->params->iv[i];
+        job->next_iv[i] = carry & 0xff;
+        carry >>= 8;
+    }
+    return transform_spans(ctx, &out, &in, job->text_length);
+}
+
+/* libcrypto takes an XTS unit only in one piece. */
+static bool run_xts(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
+{
+    bool gather = job->src->count > 1, scatter = job->dst->count > 1;
+    uint8_t *in = gather ? job->scratch : job->src->spans[0].start;
+    uint8_t *out = scatter ? job->scratch : job->dst->spans[0].start;
+
+    if (gather) {
+        kw_buffer_read(job->src, 0, in, job->text_length);
+    }
+    if (!transform(ctx, out, in, job->text_length)) {
+        return false;
+    }
+    if (scatter) {
+        kw_buffer_write(job->dst, 0, out, job->text_length);
+    }
+    return true;
+}
+
+static bool authenticate_spans(EVP_CIPHER_CTX *ctx, KwCursor *in, size_t length)
+{
+    while (length) {
+        size_t run = kw_cursor_run(in, length);
+        int ignored;
+
+        if (!EVP_CipherUpdate(ctx, NULL, &ignored, kw_cursor_pointer(in),
+                              (int)run)) {
+            return false;
+        }
+        kw_cursor_skip(in, run);
+        length -= run;
+    }
+    return true;
+}
+
+static enum kw_status append_tag(EVP_CIPHER_CTX *ctx, KwCursor *out, int length)
+{
+    uint8_t tag[KW_AES_BLOCK];
+    int ignored;
+
+    if (!EVP_CipherFinal_ex(ctx, tag, &ignored) ||
+        EVP_CIPHER_CTX_ctrl(ctx, EVP_CTRL_AEAD_GET_TAG, length, tag) <= 0) {
+        return KW_STATUS_INTERNAL;
+    }
+    kw_cursor_write(out, tag, length);
+    return KW_STATUS_OK;
+}
+
+static enum kw_status check_tag(EVP_CIPHER_CTX *ctx, KwCursor *in, int length)
+{
+    uint8_t tag[KW_AES_BLOCK];
+    int ignored;
+
+    kw_cursor_read(in, tag, length);
+    if (EVP_CIPHER_CTX_ctrl(ctx, EVP_CTRL_AEAD_SET_TAG, length, tag) <= 0) {
+        return KW_STATUS_INTERNAL;
+    }
+    return EVP_CipherFinal_ex(ctx, tag, &ignored) ? KW_STATUS_OK
+                                                  : KW_STATUS_BAD_TAG;
+}
+
+static enum kw_status run_gcm(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
+{
+    KwCursor in = kw_cursor(job->src), out = kw_cursor(job->dst);
+    enum kw_status status = KW_STATUS_INTERNAL;
+
+    if (authenticate_spans(ctx, &in, le32toh(job->params->assoc_length)) &&
+        transform_spans(ctx, &out, &in, job->text_length)) {
+        status = job->decrypt ? check_tag(ctx, &in, job->params->tag_length)
+                              : append_tag(ctx, &out, job->params->tag_length);
+    }
+    if (status) {
+        kw_buffer_zero(job->dst);
+    }
+    return status;
+}
+
+enum kw_status kw_aes_run(KwKey *base, KwAesJob *job)
+{
+    AesKey *key = (AesKey *)base;
+    EVP_CIPHER_CTX *ctx = key->contexts[job->decrypt];
+    bool ok;
+
+    if (!ctx) {
+        ctx = new_context(key, job->decrypt);
+        key->contexts[job->decrypt] = ctx;
+    }
+    if (!ctx ||
+        (key->opcode != KW_OP_AES_ECB &&
+         !EVP_CipherInit_ex2(ctx, NULL, NULL, job->params->iv, -1, NULL))) {
+        return KW_STATUS_INTERNAL;
+    }
+
+    switch (key->opcode) {
+    case KW_OP_AES_ECB:
+        ok = run_ecb(ctx, job);
+        break;
+    case KW_OP_AES_CBC:
+        ok = run_cbc(ctx, job);
+        break;
+    case KW_OP_AES_CTR:
+        ok = run_ctr(ctx, job);
+        break;
+    case KW_OP_AES_XTS:
+        ok = run_xts(ctx, job);
+        break;
+    default:
+        return run_gcm(ctx, job);
+    }
+    return ok ? KW_STATUS_OK : KW_STATUS_INTERNAL;
+}

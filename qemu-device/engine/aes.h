@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* AES over mapped buffers whose lengths have been checked. */
+#ifndef KEYWAY_ENGINE_AES_H
+#define KEYWAY_ENGINE_AES_H
+
+#include "buffer.h"
+#include "cache.h"
+
+#define KW_AES_BLOCK 16
+#define KW_AES_MAX_KEY 64
+
+typedef struct KwAesJob {
+    const struct kw_cipher_params *params;
+    bool decrypt;
+    size_t text_length;
+    const KwBuffer *src, *dst;
+    uint8_t *scratch; /* room for the text */
+    uint8_t next_iv[KW_AES_BLOCK];
+} KwAesJob;
+
+bool kw_aes_key_length_valid(uint8_t opcode, size_t length);
+enum kw_status kw_aes_key_new(uint8_t opcode, const uint8_t *bytes,
+                              size_t length, KwKey **key);
+enum kw_status kw_aes_run(KwKey *key, KwAesJob *job);
+
+#endif

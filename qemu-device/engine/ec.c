@@ -1,0 +1,294 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * ECDSA and ECDH on the NIST curves. Key agreement uses libcrypto's point
+ * arithmetic, since an EVP_PKEY would rebuild the curve for every peer.
+ */
+#include <openssl/core_names.h>
+#include <string.h>
+
+#include "pubkey.h"
+
+#define MAX_CURVE_BYTES 66
+#define MAX_POINT_BYTES (1 + 2 * MAX_CURVE_BYTES)
+#define MAX_DER_SIGNATURE_BYTES (2 * MAX_CURVE_BYTES + 16)
+
+typedef struct EcKey {
+    KwPubkey base;
+    size_t size;
+    BIGNUM *scalar; /* NULL if absent */
+    uint8_t point[MAX_POINT_BYTES]; /* SEC 1 form; starts with 0 if absent */
+    EVP_PKEY_CTX *signer, *verifier; /* made on first use */
+} EcKey;
+
+static const EC_GROUP *group_of(const EcKey *key, const KwPubkeyJob *job)
+{
+    return job->curves->groups[key->base.type - KW_KEY_P256];
+}
+
+static size_t encode_point(const EcKey *key, const uint8_t *xy, uint8_t *sec1)
+{
+    sec1[0] = POINT_CONVERSION_UNCOMPRESSED;
+    memcpy(sec1 + 1, xy, 2 * key->size);
+    return 1 + 2 * key->size;
+}
+
+/* NULL unless on the curve, which is the whole check when the cofactor is 1. */
+static EC_POINT *read_point(const EcKey *key, const KwPubkeyJob *job,
+                            const uint8_t *xy)
+{
+    const EC_GROUP *group = group_of(key, job);
+    EC_POINT *point = EC_POINT_new(group);
+    uint8_t sec1[MAX_POINT_BYTES];
+    size_t length = encode_point(key, xy, sec1);
+
+    if (point && !EC_POINT_oct2point(group, point, sec1, length, job->bn)) {
+        EC_POINT_free(point);
+        return NULL;
+    }
+    return point;
+}
+
+static enum kw_status ec_load(KwPubkey *base, const KwField *fields,
+                              const KwPubkeyJob *job)
+{
+    const KwField *xy = &fields[KW_EC_POINT];
+    EcKey *key = (EcKey *)base;
+    const EC_GROUP *group = group_of(key, job);
+
+    key->size = (EC_GROUP_get_degree(group) + 7) / 8;
+    if (fields[KW_EC_PRIVATE].length) {
+        key->scalar = kw_field_number(&fields[KW_EC_PRIVATE], true);
+        if (!key->scalar) {
+            return KW_STATUS_INTERNAL;
+        }
+        if (BN_is_zero(key->scalar) ||
+            BN_cmp(key->scalar, EC_GROUP_get0_order(group)) >= 0) {
+            return KW_STATUS_BAD_KEY;
+        }
+    }
+    if (xy->length) {
+        EC_POINT *point = xy->length == 2 * key->size
+                              ? read_point(key, job, xy->bytes)
+                              : NULL;
+
+        if (!point) {
+            return KW_STATUS_BAD_KEY;
+        }
+        EC_POINT_free(point);
+        encode_point(key, xy->bytes, key->point);
+    }
+    return KW_STATUS_OK;
+}
+
+static void ec_clear(KwPubkey *base)
+{
+    EcKey *key = (EcKey *)base;
+
+    EVP_PKEY_CTX_free(key->signer);
+    EVP_PKEY_CTX_free(key->verifier);
+    BN_clear_free(key->scalar);
+}
+
+/* Imports only the half of the key that the job needs. */
+static EVP_PKEY_CTX *new_ecdsa_context(const EcKey *key, const KwPubkeyJob *job)
+{
+    const char *curve = OBJ_nid2sn(EC_GROUP_get_curve_name(group_of(key, job)));
+    OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
+    bool sign = job->opcode == KW_OP_SIGN;
+    EVP_PKEY_CTX *ctx = NULL;
+    EVP_PKEY *pkey = NULL;
+
+    if (builder &&
+        OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME,
+                                        curve, 0) &&
+        (sign ? OSSL_PARAM_BLD_push_BN(builder, OSSL_PKEY_PARAM_PRIV_KEY,
+                                       key->scalar)
+              : OSSL_PARAM_BLD_push_octet_string(builder,
+                                                 OSSL_PKEY_PARAM_PUB_KEY,
+                                                 key->point,
+                                                 1 + 2 * key->size))) {
+        pkey = kw_import_key("EC", builder);
+    }
+    if (pkey) {
+        ctx = EVP_PKEY_CTX_new_from_pkey(NULL, pkey, NULL);
+    }
+    if (ctx &&
+        (sign ? EVP_PKEY_sign_init(ctx) : EVP_PKEY_verify_init(ctx)) <= 0) {
+        EVP_PKEY_CTX_free(ctx);
+        ctx = NULL;
+    }
+    EVP_PKEY_free(pkey);
+    OSSL_PARAM_BLD_free(builder);
+    return ctx;
+}
+
+static bool der_to_raw(const uint8_t *der, size_t length, uint8_t *raw,
+                       size_t size)
+{
+    ECDSA_SIG *signature = d2i_ECDSA_SIG(NULL, &der, (long)length);
+    bool ok = signature &&
+              kw_write_number(ECDSA_SIG_get0_r(signature), raw, size) &&
+              kw_write_number(ECDSA_SIG_get0_s(signature), raw + size, size);
+
+    ECDSA_SIG_free(signature);
+    return ok;
+}
+
+/* Returns the length, which is positive unless memory ran out. */
+static int raw_to_der(const uint8_t *raw, size_t size, uint8_t *der)
+{
+    BIGNUM *r = BN_bin2bn(raw, (int)size, NULL);
+    BIGNUM *s = BN_bin2bn(raw + size, (int)size, NULL);
+    ECDSA_SIG *signature = ECDSA_SIG_new();
+    int length = 0;
+
+    if (signature && ECDSA_SIG_set0(signature, r, s)) {
+        length = i2d_ECDSA_SIG(signature, &der);
+    } else {
+        BN_free(r);
+        BN_free(s);
+    }
+    ECDSA_SIG_free(signature);
+    return length;
+}
+
+static enum kw_status ec_sign(EcKey *key, KwPubkeyJob *job)
+{
+    uint8_t der[MAX_DER_SIGNATURE_BYTES];
+    size_t length = sizeof(der);
+
+    if (!job->in_length) {
+        return KW_STATUS_BAD_LENGTH;
+    }
+    if (!kw_result_fits(job, 2 * key->size)) {
+        return KW_STATUS_SHORT_OUTPUT;
+    }
+    if (!key->signer) {
+        key->signer = new_ecdsa_context(key, job);
+    }
+    return kw_internal_unless(
+        key->signer &&
+        EVP_PKEY_sign(key->signer, der, &length, job->in, job->in_length) > 0 &&
+        der_to_raw(der, length, job->out, key->size));
+}
+
+static enum kw_status ec_verify(EcKey *key, const KwPubkeyJob *job)
+{
+    uint8_t der[MAX_DER_SIGNATURE_BYTES];
+    size_t raw_length = 2 * key->size;
+    int length;
+
+    if (!key->point[0]) {
+        return KW_STATUS_BAD_KEY;
+    }
+    if (job->in_length <= raw_length) {
+        return KW_STATUS_BAD_LENGTH;
+    }
+    if (!key->verifier) {
+        key->verifier = new_ecdsa_context(key, job);
+    }
+    length = raw_to_der(job->in, key->size, der);
+    if (!key->verifier || length <= 0) {
+        return KW_STATUS_INTERNAL;
+    }
+    if (EVP_PKEY_verify(key->verifier, der, length, job->in + raw_length,
+                        job->in_length - raw_length) <= 0) {
+        return KW_STATUS_BAD_SIGNATURE;
+    }
+    return KW_STATUS_OK;
+}
+
+/* Writes x of @scalar times @peer, or without a peer, the public point. */
+static bool multiply(const EcKey *key, const KwPubkeyJob *job,
+                     const BIGNUM *scalar, const EC_POINT *peer, uint8_t *out)
+{
+    const EC_GROUP *group = group_of(key, job);
+    BIGNUM *x = BN_CTX_get(job->bn), *y = BN_CTX_get(job->bn);
+    EC_POINT *product = EC_POINT_new(group);
+    bool ok = y && product &&
+              EC_POINT_mul(group, product, peer ? NULL : scalar, peer,
+                           peer ? scalar : NULL, job->bn) &&
+              EC_POINT_get_affine_coordinates(group, product, x, y, job->bn) &&
+              kw_write_number(x, out, key->size) &&
+              (peer || kw_write_number(y, out + key->size, key->size));
+
+    EC_POINT_clear_free(product);
+    return ok;
+}
+
+static enum kw_status ec_generate(const EcKey *key, KwPubkeyJob *job)
+{
+    const BIGNUM *order = EC_GROUP_get0_order(group_of(key, job));
+    BIGNUM *scalar;
+
+    if (!kw_result_fits(job, 3 * key->size)) {
+        return KW_STATUS_SHORT_OUTPUT;
+    }
+    scalar = kw_random_secret(order, job->bn);
+    return kw_internal_unless(
+        scalar && kw_write_number(scalar, job->out, key->size) &&
+        multiply(key, job, scalar, NULL, job->out + key->size));
+}
+
+static enum kw_status ec_public(const EcKey *key, KwPubkeyJob *job)
+{
+    if (!kw_result_fits(job, 2 * key->size)) {
+        return KW_STATUS_SHORT_OUTPUT;
+    }
+    return kw_internal_unless(multiply(key, job, key->scalar, NULL, job->out));
+}
+
+static enum kw_status ec_agree(const EcKey *key, KwPubkeyJob *job)
+{
+    EC_POINT *peer;
+    bool ok;
+
+    if (job->in_length != 2 * key->size) {
+        return KW_STATUS_BAD_LENGTH;
+    }
+    if (!kw_result_fits(job, key->size)) {
+        return KW_STATUS_SHORT_OUTPUT;
+    }
+    peer = read_point(key, job, job->in);
+    if (!peer) {
+        return KW_STATUS_BAD_INPUT;
+    }
+    ok = multiply(key, job, key->scalar, peer, job->out);
+    EC_POINT_free(peer);
+    return kw_internal_unless(ok);
+}
+
+static enum kw_status ec_run(KwPubkey *base, KwPubkeyJob *job)
+{
+    EcKey *key = (EcKey *)base;
+
+    switch (job->opcode) {
+    case KW_OP_VERIFY:
+        return ec_verify(key, job);
+    case KW_OP_GENERATE:
+        return ec_generate(key, job);
+    case KW_OP_SIGN:
+        return key->scalar ? ec_sign(key, job) : KW_STATUS_BAD_KEY;
+    case KW_OP_PUBLIC:
+        return key->scalar ? ec_public(key, job) : KW_STATUS_BAD_KEY;
+    default:
+        return key->scalar ? ec_agree(key, job) : KW_STATUS_BAD_KEY;
+    }
+}
+
+static uint32_t ec_needed_cap(uint8_t opcode)
+{
+    if (opcode == KW_OP_SIGN || opcode == KW_OP_VERIFY) {
+        return KW_CAP_ECDSA;
+    }
+    return kw_is_agreement(opcode) ? KW_CAP_ECDH : 0;
+}
+
+const KwAlgorithm kw_ec = {
+    .key_size = sizeof(EcKey),
+    .fields = KW_EC_POINT + 1,
+    .load = ec_load,
+    .clear = ec_clear,
+    .needed_cap = ec_needed_cap,
+    .run = ec_run,
+};

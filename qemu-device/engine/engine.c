@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* An engine's life, and the checks that all commands share. */
+#include <openssl/crypto.h>
+#include <openssl/err.h>
+#include <stdlib.h>
+
+#include "internal.h"
+
+KwEngine *kw_engine_new(enum kw_class class, uint32_t caps, KwKeyCache *cache,
+                        KwMemory *memory)
+{
+    KwEngine *engine;
+
+    /* The process may exit while an engine computes. */
+    if (!OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL)) {
+        return NULL;
+    }
+    engine = calloc(1, sizeof(*engine));
+    if (!engine) {
+        return NULL;
+    }
+    engine->class = class;
+    engine->caps = caps;
+    engine->cache = cache;
+    engine->memory = memory;
+    if (class == KW_CLASS_BULK) {
+        engine->scratch = aligned_alloc(64, KW_MAX_BULK_BYTES);
+    } else {
+        engine->curves = kw_curves_new();
+    }
+    if (!engine->scratch && !engine->curves) {
+        free(engine);
+        return NULL;
+    }
+    return engine;
+}
+
+void kw_engine_free(KwEngine *engine)
+{
+    if (engine) {
+        kw_curves_free(engine->curves);
+        free(engine->scratch);
+        free(engine);
+    }
+}
+
+static enum kw_status forget(KwEngine *engine, const struct kw_command *command)
+{
+    if (command->flags) {
+        return KW_STATUS_BAD_COMMAND;
+    }
+    if (kw_cache_forget(engine->cache, le64toh(command->key_tag))) {
+        return KW_STATUS_OK;
+    }
+    kw_memory_release(engine->memory);
+    kw_cache_wait_forgotten(engine->cache);
+    return kw_memory_acquire(engine->memory) ? KW_STATUS_OK
+                                             : KW_STATUS_INTERNAL;
+}
+
+static enum kw_status dispatch(KwEngine *engine,
+                               const struct kw_command *command, KwDeath death,
+                               KwOutcome *outcome)
+{
+    if (command->src.reserved || command->dst.reserved ||
+        !kw_is_zero(command->reserved, sizeof(command->reserved))) {
+        return KW_STATUS_BAD_COMMAND;
+    }
+    if (command->opcode == KW_OP_FORGET) {
+        return forget(engine, command);
+    }
+    if (engine->class == KW_CLASS_BULK) {
+        return kw_bulk_execute(engine, command, death, outcome);
+    }
+    return kw_pubkey_execute(engine, command, outcome);
+}
+
+void kw_engine_execute(KwEngine *engine, const struct kw_command *command,
+                       KwDeath death, KwOutcome *outcome)
+{
+    enum kw_status status;
+
+    *outcome = (KwOutcome){ .completion.id = command->id };
+    status = dispatch(engine, command, death, outcome);
+    outcome->completion.status = htole16(status);
+    if (status) {
+        ERR_clear_error();
+    }
+}

@@ -1,0 +1,304 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Public-key commands: copy in, compute without the host's memory, copy out. */
+#include <string.h>
+
+#include "pubkey.h"
+
+typedef struct Copies {
+    uint8_t key[KW_MAX_PUBKEY_BYTES];
+    uint8_t in[KW_MAX_PUBKEY_BYTES];
+    uint8_t out[KW_MAX_PUBKEY_BYTES];
+} Copies;
+
+BIGNUM *kw_field_number(const KwField *field, bool secret)
+{
+    /* "Secure" also makes libcrypto wipe the copies that it makes. */
+    BIGNUM *number = secret ? BN_secure_new() : BN_new();
+
+    if (!number || !BN_bin2bn(field->bytes, (int)field->length, number)) {
+        BN_free(number);
+        return NULL;
+    }
+    if (secret) {
+        BN_set_flags(number, BN_FLG_CONSTTIME);
+    }
+    return number;
+}
+
+BIGNUM *kw_random_secret(const BIGNUM *limit, BN_CTX *bn)
+{
+    BIGNUM *secret = BN_CTX_get(bn);
+
+    do {
+        if (!secret || !BN_priv_rand_range(secret, limit)) {
+            return NULL;
+        }
+    } while (BN_is_zero(secret));
+    BN_set_flags(secret, BN_FLG_CONSTTIME);
+    return secret;
+}
+
+bool kw_write_number(const BIGNUM *number, uint8_t *out, size_t length)
+{
+    return BN_bn2binpad(number, out, (int)length) >= 0;
+}
+
+EVP_PKEY *kw_import_key(const char *algorithm, OSSL_PARAM_BLD *builder)
+{
+    EVP_PKEY_CTX *ctx = EVP_PKEY_CTX_new_from_name(NULL, algorithm, NULL);
+    OSSL_PARAM *params = OSSL_PARAM_BLD_to_param(builder);
+    EVP_PKEY *pkey = NULL;
+
+    if (ctx && params && EVP_PKEY_fromdata_init(ctx) > 0) {
+        EVP_PKEY_fromdata(ctx, &pkey, EVP_PKEY_KEYPAIR, params);
+    }
+    OSSL_PARAM_free(params);
+    EVP_PKEY_CTX_free(ctx);
+    return pkey;
+}
+
+static const KwAlgorithm *algorithm_of(uint8_t key_type)
+{
+    switch (key_type) {
+    case KW_KEY_RSA:
+        return &kw_rsa;
+    case KW_KEY_P256:
+    case KW_KEY_P384:
+    case KW_KEY_P521:
+        return &kw_ec;
+    case KW_KEY_X25519:
+        return &kw_x25519;
+    case KW_KEY_DH:
+        return &kw_dh;
+    default:
+        return NULL;
+    }
+}
+
+static void destroy_key(KwKey *base)
+{
+    KwPubkey *key = (KwPubkey *)base;
+
+    key->algorithm->clear(key);
+    OPENSSL_clear_free(key, key->algorithm->key_size);
+}
+
+static enum kw_status parse_key(const uint8_t *bytes, size_t length,
+                                const KwPubkeyJob *job, KwKey **parsed)
+{
+    KwField fields[KW_KEY_FIELDS];
+    struct kw_key_header header;
+    size_t offset = sizeof(header);
+    const KwAlgorithm *algorithm;
+    enum kw_status status;
+    KwPubkey *key;
+
+    memcpy(&header, bytes, sizeof(header));
+    algorithm = algorithm_of(header.type);
+    if (!algorithm || !kw_is_zero(header.reserved, sizeof(header.reserved))) {
+        return KW_STATUS_BAD_KEY;
+    }
+    for (unsigned i = 0; i < KW_KEY_FIELDS; i++) {
+        fields[i] = (KwField){ bytes + offset, le16toh(header.length[i]) };
+        offset += fields[i].length;
+        if (offset > length || (fields[i].length && i >= algorithm->fields)) {
+            return KW_STATUS_BAD_KEY;
+        }
+    }
+    if (offset != length) {
+        return KW_STATUS_BAD_KEY;
+    }
+
+    key = OPENSSL_zalloc(algorithm->key_size);
+    if (!key) {
+        return KW_STATUS_INTERNAL;
+    }
+    *key = (KwPubkey){ { destroy_key }, algorithm, header.type };
+    status = algorithm->load(key, fields, job);
+    if (status) {
+        destroy_key(&key->base);
+    } else {
+        *parsed = &key->base;
+    }
+    return status;
+}
+
+static enum kw_status run_algorithm(KwPubkey *key, uint32_t caps,
+                                    KwPubkeyJob *job)
+{
+    uint32_t cap = key->algorithm->needed_cap(job->opcode);
+
+    if (!cap) {
+        return KW_STATUS_BAD_KEY;
+    }
+    if (!(caps & cap) || (key->type != KW_KEY_RSA &&
+                          !kw_is_zero(job->params, sizeof(*job->params)))) {
+        return KW_STATUS_BAD_COMMAND;
+    }
+    return key->algorithm->run(key, job);
+}
+
+static enum kw_status check_command(const struct kw_command *command)
+{
+    size_t key_length = le16toh(command->key_length);
+    uint8_t opcode = command->opcode;
+
+    if (opcode < KW_OP_RSA_ENCRYPT || opcode > KW_OP_AGREE || command->flags ||
+        command->backup_addr) {
+        return KW_STATUS_BAD_COMMAND;
+    }
+    if (!kw_buffers_within(command, KW_MAX_PUBKEY_BYTES) ||
+        (command->src.length &&
+         (opcode == KW_OP_GENERATE || opcode == KW_OP_PUBLIC))) {
+        return KW_STATUS_BAD_LENGTH;
+    }
+    if (key_length < sizeof(struct kw_key_header) ||
+        key_length > KW_MAX_PUBKEY_BYTES) {
+        return KW_STATUS_BAD_KEY;
+    }
+    return KW_STATUS_OK;
+}
+
+static enum kw_status copy_in(KwEngine *engine,
+                              const struct kw_command *command, bool with_key,
+                              Copies *copies)
+{
+    enum kw_status status = KW_STATUS_OK;
+
+    if (with_key) {
+        status = kw_memory_read(engine->memory, le64toh(command->key_addr),
+                                copies->key, le16toh(command->key_length));
+    }
+    if (!status) {
+        status =
+            kw_buffer_map(&engine->src, engine->memory, &command->src, false);
+    }
+    if (!status) {
+        kw_buffer_read(&engine->src, 0, copies->in, engine->src.length);
+    }
+    return status;
+}
+
+static enum kw_status copy_out(KwEngine *engine,
+                               const struct kw_command *command,
+                               const KwPubkeyJob *job)
+{
+    enum kw_status status;
+
+    status = kw_buffer_map(&engine->dst, engine->memory, &command->dst, true);
+    if (!status) {
+        kw_buffer_write(&engine->dst, 0, job->out, job->out_length);
+        kw_buffer_written(&engine->dst, engine->memory, job->out_length);
+    }
+    return status;
+}
+
+static enum kw_status compute(const KwEngine *engine, KwSlot *slot,
+                              const uint8_t *key, size_t key_length,
+                              KwPubkeyJob *job)
+{
+    enum kw_status status = KW_STATUS_OK;
+
+    job->bn = BN_CTX_new();
+    if (!job->bn) {
+        return KW_STATUS_INTERNAL;
+    }
+    BN_CTX_start(job->bn);
+    if (!slot->key) {
+        status = parse_key(key, key_length, job, &slot->key);
+    }
+    if (!status) {
+        status = run_algorithm((KwPubkey *)slot->key, engine->caps, job);
+    }
+    BN_CTX_end(job->bn);
+    BN_CTX_free(job->bn);
+    return status;
+}
+
+static enum kw_status run(KwEngine *engine, const struct kw_command *command,
+                          Copies *copies, KwPubkeyJob *job)
+{
+    uint16_t key_length = le16toh(command->key_length);
+    enum kw_status status;
+    KwSlot *slot;
+
+    slot =
+        kw_cache_borrow(engine->cache, le64toh(command->key_tag), 0, key_length);
+    if (!slot) {
+        return KW_STATUS_INTERNAL;
+    }
+    status = copy_in(engine, command, !slot->key, copies);
+    if (status) {
+        kw_cache_return(engine->cache, slot);
+        return status;
+    }
+
+    kw_memory_release(engine->memory);
+    status = compute(engine, slot, copies->key, key_length, job);
+    /* Before acquire(), which blocks for as long as the machine is stopped. */
+    kw_cache_return(engine->cache, slot);
+    if (!kw_memory_acquire(engine->memory)) {
+        return KW_STATUS_INTERNAL;
+    }
+    return status ? status : copy_out(engine, command, job);
+}
+
+enum kw_status kw_pubkey_execute(KwEngine *engine,
+                                 const struct kw_command *command,
+                                 KwOutcome *outcome)
+{
+    enum kw_status status = check_command(command);
+    Copies copies;
+    KwPubkeyJob job = {
+        .opcode = command->opcode,
+        .params = &command->params.rsa,
+        .curves = engine->curves,
+        .in = copies.in,
+        .in_length = le32toh(command->src.length),
+        .out = copies.out,
+        .out_room = le32toh(command->dst.length),
+    };
+
+    if (status) {
+        return status;
+    }
+    status = run(engine, command, &copies, &job);
+    explicit_bzero(&copies, sizeof(copies));
+
+    outcome->used_rsa_private_key = job.used_rsa_private_key;
+    if (status == KW_STATUS_OK || status == KW_STATUS_SHORT_OUTPUT) {
+        outcome->completion.length = htole32(job.out_length);
+    }
+    return status;
+}
+
+KwCurves *kw_curves_new(void)
+{
+    KwCurves *curves = OPENSSL_zalloc(sizeof(*curves));
+
+    if (!curves) {
+        return NULL;
+    }
+    curves->groups[0] = EC_GROUP_new_by_curve_name(NID_X9_62_prime256v1);
+    curves->groups[1] = EC_GROUP_new_by_curve_name(NID_secp384r1);
+    curves->groups[2] = EC_GROUP_new_by_curve_name(NID_secp521r1);
+    curves->x25519_importer = EVP_PKEY_CTX_new_from_name(NULL, "X25519", NULL);
+    if (!curves->groups[0] || !curves->groups[1] || !curves->groups[2] ||
+        !curves->x25519_importer ||
+        EVP_PKEY_fromdata_init(curves->x25519_importer) <= 0) {
+        kw_curves_free(curves);
+        return NULL;
+    }
+    return curves;
+}
+
+void kw_curves_free(KwCurves *curves)
+{
+    if (curves) {
+        for (int type = KW_KEY_P256; type <= KW_KEY_P521; type++) {
+            EC_GROUP_free(curves->groups[type - KW_KEY_P256]);
+        }
+        EVP_PKEY_CTX_free(curves->x25519_importer);
+        OPENSSL_free(curves);
+    }
+}

@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* X25519, as in RFC 7748. */
+#include <openssl/core_names.h>
+#include <openssl/rand.h>
+#include <string.h>
+
+#include "pubkey.h"
+
+#define SIZE 32
+
+typedef struct X25519Key {
+    KwPubkey base;
+    bool is_private;
+    uint8_t secret[SIZE];
+    EVP_PKEY_CTX *deriver; /* made on first use */
+} X25519Key;
+
+static enum kw_status x25519_load(KwPubkey *base, const KwField *fields,
+                                  const KwPubkeyJob *job)
+{
+    const KwField *secret = &fields[KW_EC_PRIVATE];
+    X25519Key *key = (X25519Key *)base;
+
+    (void)job;
+    if (secret->length && secret->length != SIZE) {
+        return KW_STATUS_BAD_KEY;
+    }
+    key->is_private = secret->length;
+    memcpy(key->secret, secret->bytes, secret->length);
+    return KW_STATUS_OK;
+}
+
+static void x25519_clear(KwPubkey *base)
+{
+    EVP_PKEY_CTX_free(((X25519Key *)base)->deriver);
+}
+
+/* libcrypto computes the public value if it is not given. */
+static EVP_PKEY *import(const KwPubkeyJob *job, const uint8_t *secret,
+                        const uint8_t *public)
+{
+    OSSL_PARAM params[3], *param = params;
+    EVP_PKEY *pkey = NULL;
+
+    if (secret) {
+        *param++ = OSSL_PARAM_construct_octet_string(OSSL_PKEY_PARAM_PRIV_KEY,
+                                                     (void *)secret, SIZE);
+    }
+    if (public) {
+        *param++ = OSSL_PARAM_construct_octet_string(OSSL_PKEY_PARAM_PUB_KEY,
+                                                     (void *)public, SIZE);
+    }
+    *param = OSSL_PARAM_construct_end();
+    EVP_PKEY_fromdata(job->curves->x25519_importer, &pkey, EVP_PKEY_KEYPAIR,
+                      params);
+    return pkey;
+}
+
+static enum kw_status write_public(const KwPubkeyJob *job,
+                                   const uint8_t *secret, uint8_t *out)
+{
+    EVP_PKEY *pkey = import(job, secret, NULL);
+    size_t length = SIZE;
+    bool ok = pkey && EVP_PKEY_get_raw_public_key(pkey, out, &length);
+
+    EVP_PKEY_free(pkey);
+    return kw_internal_unless(ok);
+}
+
+static EVP_PKEY_CTX *new_deriver(const X25519Key *key, const KwPubkeyJob *job)
+{
+    /* Agreement never reads our own public value, so spare its computation. */
+    static const uint8_t unused_public[SIZE];
+    EVP_PKEY *pkey = import(job, key->secret, unused_public);
+    EVP_PKEY_CTX *ctx;
+
+    ctx = pkey ? EVP_PKEY_CTX_new_from_pkey(NULL, pkey, NULL) : NULL;
+    if (ctx && EVP_PKEY_derive_init(ctx) <= 0) {
+        EVP_PKEY_CTX_free(ctx);
+        ctx = NULL;
+    }
+    EVP_PKEY_free(pkey);
+    return ctx;
+}
+
+static enum kw_status x25519_agree(X25519Key *key, KwPubkeyJob *job)
+{
+    EVP_PKEY *peer = import(job, NULL, job->in);
+    enum kw_status status = KW_STATUS_INTERNAL;
+
+    if (!key->deriver) {
+        key->deriver = new_deriver(key, job);
+    }
+    if (peer && key->deriver &&
+        EVP_PKEY_derive_set_peer_ex(key->deriver, peer, 0) > 0) {
+        /* This fails only for an all-zero result. */
+        status = EVP_PKEY_derive(key->deriver, job->out, &job->out_length) > 0
+                     ? KW_STATUS_OK
+                     : KW_STATUS_BAD_INPUT;
+    }
+    EVP_PKEY_free(peer);
+    return status;
+}
+
+static enum kw_status x25519_run(KwPubkey *base, KwPubkeyJob *job)
+{
+    bool generate = job->opcode == KW_OP_GENERATE;
+    X25519Key *key = (X25519Key *)base;
+
+    if (!generate && !key->is_private) {
+        return KW_STATUS_BAD_KEY;
+    }
+    if (job->opcode == KW_OP_AGREE && job->in_length != SIZE) {
+        return KW_STATUS_BAD_LENGTH;
+    }
+    if (!kw_result_fits(job, generate ? 2 * SIZE : SIZE)) {
+        return KW_STATUS_SHORT_OUTPUT;
+    }
+
+    if (generate) {
+        return RAND_priv_bytes(job->out, SIZE) > 0
+                   ? write_public(job, job->out, job->out + SIZE)
+                   : KW_STATUS_INTERNAL;
+    }
+    if (job->opcode == KW_OP_PUBLIC) {
+        return write_public(job, key->secret, job->out);
+    }
+    return x25519_agree(key, job);
+}
+
+static uint32_t x25519_needed_cap(uint8_t opcode)
+{
+    return kw_is_agreement(opcode) ? KW_CAP_X25519 : 0;
+}
+
+const KwAlgorithm kw_x25519 = {
+    .key_size = sizeof(X25519Key),
+    .fields = KW_EC_PRIVATE + 1,
+    .load = x25519_load,
+    .clear = x25519_clear,
+    .needed_cap = x25519_needed_cap,
+    .run = x25519_run,
+};
