@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the algorithms have in common: registration, and their dealings with the crypto API. */
+#ifndef KEYWAY_ALGORITHMS_H
+#define KEYWAY_ALGORITHMS_H
+
+#include <crypto/internal/aead.h>
+#include <crypto/internal/akcipher.h>
+#include <crypto/internal/kpp.h>
+#include <crypto/internal/skcipher.h>
+#include <linux/module.h>
+
+#include "compat.h"
+#include "dispatch.h"
+
+#ifdef KW_HAVE_SIG_ALG
+#include <crypto/internal/sig.h>
+#endif
+
+/* Above every CPU driver. */
+#define KW_PRIORITY 1000
+/* For modes that a template could also build on our ECB or CTR, and at their priority. */
+#define KW_PRIORITY_COMBINED 2000
+
+/* Selects a CPU driver: not us, no template over us, no other accelerator. */
+#define KW_SOFTWARE_MASK (CRYPTO_ALG_NEED_FALLBACK | CRYPTO_ALG_KERN_DRIVER_ONLY)
+#define KW_SOFTWARE_CIPHER_MASK (KW_SOFTWARE_MASK | CRYPTO_ALG_ALLOCATES_MEMORY)
+
+#define KW_ALG_BASE(name, driver, priority, block_size, context) { \
+	.cra_name = name, .cra_driver_name = driver, .cra_priority = priority, \
+	.cra_flags = CRYPTO_ALG_ASYNC | KW_SOFTWARE_MASK, .cra_blocksize = block_size, \
+	.cra_ctxsize = sizeof(context), .cra_module = THIS_MODULE }
+
+enum kw_algorithm_type {
+	KW_SKCIPHER,
+	KW_AEAD,
+	KW_AKCIPHER,
+	KW_KPP,
+#ifdef KW_HAVE_SIG_ALG
+	KW_SIG,
+#endif
+};
+
+struct kw_algorithm {
+	enum kw_algorithm_type type;
+	u32 capability;
+	u8 opcode; /* of a cipher */
+	u8 key_type; /* of a public-key algorithm */
+	bool registered;
+	union {
+		struct skcipher_alg skcipher;
+		struct aead_alg aead;
+		struct akcipher_alg akcipher;
+		struct kpp_alg kpp;
+#ifdef KW_HAVE_SIG_ALG
+		struct sig_alg sig;
+#endif
+	};
+};
+
+extern struct kw_algorithm kw_ecb, kw_cbc, kw_ctr, kw_xts, kw_gcm;
+extern struct kw_algorithm kw_rsa, kw_ecdsa_p256, kw_ecdsa_p384;
+extern struct kw_algorithm kw_dh, kw_ecdh_p256, kw_ecdh_p384, kw_x25519;
+
+void kw_algorithms_register(u32 capabilities);
+void kw_algorithms_unregister(void);
+int kw_calibrate(const struct kw_algorithm *cipher);
+
+/* A bulk request's cost is its bytes, and as many again as an engine could do in its set-up time. */
+static inline u32 kw_bulk_cost(u32 length)
+{
+	return 1024 + min_t(u32, length, KW_MAX_BULK_BYTES);
+}
+
+static inline u8 kw_options_for(const struct crypto_async_request *caller)
+{
+	u8 options = caller->flags & CRYPTO_TFM_REQ_MAY_BACKLOG ? KW_REQ_MAY_BACKLOG : 0;
+
+	/* The kernel's self-test has to test the card, however small its vectors. */
+	if (unlikely(!(READ_ONCE(caller->tfm->__crt_alg->cra_flags) & CRYPTO_ALG_TESTED)))
+		options |= KW_REQ_PREFER_CARD;
+	return options;
+}
+
+/* An accepted request has left its caller's context, and can no longer be turned away. */
+static inline u32 kw_software_flags(const struct kw_request *req,
+				    const struct crypto_async_request *caller)
+{
+	return req->options & KW_REQ_ACCEPTED ? CRYPTO_TFM_REQ_MAY_BACKLOG : caller->flags;
+}
+
+/* The callback for a CPU cipher, which defers its work when the vector unit is in use. */
+void kw_software_done(kw_callback_arg *arg, int err);
+
+#endif /* KEYWAY_ALGORITHMS_H */

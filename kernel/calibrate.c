@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Measures what a cipher costs the CPU, done there or on a card, and sets the
+ * sizes at which offload=auto changes over.
+ *
+ * Every figure is the least of several short timings, so a busy machine does not
+ * inflate it. Only the polled time depends on when the card answers.
+ */
+#include <crypto/aes.h>
+#include <linux/irq_work.h>
+#include <linux/random.h>
+#include <linux/sched/clock.h>
+
+#include "algorithms.h"
+#include "policy.h"
+
+#define KW_SMALL 64
+#define KW_LARGE SZ_8K
+#define KW_BUFFER (KW_LARGE + AES_BLOCK_SIZE)
+#define KW_RUNS 16
+#define KW_CARD_BUDGET_NS (20 * NSEC_PER_MSEC) /* a slow card gets fewer runs */
+#define KW_BATCH 16 /* requests that are taken to share an interrupt */
+#define KW_MIN_POLL_NS (2 * NSEC_PER_USEC)
+#define KW_MAX_POLL_NS (100 * NSEC_PER_USEC)
+
+/* Nanoseconds at KW_SMALL and KW_LARGE bytes; other sizes lie on the line through them. */
+struct kw_cost {
+	s64 small;
+	s64 large;
+};
+
+struct kw_bench {
+	const struct kw_algorithm *cipher;
+	struct scatterlist src;
+	struct scatterlist dst;
+	u8 iv[AES_BLOCK_SIZE];
+	u8 key_bytes[KW_AES_KEY_SPACE];
+	struct kw_key key;
+	struct skcipher_request *skcipher;
+	struct aead_request *aead;
+	struct kw_request req;
+	struct crypto_wait wait;
+	struct irq_work interrupt;
+	struct work_struct task;
+};
+
+static void kw_keep_least(s64 *least, u64 start)
+{
+	*least = min_t(s64, *least, max_t(s64, local_clock() - start, 1));
+}
+
+static void kw_on_interrupt(struct irq_work *interrupt)
+{
+	struct kw_bench *bench = container_of(interrupt, struct kw_bench, interrupt);
+
+	queue_work(system_highpri_wq, &bench->task);
+}
+
+static void kw_on_task(struct work_struct *task)
+{
+	complete(&container_of(task, struct kw_bench, task)->wait.completion);
+}
+
+/* The cost of waiting for a card: an interrupt, a sleep and a wake-up, here without the wait. */
+static s64 kw_time_sleep(struct kw_bench *bench)
+{
+	s64 least = S64_MAX;
+	unsigned int run;
+
+	init_irq_work(&bench->interrupt, kw_on_interrupt);
+	INIT_WORK(&bench->task, kw_on_task);
+	for (run = 0; run < KW_RUNS; run++) {
+		u64 start = local_clock();
+
+		irq_work_queue(&bench->interrupt);
+		crypto_wait_req(-EINPROGRESS, &bench->wait);
+		kw_keep_least(&least, start);
+	}
+	irq_work_sync(&bench->interrupt);
+	flush_work(&bench->task);
+	/* Where a CPU cannot interrupt itself, the wait was for the next tick. */
+	return min_t(s64, least, KW_MAX_POLL_NS);
+}
+
+static int kw_encrypt_on_cpu(struct kw_bench *bench, u32 length)
+{
+	if (bench->aead) {
+		aead_request_set_crypt(bench->aead, &bench->src, &bench->dst, length, bench->iv);
+		return crypto_aead_encrypt(bench->aead);
+	}
+	skcipher_request_set_crypt(bench->skcipher, &bench->src, &bench->dst, length, bench->iv);
+	return crypto_skcipher_encrypt(bench->skcipher);
+}
+
+static int kw_time_cpu(struct kw_bench *bench, u32 length, s64 *least)
+{
+	unsigned int run;
+	int err = 0;
+
+	*least = S64_MAX;
+	for (run = 0; run < KW_RUNS && !err; run++) {
+		u64 start = local_clock();
+
+		err = crypto_wait_req(kw_encrypt_on_cpu(bench, length), &bench->wait);
+		kw_keep_least(least, start);
+	}
+	return err;
+}
+
+static int kw_measure_skcipher(struct kw_bench *bench, struct kw_cost *cpu)
+{
+	const char *name = bench->cipher->skcipher.base.cra_name;
+	struct crypto_skcipher *tfm = crypto_alloc_skcipher(name, 0, KW_SOFTWARE_CIPHER_MASK);
+	int err = -ENOMEM;
+
+	if (IS_ERR(tfm))
+		return PTR_ERR(tfm);
+	bench->skcipher = skcipher_request_alloc(tfm, GFP_KERNEL);
+	if (bench->skcipher) {
+		skcipher_request_set_callback(bench->skcipher, CRYPTO_TFM_REQ_MAY_BACKLOG,
+					      crypto_req_done, &bench->wait);
+		err = crypto_skcipher_setkey(tfm, bench->key.data, bench->key.length) ?:
+		      kw_time_cpu(bench, KW_SMALL, &cpu->small) ?:
+		      kw_time_cpu(bench, KW_LARGE, &cpu->large);
+	}
+	skcipher_request_free(bench->skcipher);
+	crypto_free_skcipher(tfm);
+	return err;
+}
+
+static int kw_measure_aead(struct kw_bench *bench, struct kw_cost *cpu)
+{
+	const char *name = bench->cipher->aead.base.cra_name;
+	struct crypto_aead *tfm = crypto_alloc_aead(name, 0, KW_SOFTWARE_CIPHER_MASK);
+	int err = -ENOMEM;
+
+	if (IS_ERR(tfm))
+		return PTR_ERR(tfm);
+	bench->aead = aead_request_alloc(tfm, GFP_KERNEL);
+	if (bench->aead) {
+		aead_request_set_callback(bench->aead, CRYPTO_TFM_REQ_MAY_BACKLOG, crypto_req_done,
+					  &bench->wait);
+		aead_request_set_ad(bench->aead, 0);
+		err = crypto_aead_setkey(tfm, bench->key.data, bench->key.length) ?:
+		      kw_time_cpu(bench, KW_SMALL, &cpu->small) ?:
+		      kw_time_cpu(bench, KW_LARGE, &cpu->large);
+	}
+	aead_request_free(bench->aead);
+	crypto_free_aead(tfm);
+	return err;
+}
+
+static void kw_card_done(struct kw_request *req, int err)
+{
+	struct kw_bench *bench = container_of(req, struct kw_bench, req);
+
+	if (err == -EINPROGRESS)
+		return;
+	bench->wait.err = err;
+	complete(&bench->wait.completion);
+}
+
+static const struct kw_request_ops kw_bench_ops = { .complete = kw_card_done };
+
+/* The time to submit a request; with KW_REQ_POLL, to poll its answer, or S64_MAX if none came. */
+static int kw_time_card(struct kw_bench *bench, u32 length, u8 options, s64 *least)
+{
+	u8 tag_length = bench->cipher->type == KW_AEAD ? AES_BLOCK_SIZE : 0;
+	u64 began = local_clock();
+	unsigned int run;
+	int err = 0;
+
+	*least = S64_MAX;
+	for (run = 0; run < KW_RUNS && !err; run++) {
+		u64 start;
+
+		bench->req = (struct kw_request){
+			.ops = &kw_bench_ops,
+			.key = &bench->key,
+			.src = { .sg = &bench->src, .length = length },
+			.dst = { .sg = &bench->dst, .length = length + tag_length },
+			.params.cipher.tag_length = tag_length,
+			.capability = bench->cipher->capability,
+			.opcode = bench->cipher->opcode,
+			.options = KW_REQ_INTERNAL | KW_REQ_PREFER_CARD | KW_REQ_ACCEPTED | options,
+		};
+		start = local_clock();
+		err = kw_dispatch(&bench->req);
+		if (!err || !(options & KW_REQ_POLL))
+			kw_keep_least(least, start);
+		err = crypto_wait_req(err, &bench->wait);
+		if (run >= 2 && local_clock() - began > KW_CARD_BUDGET_NS)
+			break;
+	}
+	return err;
+}
+
+static s64 kw_cost_at(struct kw_cost cost, u32 length)
+{
+	return cost.small + div_s64((cost.large - cost.small) * ((s64)length - KW_SMALL),
+				    KW_LARGE - KW_SMALL);
+}
+
+/* The first size, to within 6%, at which the card is cheaper. */
+static u32 kw_crossover(struct kw_cost cpu, struct kw_cost card)
+{
+	u32 length;
+
+	for (length = AES_BLOCK_SIZE; length <= KW_MAX_BULK_BYTES;
+	     length += round_up(length / 16, AES_BLOCK_SIZE)) {
+		if (kw_cost_at(card, length) < kw_cost_at(cpu, length))
+			return length;
+	}
+	return KW_NEVER;
+}
+
+static int kw_set_thresholds(struct kw_bench *bench)
+{
+	u32 batched, polled = KW_NEVER, single;
+	s64 sleep = kw_time_sleep(bench), submit, request;
+	u8 opcode = bench->cipher->opcode;
+	struct kw_cost cpu, poll;
+	int err;
+
+	/* A poll that runs out has then cost at most twice what sleeping at once would have. */
+	WRITE_ONCE(kw_policy.poll_ns, clamp_t(s64, sleep, KW_MIN_POLL_NS, KW_MAX_POLL_NS));
+
+	err = bench->cipher->type == KW_AEAD ? kw_measure_aead(bench, &cpu) :
+					       kw_measure_skcipher(bench, &cpu);
+	err = err ?: kw_time_card(bench, KW_SMALL, 0, &submit);
+	err = err ?: kw_time_card(bench, KW_SMALL, KW_REQ_POLL, &poll.small);
+	err = err ?: kw_time_card(bench, KW_LARGE, KW_REQ_POLL, &poll.large);
+	if (err)
+		return err;
+
+	/* Taking a request back undoes the steps of submitting it, at about the same cost. */
+	request = min(2 * submit, poll.small);
+	single = kw_crossover(cpu, (struct kw_cost){ request + sleep, request + sleep });
+	request += div_s64(sleep, KW_BATCH);
+	batched = kw_crossover(cpu, (struct kw_cost){ request, request });
+	if (poll.small != S64_MAX && poll.large != S64_MAX)
+		polled = kw_crossover(cpu, poll);
+
+	WRITE_ONCE(*kw_threshold(opcode, KW_PACE_BATCHED), batched);
+	WRITE_ONCE(*kw_threshold(opcode, KW_PACE_POLLED), clamp(polled, batched, single));
+	WRITE_ONCE(*kw_threshold(opcode, KW_PACE_SINGLE), single);
+	return 0;
+}
+
+/* Fails with -ENODEV if no card saw it through. */
+int kw_calibrate(const struct kw_algorithm *cipher)
+{
+	unsigned int key_length = cipher->opcode == KW_OP_AES_XTS ? 64 : 32;
+	struct kw_bench *bench = kzalloc(sizeof(*bench), GFP_KERNEL);
+	u8 *src = kzalloc(KW_BUFFER, GFP_KERNEL), *dst = kzalloc(KW_BUFFER, GFP_KERNEL);
+	int err = -ENOMEM;
+
+	if (bench && src && dst) {
+		bench->cipher = cipher;
+		sg_init_one(&bench->src, src, KW_BUFFER);
+		sg_init_one(&bench->dst, dst, KW_BUFFER);
+		crypto_init_wait(&bench->wait);
+		get_random_bytes(src, key_length);
+		kw_key_set_aes(&bench->key, bench->key_bytes, src, key_length);
+		err = kw_set_thresholds(bench);
+		kw_key_clear(&bench->key);
+	}
+	kfree(dst);
+	kfree(src);
+	kfree(bench);
+	return err;
+}

@@ -1,0 +1,367 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One card's hardware: setting it up, starting and stopping it, and reading its condition. */
+#include <linux/iopoll.h>
+
+#include "card.h"
+#include "compat.h"
+
+#define KW_BULK_DEPTH 256
+#define KW_PUBKEY_DEPTH 64
+#define KW_RESET_TIMEOUT_US USEC_PER_SEC
+#define KW_MAX_HEARTBEATS_MISSED 2
+
+static u32 kw_read(struct kw_card *card, unsigned int offset)
+{
+	return readl(card->registers + offset);
+}
+
+/* Returns all ones if the card does not answer. */
+static u64 kw_read_counter(struct kw_card *card, unsigned int offset)
+{
+	u32 high = kw_read(card, offset + 4), low = kw_read(card, offset);
+	u32 high_again = kw_read(card, offset + 4);
+
+	if (PCI_POSSIBLE_ERROR(high) || PCI_POSSIBLE_ERROR(high_again))
+		return U64_MAX;
+	/* After a carry, the counter has passed the start of the new high half. */
+	return (u64)high_again << 32 | (high == high_again ? low : 0);
+}
+
+/* Also true of a card that does not answer: it reads as all ones. */
+static bool kw_may_be_bus_master(struct kw_card *card, bool *present)
+{
+	u16 command;
+
+	pci_read_config_word(card->pdev, PCI_COMMAND, &command);
+	*present = !PCI_POSSIBLE_ERROR(command);
+	return command & PCI_COMMAND_MASTER;
+}
+
+static int kw_soft_reset(struct kw_card *card)
+{
+	u32 state;
+
+	writel(KW_CONTROL_RESET, card->registers + KW_REG_CONTROL);
+	readl_poll_timeout(card->registers + KW_REG_STATE, state,
+			   state == KW_STATE_READY || PCI_POSSIBLE_ERROR(state), 200,
+			   KW_RESET_TIMEOUT_US);
+	return state == KW_STATE_READY ? 0 : -EIO;
+}
+
+/* Bus mastering was off when the state was saved, so it is off afterwards. */
+void kw_card_restore_pci_state(struct kw_card *card)
+{
+	pci_load_saved_state(card->pdev, card->pci_state);
+	pci_restore_state(card->pdev);
+}
+
+/* Not pci_reset_function(), which takes the device lock that removal holds while it waits for us. */
+static void kw_function_reset(struct kw_card *card)
+{
+	pcie_flr(card->pdev);
+	kw_card_restore_pci_state(card);
+}
+
+/* Resets a stopped card and starts the queues of @classes, for the driver's own requests. */
+int kw_card_start(struct kw_card *card, unsigned int classes)
+{
+	struct kw_queue *queue;
+	unsigned int class;
+
+	lockdep_assert_held(&card->health.lock);
+	if (kw_soft_reset(card)) {
+		if (!pci_device_is_present(card->pdev))
+			return -ENODEV;
+		kw_function_reset(card);
+		if (kw_soft_reset(card))
+			return -EIO;
+	}
+
+	for (class = 0; class < KW_CLASSES; class++)
+		card->engines[class].last_reading = 0;
+	card->heartbeats_missed = 0;
+	card->running = true;
+
+	pci_set_master(card->pdev);
+	kw_for_each_queue(queue, card) {
+		if (classes & BIT(queue->class))
+			kw_queue_start(queue);
+	}
+	return 0;
+}
+
+void kw_card_set_open(struct kw_card *card, bool open)
+{
+	struct kw_queue *queue;
+
+	kw_for_each_queue(queue, card)
+		kw_queue_set_open(queue, open);
+}
+
+/*
+ * A card's writes cannot be overtaken by its answer to a read. So once it has
+ * said that bus mastering is off, or cannot be reached at all, no write is left.
+ */
+static void kw_stop_dma(struct kw_card *card)
+{
+	bool present;
+
+	pci_clear_master(card->pdev);
+	if (kw_may_be_bus_master(card, &present) && present)
+		kw_function_reset(card);
+}
+
+/* Takes back every request, whatever state the card is in. Allocates nothing. */
+void kw_card_stop(struct kw_card *card)
+{
+	struct kw_queue *queue;
+
+	lockdep_assert_held(&card->health.lock);
+	if (!card->running)
+		return;
+
+	kw_for_each_queue(queue, card)
+		kw_queue_stop(queue);
+	kw_stop_dma(card);
+	kw_for_each_queue(queue, card)
+		kw_queue_evict(queue);
+
+	kw_card_read_busy_time(card);
+	card->running = false;
+	/* Wipes the keys in its cache. */
+	writel(KW_CONTROL_RESET, card->registers + KW_REG_CONTROL);
+}
+
+/* Faults that one look reveals. */
+enum kw_fault kw_card_check(struct kw_card *card)
+{
+	u32 state = kw_read(card, KW_REG_STATE);
+	bool present;
+
+	if (PCI_POSSIBLE_ERROR(state))
+		return KW_FAULT_VANISHED;
+	if (!kw_may_be_bus_master(card, &present))
+		return KW_FAULT_BUS_MASTER;
+	if (state != KW_STATE_READY) {
+		dev_dbg(&card->dev, "state %u, cause %u\n", state,
+			kw_read(card, KW_REG_FATAL_CAUSE));
+		return KW_FAULT_FATAL;
+	}
+	return KW_FAULT_NONE;
+}
+
+/* Faults that show over time. Counting calls, not time, forgives a paused machine. */
+enum kw_fault kw_card_check_progress(struct kw_card *card, unsigned int *class)
+{
+	u32 heartbeat = kw_read(card, KW_REG_HEARTBEAT);
+	struct kw_queue *queue;
+	enum kw_fault fault;
+
+	card->heartbeats_missed = heartbeat == card->heartbeat ? card->heartbeats_missed + 1 : 0;
+	card->heartbeat = heartbeat;
+	if (card->heartbeats_missed >= KW_MAX_HEARTBEATS_MISSED)
+		return KW_FAULT_STALL;
+
+	kw_for_each_queue(queue, card) {
+		fault = kw_queue_check(queue);
+		if (fault) {
+			*class = queue->class;
+			return fault;
+		}
+	}
+	return KW_FAULT_NONE;
+}
+
+void kw_card_read_busy_time(struct kw_card *card)
+{
+	u64 now = ktime_get_ns();
+	unsigned int class;
+
+	lockdep_assert_held(&card->health.lock);
+	for (class = 0; class < KW_CLASSES; class++) {
+		struct kw_engines *engines = &card->engines[class];
+		u64 reading = card->running ? kw_read_counter(card, KW_REG_BUSY_NS(class)) : U64_MAX;
+		u64 window = now - engines->window_start_ns, busy;
+
+		if (reading != U64_MAX && reading > engines->last_reading) {
+			engines->busy_ns += reading - engines->last_reading;
+			engines->last_reading = reading;
+		}
+		if (window < NSEC_PER_SEC)
+			continue;
+
+		busy = div_u64(engines->busy_ns - engines->window_busy_ns, engines->count);
+		engines->utilisation = DIV64_U64_ROUND_CLOSEST(100 * min(busy, window), window);
+		engines->window_start_ns = now;
+		engines->window_busy_ns = engines->busy_ns;
+	}
+}
+
+/* Adds up one counter over the queues of @class, or of KW_WHOLE_CARD. */
+u64 kw_card_counter(struct kw_card *card, unsigned int class, enum kw_queue_counter counter)
+{
+	struct kw_queue *queue;
+	u64 sum = 0;
+
+	kw_for_each_queue(queue, card) {
+		if (class == KW_WHOLE_CARD || class == queue->class)
+			sum += kw_queue_counter(queue, counter);
+	}
+	return sum;
+}
+
+static irqreturn_t kw_event_interrupt(int irq, void *card)
+{
+	kw_health_check_now(card);
+	return IRQ_HANDLED;
+}
+
+static void kw_free_interrupts(struct kw_card *card, unsigned int queues)
+{
+	while (queues--) {
+		struct kw_queue *queue = &card->queues[queues];
+
+		irq_update_affinity_hint(pci_irq_vector(card->pdev, queue->vector), NULL);
+		pci_free_irq(card->pdev, queue->vector, queue);
+		tasklet_kill(&queue->service);
+	}
+	pci_free_irq(card->pdev, KW_VECTOR_EVENT, card);
+}
+
+/* The interrupts are not managed ones, which would die with their CPU while requests wait. */
+static int kw_request_interrupts(struct kw_card *card)
+{
+	struct pci_dev *pdev = card->pdev;
+	unsigned int i;
+	int err;
+
+	err = pci_request_irq(pdev, KW_VECTOR_EVENT, kw_event_interrupt, NULL, card, "keyway%u",
+			      card->index);
+	if (err)
+		return err;
+
+	for (i = 0; i < card->queue_count; i++) {
+		struct kw_queue *queue = &card->queues[i];
+
+		err = pci_request_irq(pdev, queue->vector, kw_queue_interrupt, NULL, queue,
+				      "keyway%uq%u", card->index, i);
+		if (err) {
+			kw_free_interrupts(card, i);
+			return err;
+		}
+		if (queue->class == KW_CLASS_BULK && cpu_online(i - 1))
+			irq_set_affinity_and_hint(pci_irq_vector(pdev, queue->vector),
+						  cpumask_of(i - 1));
+	}
+	return 0;
+}
+
+static int kw_create_queues(struct kw_card *card, u32 max_depth)
+{
+	struct device *dev = &card->pdev->dev;
+	unsigned int i;
+	int err;
+
+	card->queues = devm_kcalloc(dev, card->queue_count, sizeof(*card->queues), GFP_KERNEL);
+	if (!card->queues)
+		return -ENOMEM;
+
+	for (i = 0; i < card->queue_count; i++) {
+		struct kw_queue *queue = &card->queues[i];
+
+		queue->card = card;
+		queue->dev = dev;
+		queue->registers = card->registers + KW_REG_QUEUE(i);
+		queue->class = i ? KW_CLASS_BULK : KW_CLASS_PUBKEY;
+		queue->depth = min_t(u32, max_depth, i ? KW_BULK_DEPTH : KW_PUBKEY_DEPTH);
+		queue->vector = KW_VECTOR_EVENT + 1 + i;
+		err = kw_queue_init(queue);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int kw_identify(struct kw_card *card, u32 *pairs, u32 *depth)
+{
+	struct device *dev = &card->pdev->dev;
+	unsigned int class;
+
+	card->version = kw_read(card, KW_REG_VERSION);
+	if (PCI_POSSIBLE_ERROR(card->version))
+		return dev_err_probe(dev, -ENXIO, "the card does not answer\n");
+	if (card->version >> 16 != KW_VERSION_MAJOR)
+		return dev_err_probe(dev, -ENXIO, "interface version %u is not supported\n",
+				     card->version >> 16);
+
+	card->capabilities = kw_read(card, KW_REG_CAPS);
+	for (class = 0; class < KW_CLASSES; class++)
+		card->engines[class].count = max(kw_read(card, KW_REG_ENGINES(class)), 1U);
+
+	*pairs = kw_read(card, KW_REG_QUEUE_PAIRS);
+	*depth = kw_read(card, KW_REG_QUEUE_DEPTH);
+	if (*pairs < KW_MIN_QUEUE_PAIRS || *pairs > KW_MAX_QUEUE_PAIRS ||
+	    *depth < KW_MIN_QUEUE_DEPTH || !is_power_of_2(*depth))
+		return dev_err_probe(dev, -EIO, "impossible limits: %u queue pairs of depth %u\n",
+				     *pairs, *depth);
+	return 0;
+}
+
+static int kw_enable_pci(struct kw_card *card)
+{
+	struct pci_dev *pdev = card->pdev;
+	int err;
+
+	err = pcim_enable_device(pdev);
+	if (err)
+		return err;
+	/* Firmware or a crashed kernel may have left it on. */
+	pci_clear_master(pdev);
+	kw_enable_error_reporting(pdev);
+
+	if (pci_resource_len(pdev, 0) < KW_BAR_SIZE)
+		return dev_err_probe(&pdev->dev, -ENXIO, "BAR 0 is too small\n");
+	card->registers = devm_ioremap_resource(&pdev->dev, &pdev->resource[0]);
+	if (IS_ERR(card->registers))
+		return PTR_ERR(card->registers);
+
+	return dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
+}
+
+/* Allocates all that the card will ever need, and leaves it stopped. */
+int kw_card_init(struct kw_card *card)
+{
+	struct pci_dev *pdev = card->pdev;
+	u32 pairs = 0, depth = 0;
+	int vectors, err;
+
+	err = kw_enable_pci(card) ?: kw_identify(card, &pairs, &depth);
+	if (err)
+		return err;
+
+	pairs = min(pairs, 1 + num_present_cpus());
+	vectors = pci_alloc_irq_vectors(pdev, 1 + KW_MIN_QUEUE_PAIRS, 1 + pairs, PCI_IRQ_MSIX);
+	if (vectors < 0)
+		return dev_err_probe(&pdev->dev, vectors, "no MSI-X interrupts\n");
+	card->queue_count = vectors - 1;
+
+	/* The vectors, like the memory, are released with the managed device. */
+	err = kw_create_queues(card, depth) ?: kw_request_interrupts(card);
+	if (err)
+		return err;
+
+	err = pci_save_state(pdev);
+	if (!err)
+		card->pci_state = pci_store_saved_state(pdev);
+	if (!card->pci_state) {
+		kw_free_interrupts(card, card->queue_count);
+		return err ?: -ENOMEM;
+	}
+	return 0;
+}
+
+void kw_card_destroy(struct kw_card *card)
+{
+	kw_free_interrupts(card, card->queue_count);
+	kfree(card->pci_state);
+}

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KEYWAY_CARD_PRIVATE_H
+#define KEYWAY_CARD_PRIVATE_H
+
+#include <linux/pci.h>
+
+#include "forget.h"
+#include "health.h"
+#include "queue.h"
+#include "selftest.h"
+
+#define KW_MAX_CARDS 16
+
+/* The work of one class of engines, by the card's own clock. */
+struct kw_engines {
+	u32 count;
+	u32 utilisation; /* per cent */
+	u64 busy_ns; /* since probe */
+	u64 last_reading; /* of the register, which a reset clears */
+	u64 window_start_ns;
+	u64 window_busy_ns;
+};
+
+/* Lives as long as its class device. What it points to goes when the PCI device is unbound. */
+struct kw_card {
+	struct device dev;
+	struct pci_dev *pdev;
+	struct pci_saved_state *pci_state;
+	void __iomem *registers;
+	unsigned int index;
+	u32 version;
+	u32 capabilities;
+	struct kw_queue *queues; /* the public-key one, then the bulk ones */
+	unsigned int queue_count;
+
+	/* Guarded by health.lock. */
+	bool running;
+	u32 heartbeat;
+	unsigned int heartbeats_missed;
+	struct kw_engines engines[KW_CLASSES];
+
+	struct kw_health health;
+	struct kw_selftest selftests[KW_CLASSES];
+	struct kw_forgetter forgetters[KW_CLASSES];
+};
+
+#define kw_for_each_queue(q, card) \
+	for ((q) = (card)->queues; (q) < (card)->queues + (card)->queue_count; (q)++)
+
+/*
+ * Public-key work is slow enough to share one queue, which then shows dispatch
+ * the card's whole load. Moving to another CPU after choosing does no harm.
+ */
+static inline struct kw_queue *kw_card_queue(const struct kw_card *card, enum kw_class class)
+{
+	if (class == KW_CLASS_PUBKEY)
+		return card->queues;
+	return &card->queues[1 + raw_smp_processor_id() % (card->queue_count - 1)];
+}
+
+int kw_card_init(struct kw_card *card);
+void kw_card_destroy(struct kw_card *card);
+void kw_card_restore_pci_state(struct kw_card *card);
+int kw_card_start(struct kw_card *card, unsigned int classes);
+void kw_card_set_open(struct kw_card *card, bool open);
+void kw_card_stop(struct kw_card *card);
+enum kw_fault kw_card_check(struct kw_card *card);
+enum kw_fault kw_card_check_progress(struct kw_card *card, unsigned int *class);
+void kw_card_read_busy_time(struct kw_card *card);
+u64 kw_card_counter(struct kw_card *card, unsigned int class, enum kw_queue_counter counter);
+
+#endif /* KEYWAY_CARD_PRIVATE_H */

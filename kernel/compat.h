@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The code is written for the newest kernel; this header supplies the difference. */
+#ifndef KEYWAY_COMPAT_H
+#define KEYWAY_COMPAT_H
+
+#include <linux/crypto.h>
+#include <linux/version.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#include <asm/unaligned.h>
+#else
+#include <linux/unaligned.h>
+#endif
+
+/* The first argument of a crypto completion callback, and the caller's data in it. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#define kw_callback_arg struct crypto_async_request
+#define kw_callback_data(arg) ((arg)->data)
+#else
+#define kw_callback_arg void
+#define kw_callback_data(arg) (arg)
+#endif
+
+/* The PCI core now turns error reporting on by itself. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
+#include <linux/aer.h>
+#define kw_enable_error_reporting(pdev) ((void)pci_enable_pcie_error_reporting(pdev))
+#else
+#define kw_enable_error_reporting(pdev) ((void)(pdev))
+#endif
+
+/* Signatures left akcipher for a synchronous type of their own. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+#define KW_HAVE_SIG_ALG
+#endif
+
+#endif /* KEYWAY_COMPAT_H */

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Gives each request to a card or the CPU, and again if a card hands it back undone. */
+#include <linux/rcupdate.h>
+#include <linux/sched/clock.h>
+
+#include "card.h"
+#include "dispatch.h"
+#include "policy.h"
+#include "trace.h"
+
+/* A request that was aboard this many dying cards may be what kills them. */
+#define KW_MAX_EVICTIONS 3
+
+static struct kw_card __rcu *kw_cards[KW_MAX_CARDS] __read_mostly;
+static unsigned long kw_card_mask __read_mostly;
+
+static DEFINE_PER_CPU(unsigned int[KW_CLASSES], kw_last_chosen);
+static DEFINE_PER_CPU(u64[KW_FALLBACKS], kw_fallbacks);
+
+/*
+ * Takes the least outstanding cost among the cards that are in service and able.
+ * A faster card sheds its load sooner, and so gets more. Equals take turns.
+ * Sets @overlaps if any of them has work from this CPU.
+ */
+static struct kw_queue *kw_choose(const struct kw_request *req, unsigned long cards, bool *overlaps)
+{
+	unsigned int class = req->key->class, last = raw_cpu_read(kw_last_chosen[class]);
+	struct kw_queue *best = NULL;
+	u64 best_rank = U64_MAX;
+
+	for (; cards; cards &= cards - 1) {
+		unsigned int index = __ffs(cards);
+		struct kw_card *card = rcu_dereference(kw_cards[index]);
+		struct kw_queue *queue;
+		u64 load, rank;
+
+		if (!card || !(card->capabilities & req->capability))
+			continue;
+		queue = kw_card_queue(card, class);
+		if (READ_ONCE(queue->state) != KW_QUEUE_OPEN)
+			continue;
+
+		load = READ_ONCE(queue->load);
+		*overlaps |= load;
+		rank = load * KW_MAX_CARDS + (index - last - 1) % KW_MAX_CARDS;
+		if (rank < best_rank) {
+			best_rank = rank;
+			best = queue;
+		}
+	}
+	return best;
+}
+
+static enum kw_outcome kw_submit(struct kw_queue *queue, struct kw_request *req, bool may_wait,
+				 bool poll)
+{
+	unsigned int index = queue->card->index;
+	enum kw_outcome outcome;
+
+	raw_cpu_write(kw_last_chosen[queue->class], index);
+	if (!test_bit(index, &req->key->cards))
+		set_bit(index, &req->key->cards);
+
+	outcome = kw_queue_submit(queue, req, may_wait, poll ? READ_ONCE(kw_policy.poll_ns) : 0);
+	if (poll)
+		kw_policy_poll_ended(outcome == KW_ANSWERED);
+	return outcome;
+}
+
+static int kw_run_on_cpu(struct kw_request *req, enum kw_fallback reason)
+{
+	if (req->options & KW_REQ_INTERNAL)
+		return -ENODEV;
+
+	this_cpu_inc(kw_fallbacks[reason]);
+	trace_keyway_fallback(req, reason);
+	return req->ops->run_on_cpu(req);
+}
+
+static int kw_answer_to_errno(enum kw_status status)
+{
+	switch (status) {
+	case KW_STATUS_OK:
+		return 0;
+	case KW_STATUS_BAD_TAG:
+		return -EBADMSG;
+	case KW_STATUS_BAD_SIGNATURE:
+		return -EKEYREJECTED;
+	default:
+		return -EINVAL;
+	}
+}
+
+static int kw_conclude(struct kw_request *req, enum kw_outcome outcome)
+{
+	switch (outcome) {
+	case KW_QUEUED:
+		return -EINPROGRESS;
+	case KW_BACKLOGGED:
+		return -EBUSY;
+	case KW_ANSWERED:
+		return kw_answer_to_errno(req->status);
+	case KW_FAILED:
+		return kw_run_on_cpu(req, req->status == KW_STATUS_BAD_KEY ? KW_FALLBACK_UNSUPPORTED :
+									     KW_FALLBACK_CARD_ERROR);
+	case KW_EVICTED:
+		return kw_run_on_cpu(req, KW_FALLBACK_CARD_ERROR);
+	case KW_FULL:
+		return kw_run_on_cpu(req, KW_FALLBACK_FULL);
+	case KW_TOO_LARGE:
+		return kw_run_on_cpu(req, KW_FALLBACK_TOO_LARGE);
+	case KW_UNMAPPABLE:
+		return kw_run_on_cpu(req, KW_FALLBACK_MAPPING);
+	case KW_CLOSED:
+		break;
+	}
+	return kw_run_on_cpu(req, KW_FALLBACK_NO_CARD);
+}
+
+/* Tries the cards from the best down: one may have closed or filled up since it was chosen. */
+static enum kw_outcome kw_offer(struct kw_queue *queue, struct kw_request *req, bool may_wait,
+				bool poll)
+{
+	unsigned long untried = READ_ONCE(kw_card_mask);
+	bool overlaps = false, full = false;
+
+	do {
+		enum kw_outcome outcome = kw_submit(queue, req, may_wait, poll);
+
+		if (outcome != KW_CLOSED && outcome != KW_FULL)
+			return outcome;
+		full |= outcome == KW_FULL;
+		untried &= ~BIT(queue->card->index);
+		queue = kw_choose(req, untried, &overlaps);
+	} while (queue);
+	return full ? KW_FULL : KW_CLOSED;
+}
+
+static int kw_route(struct kw_request *req)
+{
+	bool by_cost = READ_ONCE(kw_policy.offload) == KW_OFFLOAD_AUTO &&
+		       !(req->options & KW_REQ_PREFER_CARD);
+	bool may_wait = !by_cost && (req->options & (KW_REQ_MAY_BACKLOG | KW_REQ_ACCEPTED));
+	bool overlaps = false, poll = req->options & KW_REQ_POLL;
+	enum kw_outcome outcome = KW_CLOSED;
+	struct kw_queue *queue;
+
+	rcu_read_lock();
+	queue = kw_choose(req, READ_ONCE(kw_card_mask), &overlaps);
+	if (!queue)
+		goto out;
+
+	req->submitted_ns = local_clock();
+	/* Public-key work always costs the CPU less on a card, and is too slow to poll for. */
+	if (req->key->class == KW_CLASS_BULK && !(req->options & KW_REQ_INTERNAL)) {
+		enum kw_pace pace = kw_policy_pace(overlaps, req->submitted_ns);
+
+		if (by_cost && req->src.length < READ_ONCE(*kw_threshold(req->opcode, pace))) {
+			rcu_read_unlock();
+			return kw_run_on_cpu(req, KW_FALLBACK_CHEAPER);
+		}
+		poll = pace == KW_PACE_POLLED;
+	}
+	outcome = kw_offer(queue, req, may_wait, poll);
+out:
+	rcu_read_unlock();
+	return kw_conclude(req, outcome);
+}
+
+/**
+ * kw_dispatch() - carry out a request, on a card or the CPU
+ * @req: the request, with the owner's fields set
+ *
+ * Neither allocates nor sleeps, and may be called from softirq.
+ *
+ * Return: the result, or -EINPROGRESS or -EBUSY if @req->ops->complete will be called.
+ */
+int kw_dispatch(struct kw_request *req)
+{
+	req->evictions = 0;
+	req->owes_notice = false;
+	if (unlikely(req->key->cpu_only))
+		return kw_run_on_cpu(req, KW_FALLBACK_UNSUPPORTED);
+	return kw_route(req);
+}
+
+void kw_request_left_backlog(struct kw_request *req)
+{
+	if (req->owes_notice) {
+		req->owes_notice = false;
+		req->ops->complete(req, -EINPROGRESS);
+	}
+}
+
+void kw_request_returned(struct kw_request *req)
+{
+	int err;
+
+	kw_request_left_backlog(req);
+	req->options |= KW_REQ_ACCEPTED;
+
+	if (unlikely(req->outcome == KW_EVICTED) && !(req->options & KW_REQ_INTERNAL) &&
+	    req->evictions < KW_MAX_EVICTIONS) {
+		trace_keyway_replay(req);
+		err = kw_route(req);
+	} else {
+		err = kw_conclude(req, req->outcome);
+	}
+	if (!kw_is_pending(err))
+		req->ops->complete(req, err);
+}
+
+void kw_dispatch_forget(const struct kw_key *key)
+{
+	unsigned int index;
+
+	rcu_read_lock();
+	for_each_set_bit(index, &key->cards, KW_MAX_CARDS) {
+		struct kw_card *card = rcu_dereference(kw_cards[index]);
+
+		if (card)
+			kw_forget(card, key);
+	}
+	rcu_read_unlock();
+}
+
+u64 kw_dispatch_fallbacks(enum kw_fallback reason)
+{
+	u64 sum = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		sum += READ_ONCE(per_cpu(kw_fallbacks[reason], cpu));
+	return sum;
+}
+
+void kw_dispatch_add_card(struct kw_card *card)
+{
+	rcu_assign_pointer(kw_cards[card->index], card);
+	set_bit(card->index, &kw_card_mask);
+}
+
+/* Returns once no submitter can be looking at the card. */
+void kw_dispatch_remove_card(struct kw_card *card)
+{
+	clear_bit(card->index, &kw_card_mask);
+	RCU_INIT_POINTER(kw_cards[card->index], NULL);
+	synchronize_rcu();
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KEYWAY_DISPATCH_H
+#define KEYWAY_DISPATCH_H
+
+#include "request.h"
+
+/* Why a request ran on the CPU. */
+enum kw_fallback {
+	KW_FALLBACK_CHEAPER,
+	KW_FALLBACK_FULL,
+	KW_FALLBACK_NO_CARD,
+	KW_FALLBACK_UNSUPPORTED,
+	KW_FALLBACK_TOO_LARGE,
+	KW_FALLBACK_MAPPING,
+	KW_FALLBACK_CARD_ERROR,
+	KW_FALLBACKS,
+};
+
+struct kw_card;
+
+int kw_dispatch(struct kw_request *req);
+void kw_dispatch_forget(const struct kw_key *key);
+u64 kw_dispatch_fallbacks(enum kw_fallback reason);
+void kw_dispatch_add_card(struct kw_card *card);
+void kw_dispatch_remove_card(struct kw_card *card);
+
+/* Whether a return value means that a callback will follow, and the request is out of reach. */
+static inline bool kw_is_pending(int err)
+{
+	return err == -EINPROGRESS || err == -EBUSY;
+}
+
+#endif /* KEYWAY_DISPATCH_H */

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Wipes freed keys from a card's cache. Keys are freed in any context, so this
+ * neither sleeps nor allocates: when tags come faster than the card takes them,
+ * it forgets every key, and those still in use are simply read again.
+ */
+#include "card.h"
+
+static bool kw_take_next_tag(struct kw_forgetter *forgetter)
+{
+	bool found = true;
+
+	spin_lock_bh(&forgetter->lock);
+	if (forgetter->overflowed) {
+		forgetter->overflowed = false;
+		kfifo_reset(&forgetter->tags);
+		forgetter->key.tag = 0;
+	} else {
+		found = kfifo_get(&forgetter->tags, &forgetter->key.tag);
+	}
+	forgetter->busy = found;
+	spin_unlock_bh(&forgetter->lock);
+	return found;
+}
+
+static void kw_send_next(struct kw_forgetter *forgetter)
+{
+	struct kw_queue *queue = kw_card_queue(forgetter->card, forgetter->key.class);
+
+	/* A queue that refuses is stopped, and the reset that follows empties the cache. */
+	while (kw_take_next_tag(forgetter)) {
+		memset(&forgetter->req.params, 0, sizeof(forgetter->req.params));
+		if (kw_queue_submit(queue, &forgetter->req, true, 0) == KW_QUEUED)
+			break;
+	}
+}
+
+static void kw_forgotten(struct kw_request *req, int err)
+{
+	struct kw_forgetter *forgetter = container_of(req, struct kw_forgetter, req);
+
+	/* Only a reset can now be trusted to wipe the key. */
+	if (req->outcome == KW_FAILED)
+		kw_health_report(forgetter->card, KW_FAULT_ERRORS, forgetter->key.class);
+	kw_send_next(forgetter);
+}
+
+static const struct kw_request_ops kw_forget_ops = { .complete = kw_forgotten };
+
+void kw_forget(struct kw_card *card, const struct kw_key *key)
+{
+	struct kw_forgetter *forgetter = &card->forgetters[key->class];
+	bool was_busy;
+
+	spin_lock_bh(&forgetter->lock);
+	if (!kfifo_put(&forgetter->tags, key->tag))
+		forgetter->overflowed = true;
+	was_busy = forgetter->busy;
+	forgetter->busy = true;
+	spin_unlock_bh(&forgetter->lock);
+
+	if (!was_busy)
+		kw_send_next(forgetter);
+}
+
+void kw_forget_init(struct kw_card *card)
+{
+	unsigned int class;
+
+	for (class = 0; class < KW_CLASSES; class++) {
+		struct kw_forgetter *forgetter = &card->forgetters[class];
+
+		forgetter->card = card;
+		spin_lock_init(&forgetter->lock);
+		INIT_KFIFO(forgetter->tags);
+		forgetter->key.class = class;
+		forgetter->req = (struct kw_request){
+			.ops = &kw_forget_ops,
+			.key = &forgetter->key,
+			.opcode = KW_OP_FORGET,
+			.options = KW_REQ_INTERNAL | KW_REQ_ACCEPTED,
+		};
+	}
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KEYWAY_HEALTH_H
+#define KEYWAY_HEALTH_H
+
+#include <linux/mutex.h>
+#include <linux/wait.h>
+#include <linux/workqueue.h>
+
+#include "fault.h"
+
+enum kw_card_state {
+	KW_CARD_OFFLINE,
+	KW_CARD_STARTING,
+	KW_CARD_ONLINE,
+	KW_CARD_DRAINING,
+	KW_CARD_RECOVERING,
+	KW_CARD_FAILED,
+	KW_CARD_SUSPENDED,
+	KW_CARD_REMOVED,
+};
+
+struct kw_health {
+	struct delayed_work watchdog;
+	struct work_struct on_service; /* runs whenever the card enters service; may allocate */
+	wait_queue_head_t changed;
+	atomic_t reported; /* the first fault reported since the card started, and its class */
+
+	/*
+	 * Guards the rest, and the card's hardware. Swap may be waiting for whoever
+	 * wants it, so nothing is allocated under it.
+	 */
+	struct mutex lock;
+	enum kw_card_state state;
+	enum kw_card_state after_resume;
+	enum kw_fault last_fault;
+	unsigned int classes; /* those that have not been given up on */
+	unsigned int strikes; /* faults since the last spell of good service */
+	unsigned int failed_starts; /* in a row */
+	unsigned long due; /* the next check of progress, or attempt to start */
+	unsigned long online_since;
+	u64 faults;
+	u64 starts;
+};
+
+int kw_health_module_init(void);
+void kw_health_module_exit(void);
+
+void kw_health_init(struct kw_card *card, work_func_t on_service);
+const char *kw_health_state_name(struct kw_card *card);
+int kw_health_online(struct kw_card *card);
+int kw_health_offline(struct kw_card *card);
+int kw_health_reset(struct kw_card *card);
+int kw_health_selftest(struct kw_card *card);
+void kw_health_suspend(struct kw_card *card, enum kw_fault fault);
+void kw_health_resume(struct kw_card *card);
+void kw_health_give_up(struct kw_card *card);
+void kw_health_remove(struct kw_card *card);
+
+#endif /* KEYWAY_HEALTH_H */

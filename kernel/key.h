@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KEYWAY_KEY_H
+#define KEYWAY_KEY_H
+
+#include <linux/types.h>
+
+#include "uapi/keyway_card.h"
+
+#define KW_AES_KEY_SPACE 64
+
+/**
+ * struct kw_key - a key in the card's format
+ * @tag: names these bytes in the cards' caches; never reused
+ * @data: the bytes, or NULL for no key. A bulk key has KW_AES_KEY_SPACE readable.
+ * @cards: the cards that have been sent the tag
+ * @length: of @data
+ * @class: the engines that use it
+ * @cpu_only: a valid key that no card takes
+ */
+struct kw_key {
+	u64 tag;
+	u8 *data;
+	unsigned long cards;
+	u16 length;
+	u8 class;
+	bool cpu_only;
+};
+
+/* An unsigned big-endian integer. Length 0 means zero, or absent. */
+struct kw_number {
+	const u8 *bytes;
+	unsigned int length;
+};
+
+void kw_key_set_aes(struct kw_key *key, u8 storage[KW_AES_KEY_SPACE], const u8 *bytes,
+		    unsigned int length);
+int kw_key_set_fields(struct kw_key *key, enum kw_key_type type, const struct kw_number *fields,
+		      unsigned int count);
+struct kw_number kw_key_field(const struct kw_key *key, unsigned int index);
+void kw_key_clear(struct kw_key *key);
+
+#endif /* KEYWAY_KEY_H */

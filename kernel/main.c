@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+
+#include "algorithms.h"
+#include "health.h"
+#include "pci.h"
+#include "policy.h"
+#include "pubkey.h"
+
+#define CREATE_TRACE_POINTS
+#include "trace.h"
+
+static int __init kw_init(void)
+{
+	int err;
+
+	kw_policy_fix_priority();
+	err = kw_pubkey_module_init();
+	if (err)
+		return err;
+	err = kw_health_module_init();
+	if (err)
+		goto exit_pubkey;
+	err = kw_pci_register();
+	if (err)
+		goto exit_health;
+	return 0;
+
+exit_health:
+	/* Probing can have run before the failure. */
+	kw_algorithms_unregister();
+	kw_health_module_exit();
+exit_pubkey:
+	kw_pubkey_module_exit();
+	return err;
+}
+
+/* Every transform pins the module, so none is open. */
+static void __exit kw_exit(void)
+{
+	kw_pci_unregister();
+	kw_algorithms_unregister();
+	kw_health_module_exit();
+	kw_pubkey_module_exit();
+}
+
+module_init(kw_init);
+module_exit(kw_exit);
+
+MODULE_DESCRIPTION("Keyway PCI crypto accelerator");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * When a card is worth using, and when its answer is worth polling for.
+ *
+ * The crypto API does not say whether a caller will wait or submit more, so the
+ * pace is inferred from whether requests overlap. One that is finished at once,
+ * by the CPU or a poll, cannot overlap the next; so now and then one is sent off
+ * as if it were part of a batch, to see whether a batch follows.
+ */
+#include <linux/log2.h>
+#include <linux/module.h>
+#include <linux/percpu.h>
+#include <linux/preempt.h>
+
+#include "policy.h"
+
+#define KW_BATCH_MEMORY 3 /* lone requests in a row that still count as a batch */
+#define KW_MAX_TRIAL_GAP 1024
+#define KW_BACK_TO_BACK_NS (200 * NSEC_PER_USEC)
+#define KW_MAX_POLL_MISSES 9
+
+/* Only a guide, so a task that is preempted or moved may update it without harm. */
+struct kw_history {
+	u64 last_ns;
+	u32 alone; /* requests since one overlapped another */
+	u16 poll_pause; /* requests to go before polling again */
+	u8 poll_misses; /* in a row */
+};
+
+static DEFINE_PER_CPU(struct kw_history, kw_history);
+
+struct kw_policy kw_policy __read_mostly = {
+	.thresholds = { [0 ... KW_MODES - 1] = { [0 ... KW_PACES - 1] = KW_NEVER } },
+};
+
+static bool kw_priority_fixed;
+
+static const char *const kw_offload_names[] = {
+	[KW_OFFLOAD_AUTO] = "auto",
+	[KW_OFFLOAD_ALWAYS] = "always",
+	[KW_OFFLOAD_NAMED] = "named",
+};
+
+static int kw_set_offload(const char *value, const struct kernel_param *param)
+{
+	int offload = sysfs_match_string(kw_offload_names, value);
+
+	if (offload < 0)
+		return offload;
+	if (kw_priority_fixed &&
+	    (offload == KW_OFFLOAD_NAMED) != (kw_policy.offload == KW_OFFLOAD_NAMED))
+		return -EBUSY;
+	WRITE_ONCE(kw_policy.offload, offload);
+	return 0;
+}
+
+static int kw_get_offload(char *buffer, const struct kernel_param *param)
+{
+	return sysfs_emit(buffer, "%s\n", kw_offload_names[kw_policy.offload]);
+}
+
+static const struct kernel_param_ops kw_offload_ops = {
+	.set = kw_set_offload,
+	.get = kw_get_offload,
+};
+
+module_param_cb(offload, &kw_offload_ops, NULL, 0644);
+MODULE_PARM_DESC(offload, "auto (where it saves CPU time), always, or named (lowest priority)");
+
+/* From here on, offload can no longer change to or from "named". */
+void kw_policy_fix_priority(void)
+{
+	kernel_param_lock(THIS_MODULE);
+	kw_priority_fixed = true;
+	kernel_param_unlock(THIS_MODULE);
+}
+
+/* Trials grow rarer for as long as they find nothing. */
+static bool kw_is_trial(u32 alone)
+{
+	return is_power_of_2(alone) || alone % KW_MAX_TRIAL_GAP == 0;
+}
+
+/* Notes a bulk request's arrival. @overlaps: an earlier one from this CPU is still on a card. */
+enum kw_pace kw_policy_pace(bool overlaps, u64 now)
+{
+	struct kw_history *history = raw_cpu_ptr(&kw_history);
+	u64 gap = now - history->last_ns;
+
+	history->last_ns = now;
+	history->alone = overlaps ? 0 : history->alone + 1;
+	if (history->alone <= KW_BATCH_MEMORY || kw_is_trial(history->alone))
+		return KW_PACE_BATCHED;
+
+	if (gap > KW_BACK_TO_BACK_NS || in_interrupt())
+		return KW_PACE_SINGLE;
+	if (history->poll_pause) {
+		history->poll_pause--;
+		return KW_PACE_SINGLE;
+	}
+	return KW_PACE_POLLED;
+}
+
+/* The first miss is free: it may only have woken the engine. */
+void kw_policy_poll_ended(bool answered)
+{
+	struct kw_history *history = raw_cpu_ptr(&kw_history);
+
+	if (answered) {
+		history->poll_misses = 0;
+		return;
+	}
+	history->poll_pause = BIT(history->poll_misses) - 1;
+	history->poll_misses = min(history->poll_misses + 1, KW_MAX_POLL_MISSES);
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KEYWAY_PUBKEY_H
+#define KEYWAY_PUBKEY_H
+
+#include <linux/workqueue.h>
+
+#include "algorithms.h"
+
+struct kw_pubkey_request;
+
+/* A public-key transform's context. */
+struct kw_pubkey {
+	const struct kw_algorithm *algorithm;
+	/* Does a request with the kernel's own driver. May sleep. */
+	int (*software)(struct kw_pubkey_request *pk);
+	struct kw_key key;
+	unsigned int size; /* of the modulus or a coordinate, in bytes */
+};
+
+/* A public-key request's context. The input is checked in @data, and the result replaces it. */
+struct kw_pubkey_request {
+	struct kw_request req;
+	struct kw_pubkey *ctx;
+	struct work_struct work;
+	struct crypto_async_request *caller;
+	struct scatterlist *dst;
+	unsigned int *dst_length;
+	u8 data[];
+};
+
+int kw_pubkey_module_init(void);
+void kw_pubkey_module_exit(void);
+
+void kw_pubkey_begin(struct kw_pubkey_request *pk, struct kw_pubkey *ctx,
+		     struct crypto_async_request *caller, u8 opcode, u32 cost);
+int kw_pubkey_set_output(struct kw_pubkey_request *pk, struct scatterlist *dst,
+			 unsigned int *dst_length, unsigned int length);
+int kw_pubkey_read_residue(struct kw_pubkey_request *pk, struct scatterlist *src,
+			   unsigned int length, struct kw_number modulus);
+int kw_pubkey_dispatch(struct kw_pubkey_request *pk);
+void kw_akcipher_exit(struct crypto_akcipher *tfm);
+void kw_kpp_exit(struct crypto_kpp *tfm);
+
+/* The cost of raising a number of @modulus bytes to a power of @exponent bytes. */
+static inline u32 kw_power_cost(unsigned int modulus, unsigned int exponent)
+{
+	return 1 + modulus * modulus / 64 * exponent / 64;
+}
+
+/* The cost of one multiplication on a curve whose coordinates have @size bytes. */
+static inline u32 kw_curve_cost(unsigned int size)
+{
+	return size > 32 ? 1024 : 64;
+}
+
+#endif /* KEYWAY_PUBKEY_H */

@@ -1,0 +1,528 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A queue pair: the rings, their signals, and the backlog behind them.
+ *
+ * A request joins the backlog only under the lock and only while commands are
+ * outstanding, and every completion leads to a refill, so it cannot be stranded.
+ */
+#include <linux/dma-mapping.h>
+#include <linux/io-64-nonatomic-lo-hi.h>
+#include <linux/sched/clock.h>
+
+#include "command.h"
+#include "queue.h"
+#include "trace.h"
+
+#define KW_ID_GENERATION BIT(16)
+#define KW_RING_ALIGN 4096
+#define KW_SERVICE_BUDGET 256 /* completions before other softirqs get a turn */
+#define KW_MAX_ERRORS_IN_A_ROW 16
+#define KW_PUBKEY_PATIENCE 5
+
+static size_t kw_completions_offset(const struct kw_queue *queue)
+{
+	return ALIGN(queue->depth * sizeof(struct kw_command), KW_RING_ALIGN);
+}
+
+static size_t kw_signals_offset(const struct kw_queue *queue)
+{
+	return ALIGN(kw_completions_offset(queue) + queue->depth * sizeof(struct kw_completion),
+		     sizeof(struct kw_signals));
+}
+
+static size_t kw_rings_size(const struct kw_queue *queue)
+{
+	return kw_signals_offset(queue) + sizeof(struct kw_signals);
+}
+
+static struct kw_completion *kw_completion_at(const struct kw_queue *queue, u32 position)
+{
+	return &queue->completions[position & (queue->depth - 1)];
+}
+
+static bool kw_is_published(const struct kw_queue *queue, u32 position)
+{
+	u16 phase = le16_to_cpu(READ_ONCE(kw_completion_at(queue, position)->phase));
+
+	return (phase & 1) == !(position & queue->depth);
+}
+
+/* Asks for an interrupt at the next completion. Returns false if that is already too late. */
+static bool kw_arm(struct kw_queue *queue)
+{
+	WRITE_ONCE(queue->signals->interrupt_at, cpu_to_le32(queue->head));
+	/* Pairs with the card's barrier between a completion and reading interrupt_at. */
+	mb();
+	return !kw_is_published(queue, queue->head);
+}
+
+static void kw_disarm(struct kw_queue *queue)
+{
+	WRITE_ONCE(queue->signals->interrupt_at, cpu_to_le32(queue->head - 1));
+}
+
+/* Tells the card of the commands from position @first on. */
+static void kw_publish(struct kw_queue *queue, u32 first)
+{
+	/* The card reads command_tail, then the commands and their scratch memory. */
+	dma_wmb();
+	WRITE_ONCE(queue->signals->command_tail, cpu_to_le32(queue->tail));
+	/* Pairs with the card's barrier between writing doorbell_at and its last look. */
+	mb();
+	if (le32_to_cpu(READ_ONCE(queue->signals->doorbell_at)) - first < queue->tail - first)
+		writel(0, queue->registers + KW_QREG_DOORBELL);
+}
+
+static void kw_count(struct kw_queue *queue, const struct kw_request *req,
+		     enum kw_queue_counter counter, s64 amount)
+{
+	if (likely(!(req->options & KW_REQ_INTERNAL)))
+		queue->counters[counter] += amount;
+}
+
+static void kw_enter(struct kw_queue *queue, const struct kw_request *req)
+{
+	WRITE_ONCE(queue->load, queue->load + req->cost);
+	kw_count(queue, req, KW_COUNT_PENDING, 1);
+}
+
+static void kw_leave(struct kw_queue *queue, struct kw_request *req, enum kw_outcome outcome)
+{
+	WRITE_ONCE(queue->load, queue->load - req->cost);
+	kw_count(queue, req, KW_COUNT_PENDING, -1);
+	req->outcome = outcome;
+}
+
+/* Writes @req's command at the tail, for the caller to publish. */
+static enum kw_outcome kw_place(struct kw_queue *queue, struct kw_request *req)
+{
+	struct kw_command *command = &queue->commands[queue->tail & (queue->depth - 1)];
+	struct kw_slot *slot = queue->free;
+
+	lockdep_assert_held(&queue->lock);
+	if (!slot || !kw_scratch_get(&queue->scratch, &slot->scratch, req->scratch_size))
+		return KW_FULL;
+	if (kw_command_build(queue->dev, req, &slot->scratch, command)) {
+		kw_scratch_put(&slot->scratch);
+		return KW_UNMAPPABLE;
+	}
+
+	queue->free = slot->next_free;
+	slot->req = req;
+	slot->id += KW_ID_GENERATION;
+	slot->position = queue->tail++;
+	command->id = cpu_to_le32(slot->id);
+	trace_keyway_submit(queue, req, slot->id);
+	return KW_QUEUED;
+}
+
+static void kw_free_slot(struct kw_queue *queue, struct kw_slot *slot)
+{
+	kw_scratch_put(&slot->scratch);
+	slot->req = NULL;
+	slot->next_free = queue->free;
+	queue->free = slot;
+}
+
+static void kw_undo(struct kw_queue *queue, struct kw_slot *slot)
+{
+	if (kw_command_undo(queue->dev, slot->req, &slot->scratch))
+		kw_count(queue, slot->req, KW_COUNT_RESTORED, 1);
+}
+
+static void kw_count_answer(struct kw_queue *queue, const struct kw_request *req, u64 now)
+{
+	/* The two readings may come from different CPUs' clocks. */
+	u64 ns = max_t(s64, now - req->submitted_ns, 0);
+	unsigned int bucket = min(fls64(div_u64(ns, NSEC_PER_USEC)), KW_LATENCY_BUCKETS - 1);
+
+	kw_count(queue, req, KW_COUNT_COMPLETED, 1);
+	kw_count(queue, req, KW_COUNT_BYTES, req->src.length);
+	kw_count(queue, req, KW_COUNT_LATENCY_NS, ns);
+	kw_count(queue, req, KW_COUNT_LATENCY + bucket, 1);
+}
+
+/* Stops at once: nothing more that this queue says can be believed. */
+static void kw_distrust(struct kw_queue *queue, enum kw_fault fault)
+{
+	WRITE_ONCE(queue->state, KW_QUEUE_STOPPED);
+	kw_health_report(queue->card, fault, queue->class);
+}
+
+/* Consumes the published completion at the head. Returns its request, or NULL if it is false. */
+static struct kw_request *kw_reap(struct kw_queue *queue, u64 now)
+{
+	const struct kw_completion *completion = kw_completion_at(queue, queue->head);
+	struct kw_request *req;
+	struct kw_slot *slot;
+	u16 status;
+	u32 id;
+
+	lockdep_assert_held(&queue->lock);
+	/* The card wrote the phase after the rest of the completion and the result. */
+	dma_rmb();
+	id = le32_to_cpu(READ_ONCE(completion->id));
+	status = le16_to_cpu(READ_ONCE(completion->status));
+	slot = &queue->slots[id & (queue->depth - 1)];
+	req = slot->req;
+	if (unlikely(!req || slot->id != id ||
+		     (status == KW_STATUS_OK &&
+		      le32_to_cpu(READ_ONCE(completion->length)) != req->dst.length))) {
+		kw_distrust(queue, KW_FAULT_BAD_COMPLETION);
+		return NULL;
+	}
+
+	req->status = status;
+	trace_keyway_complete(queue, req, id);
+	if (likely(status == KW_STATUS_OK) ||
+	    (status < BITS_PER_TYPE(req->verdicts) && (req->verdicts & BIT(status)))) {
+		kw_command_finish(queue->dev, req, &slot->scratch, completion);
+		kw_count_answer(queue, req, now);
+		kw_leave(queue, req, KW_ANSWERED);
+		queue->errors_in_a_row = 0;
+	} else {
+		kw_undo(queue, slot);
+		kw_leave(queue, req, KW_FAILED);
+		/* A caller can bring this one about, and must not be able to reset the card. */
+		if (status != KW_STATUS_BAD_KEY) {
+			kw_count(queue, req, KW_COUNT_ERRORS, 1);
+			if (++queue->errors_in_a_row == KW_MAX_ERRORS_IN_A_ROW)
+				kw_distrust(queue, KW_FAULT_ERRORS);
+		}
+	}
+	kw_free_slot(queue, slot);
+	queue->head++;
+	return req;
+}
+
+static void kw_refill(struct kw_queue *queue, struct list_head *started, struct list_head *returned)
+{
+	struct kw_request *req, *next;
+	u32 first = queue->tail;
+
+	list_for_each_entry_safe(req, next, &queue->backlog, node) {
+		enum kw_outcome outcome = kw_place(queue, req);
+
+		if (outcome == KW_FULL)
+			break;
+		if (outcome != KW_QUEUED)
+			kw_leave(queue, req, outcome);
+		list_move_tail(&req->node, outcome == KW_QUEUED ? started : returned);
+	}
+	if (queue->tail != first)
+		kw_publish(queue, first);
+}
+
+/* Returns false once there is nothing left to do and the interrupt is armed. */
+static bool kw_collect(struct kw_queue *queue, struct list_head *started,
+		       struct list_head *returned)
+{
+	u64 now = local_clock();
+	struct kw_request *req;
+
+	while (queue->state != KW_QUEUE_STOPPED && kw_is_published(queue, queue->head)) {
+		req = kw_reap(queue, now);
+		if (req)
+			list_add_tail(&req->node, returned);
+	}
+	if (queue->state == KW_QUEUE_STOPPED)
+		return false;
+
+	kw_refill(queue, started, returned);
+	/* More may finish while the callbacks run, and that needs no interrupt. */
+	return !list_empty(returned) || !kw_arm(queue);
+}
+
+/*
+ * The requests in @started belong to the card again, yet are safe to touch: only
+ * this tasklet can complete them, and kw_queue_stop() waits for it.
+ */
+static void kw_service(struct tasklet_struct *tasklet)
+{
+	struct kw_queue *queue = from_tasklet(queue, tasklet, service);
+	int budget = KW_SERVICE_BUDGET;
+	struct kw_request *req, *next;
+	bool more;
+
+	do {
+		LIST_HEAD(started);
+		LIST_HEAD(returned);
+
+		spin_lock(&queue->lock);
+		more = kw_collect(queue, &started, &returned);
+		spin_unlock(&queue->lock);
+
+		list_for_each_entry_safe(req, next, &started, node)
+			kw_request_left_backlog(req);
+		list_for_each_entry_safe(req, next, &returned, node) {
+			kw_request_returned(req);
+			budget--;
+		}
+	} while (more && budget > 0);
+
+	if (more)
+		tasklet_schedule(tasklet);
+}
+
+irqreturn_t kw_queue_interrupt(int irq, void *data)
+{
+	struct kw_queue *queue = data;
+
+	tasklet_schedule(&queue->service);
+	return IRQ_HANDLED;
+}
+
+/*
+ * Spins for the completion at @position, and takes it if it is for command @id.
+ * Otherwise the request may already be back with its owner, and is not touched.
+ */
+static enum kw_outcome kw_poll(struct kw_queue *queue, u32 position, u32 id, u32 poll_ns)
+{
+	enum kw_outcome outcome = KW_QUEUED;
+	u64 start = local_clock(), now = start;
+	struct kw_request *req;
+
+	/* No cpu_relax(): the wait is short and bounded, and PAUSE traps in a virtual machine. */
+	while (!kw_is_published(queue, position) && now - start < poll_ns)
+		now = local_clock();
+
+	spin_lock_bh(&queue->lock);
+	if (queue->state != KW_QUEUE_STOPPED) {
+		if (kw_is_published(queue, queue->head) &&
+		    le32_to_cpu(READ_ONCE(kw_completion_at(queue, queue->head)->id)) == id) {
+			req = kw_reap(queue, now);
+			if (req)
+				outcome = req->outcome;
+		}
+		if (!kw_arm(queue) || !list_empty(&queue->backlog))
+			tasklet_schedule(&queue->service);
+	}
+	spin_unlock_bh(&queue->lock);
+	return outcome;
+}
+
+/**
+ * kw_queue_submit() - offer a request to a queue
+ * @queue: the queue, which the caller keeps alive
+ * @req: the request. After KW_QUEUED or KW_BACKLOGGED it may be gone at any moment.
+ * @may_wait: whether it may join the backlog
+ * @poll_ns: how long to spin for the answer before leaving it to an interrupt
+ *
+ * Return: what became of it.
+ */
+enum kw_outcome kw_queue_submit(struct kw_queue *queue, struct kw_request *req, bool may_wait,
+				u32 poll_ns)
+{
+	enum kw_queue_state needed = req->options & KW_REQ_INTERNAL ? KW_QUEUE_PRIVATE :
+								      KW_QUEUE_OPEN;
+	enum kw_outcome outcome = KW_FULL;
+	u32 position = 0, id = 0;
+
+	if (!kw_command_measure(req))
+		return KW_TOO_LARGE;
+
+	spin_lock_bh(&queue->lock);
+	if (queue->state < needed)
+		outcome = KW_CLOSED;
+	else if (list_empty(&queue->backlog))
+		outcome = kw_place(queue, req);
+
+	if (outcome != KW_QUEUED || queue->tail - queue->head > 1)
+		poll_ns = 0;
+
+	if (outcome == KW_QUEUED) {
+		kw_enter(queue, req);
+		if (poll_ns) {
+			position = queue->head;
+			id = le32_to_cpu(queue->commands[position & (queue->depth - 1)].id);
+			kw_disarm(queue);
+		}
+		kw_publish(queue, queue->tail - 1);
+	} else if (outcome == KW_FULL && may_wait) {
+		kw_enter(queue, req);
+		kw_count(queue, req, KW_COUNT_BACKLOGGED, 1);
+		list_add_tail(&req->node, &queue->backlog);
+		req->owes_notice = !(req->options & KW_REQ_ACCEPTED);
+		outcome = req->owes_notice ? KW_BACKLOGGED : KW_QUEUED;
+	}
+	spin_unlock_bh(&queue->lock);
+
+	return poll_ns ? kw_poll(queue, position, id, poll_ns) : outcome;
+}
+
+static bool kw_watch_expired(struct kw_watch *watch, bool waiting, u32 position, unsigned int limit)
+{
+	if (!waiting || position != watch->position)
+		watch->checks = 0;
+	watch->position = position;
+	return waiting && watch->checks++ >= limit;
+}
+
+/*
+ * Called at a steady pace. A card starts a queue's commands in order, so the
+ * time that one spends as the oldest does not depend on the load, and one limit
+ * catches both stalled engines and a single lost completion.
+ */
+enum kw_fault kw_queue_check(struct kw_queue *queue)
+{
+	unsigned int limit = KW_CHECKS_PER_TIMEOUT;
+	enum kw_fault fault = KW_FAULT_NONE;
+	bool serviced;
+	u32 i, age = 0;
+
+	if (queue->class == KW_CLASS_PUBKEY)
+		limit *= KW_PUBKEY_PATIENCE;
+
+	spin_lock_bh(&queue->lock);
+	for (i = 0; i < queue->depth && queue->tail != queue->head; i++) {
+		if (queue->slots[i].req)
+			age = max(age, queue->tail - queue->slots[i].position);
+	}
+	/* A starved tasklet is not the card's fault. */
+	serviced = READ_ONCE(queue->service.state);
+	if (queue->state != KW_QUEUE_STOPPED) {
+		if (kw_watch_expired(&queue->unclaimed,
+				     !serviced && kw_is_published(queue, queue->head), queue->head,
+				     KW_CHECKS_PER_TIMEOUT / 2))
+			fault = KW_FAULT_LOST_INTERRUPT;
+		else if (kw_watch_expired(&queue->oldest, age, queue->tail - age, limit) && !serviced)
+			fault = KW_FAULT_TIMEOUT;
+	}
+	spin_unlock_bh(&queue->lock);
+	return fault;
+}
+
+/* The card has just been reset, and the queue is empty. */
+void kw_queue_start(struct kw_queue *queue)
+{
+	void __iomem *registers = queue->registers;
+
+	spin_lock_bh(&queue->lock);
+	memset(queue->commands, 0, kw_rings_size(queue));
+	queue->head = 0;
+	queue->tail = 0;
+	queue->errors_in_a_row = 0;
+	queue->oldest.checks = 0;
+	queue->unclaimed.checks = 0;
+
+	lo_hi_writeq(queue->rings_dma, registers + KW_QREG_COMMANDS);
+	lo_hi_writeq(queue->rings_dma + kw_completions_offset(queue),
+		     registers + KW_QREG_COMPLETIONS);
+	lo_hi_writeq(queue->rings_dma + kw_signals_offset(queue), registers + KW_QREG_SIGNALS);
+	writel(queue->depth, registers + KW_QREG_DEPTH);
+	writel(queue->class, registers + KW_QREG_CLASS);
+	writel(queue->vector, registers + KW_QREG_VECTOR);
+	writel(1, registers + KW_QREG_ENABLE);
+	WRITE_ONCE(queue->state, KW_QUEUE_PRIVATE);
+	spin_unlock_bh(&queue->lock);
+}
+
+void kw_queue_set_open(struct kw_queue *queue, bool open)
+{
+	spin_lock_bh(&queue->lock);
+	if (queue->state != KW_QUEUE_STOPPED)
+		WRITE_ONCE(queue->state, open ? KW_QUEUE_OPEN : KW_QUEUE_PRIVATE);
+	spin_unlock_bh(&queue->lock);
+}
+
+/* Afterwards no request enters or leaves. An interrupt can still run the tasklet, to no effect. */
+void kw_queue_stop(struct kw_queue *queue)
+{
+	spin_lock_bh(&queue->lock);
+	WRITE_ONCE(queue->state, KW_QUEUE_STOPPED);
+	spin_unlock_bh(&queue->lock);
+	tasklet_kill(&queue->service);
+}
+
+static struct kw_request *kw_evict_one(struct kw_queue *queue, u32 *cursor)
+{
+	struct kw_request *req;
+
+	while (*cursor < queue->depth) {
+		struct kw_slot *slot = &queue->slots[(*cursor)++];
+
+		req = slot->req;
+		if (!req)
+			continue;
+		kw_undo(queue, slot);
+		kw_free_slot(queue, slot);
+		req->evictions++;
+		return req;
+	}
+
+	req = list_first_entry_or_null(&queue->backlog, struct kw_request, node);
+	if (req)
+		list_del(&req->node);
+	return req;
+}
+
+/*
+ * Gives back every request of a stopped queue, whose card can do no more DMA.
+ * Completions that were never consumed are ignored: running again is always safe.
+ */
+void kw_queue_evict(struct kw_queue *queue)
+{
+	struct kw_request *req;
+	u32 cursor = 0;
+
+	do {
+		spin_lock_bh(&queue->lock);
+		req = kw_evict_one(queue, &cursor);
+		if (req) {
+			kw_leave(queue, req, KW_EVICTED);
+			kw_count(queue, req, KW_COUNT_REPLAYED, 1);
+		}
+		spin_unlock(&queue->lock);
+		if (req)
+			kw_request_returned(req);
+		local_bh_enable();
+		cond_resched();
+	} while (req);
+}
+
+u64 kw_queue_counter(struct kw_queue *queue, enum kw_queue_counter counter)
+{
+	u64 value;
+
+	spin_lock_bh(&queue->lock);
+	value = queue->counters[counter];
+	spin_unlock_bh(&queue->lock);
+	return value;
+}
+
+/* As allocated, so in whole powers of two. */
+size_t kw_queue_memory(const struct kw_queue *queue)
+{
+	return sizeof(*queue) + roundup_pow_of_two(queue->depth * sizeof(*queue->slots)) +
+	       roundup_pow_of_two(kw_rings_size(queue)) + queue->scratch.count * KW_SCRATCH_CHUNK;
+}
+
+/* The caller has set card, dev, registers, depth, class and vector. Memory is device-managed. */
+int kw_queue_init(struct kw_queue *queue)
+{
+	unsigned int chunks = queue->class == KW_CLASS_BULK ? KW_SCRATCH_MAX_CHUNKS : 1;
+	void *rings;
+	u32 i;
+
+	spin_lock_init(&queue->lock);
+	INIT_LIST_HEAD(&queue->backlog);
+	tasklet_setup(&queue->service, kw_service);
+
+	queue->slots = devm_kcalloc(queue->dev, queue->depth, sizeof(*queue->slots), GFP_KERNEL);
+	if (!queue->slots)
+		return -ENOMEM;
+	for (i = queue->depth; i--;) {
+		queue->slots[i].id = i;
+		queue->slots[i].next_free = queue->free;
+		queue->free = &queue->slots[i];
+	}
+
+	rings = dmam_alloc_coherent(queue->dev, kw_rings_size(queue), &queue->rings_dma, GFP_KERNEL);
+	if (!rings)
+		return -ENOMEM;
+	queue->commands = rings;
+	queue->completions = rings + kw_completions_offset(queue);
+	queue->signals = rings + kw_signals_offset(queue);
+
+	return kw_scratch_pool_init(&queue->scratch, queue->dev, min(chunks, queue->depth));
+}

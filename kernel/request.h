@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The one request type that travels from an algorithm through dispatch to a queue. */
+#ifndef KEYWAY_REQUEST_H
+#define KEYWAY_REQUEST_H
+
+#include <linux/bits.h>
+#include <linux/list.h>
+#include <linux/scatterlist.h>
+
+#include "key.h"
+
+struct kw_request;
+
+/**
+ * struct kw_request_ops - what dispatch needs from a request's owner
+ * @run_on_cpu: does the work without a card, and does not sleep unless the caller allowed it.
+ *	Returns the result, or -EINPROGRESS or -EBUSY and calls @complete later.
+ * @complete: runs with bottom halves off, by the crypto API's contract: once with
+ *	-EINPROGRESS after -EBUSY, and once with the result.
+ */
+struct kw_request_ops {
+	int (*run_on_cpu)(struct kw_request *req);
+	void (*complete)(struct kw_request *req, int err);
+};
+
+enum kw_request_option {
+	KW_REQ_MAY_BACKLOG = BIT(0),
+	/* The caller already waits for a callback: this is a replay, or a later piece. */
+	KW_REQ_ACCEPTED = BIT(1),
+	/* Use a card wherever offload=always would. */
+	KW_REQ_PREFER_CARD = BIT(2),
+	/* The driver's own: not counted, not replayed, never run on the CPU. */
+	KW_REQ_INTERNAL = BIT(3),
+	/* Poll for the result, whatever the caller's pace. */
+	KW_REQ_POLL = BIT(4),
+};
+
+/* What became of a request that was offered to a queue. */
+enum kw_outcome {
+	KW_QUEUED, /* the queue has it, and will give it back */
+	KW_BACKLOGGED, /* likewise, and the caller must be told -EBUSY */
+	KW_ANSWERED, /* the card's answer is in status */
+	KW_FAILED, /* the card could not do it; the input is intact */
+	KW_EVICTED, /* the card was stopped first; the input is intact */
+	KW_CLOSED,
+	KW_FULL,
+	KW_TOO_LARGE,
+	KW_UNMAPPABLE,
+};
+
+/*
+ * Bulk data is mapped for DMA where it lies. Public-key data is small, and is
+ * copied, so its source and destination may overlap in any way.
+ */
+struct kw_data {
+	union {
+		struct scatterlist *sg; /* bulk */
+		u8 *bytes; /* public key */
+	};
+	u32 offset; /* into sg; the same offset in src and dst is the same place in a message */
+	u32 length; /* of dst: exactly the result's */
+};
+
+struct kw_request {
+	/* Set by the owner. */
+	const struct kw_request_ops *ops;
+	struct kw_key *key;
+	struct kw_data src;
+	struct kw_data dst;
+	union kw_params params; /* CBC and CTR come back with the next IV here */
+	u32 capability;
+	u32 cost; /* an estimate of engine time, comparable within a class */
+	u16 verdicts; /* BIT() of each status, other than OK, that is a fair answer */
+	u8 opcode;
+	u8 flags;
+	u8 options;
+
+	/* For dispatch and the queues. */
+	u8 evictions;
+	u8 outcome;
+	bool owes_notice; /* the caller was told -EBUSY, and not yet -EINPROGRESS */
+	bool in_place;
+	u16 status;
+	u16 src_segments;
+	u16 dst_segments;
+	u32 scratch_size;
+	u64 submitted_ns;
+	struct list_head node;
+};
+
+/* How a queue hands a request back. Called with bottom halves off and no lock held. */
+void kw_request_left_backlog(struct kw_request *req);
+void kw_request_returned(struct kw_request *req);
+
+#endif /* KEYWAY_REQUEST_H */

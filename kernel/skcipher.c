@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/* AES in ECB, CBC, CTR and XTS. */
+#include <crypto/aes.h>
+#include <crypto/scatterwalk.h>
+#include <crypto/xts.h>
+
+#include "algorithms.h"
+
+/* Fits the bounce space together with its segment lists. */
+#define KW_PIECE SZ_128K
+
+struct kw_skcipher {
+	const struct kw_algorithm *algorithm;
+	struct crypto_skcipher *software;
+	struct kw_key key;
+	u8 key_bytes[KW_AES_KEY_SPACE];
+};
+
+struct kw_skcipher_request {
+	struct kw_request piece;
+	struct skcipher_request *caller;
+	struct scatterlist src_rest[2];
+	struct scatterlist dst_rest[2];
+	struct skcipher_request software; /* last: its own context follows */
+};
+
+#define to_skcipher_request(req) container_of(req, struct kw_skcipher_request, piece)
+
+/* Once one piece has gone to the CPU, so does the rest. */
+static int kw_skcipher_on_cpu(struct kw_request *piece)
+{
+	struct kw_skcipher *ctx = container_of(piece->key, struct kw_skcipher, key);
+	struct kw_skcipher_request *rctx = to_skcipher_request(piece);
+	struct skcipher_request *caller = rctx->caller, *software = &rctx->software;
+	struct scatterlist *src = caller->src, *dst = caller->dst;
+	u32 offset = piece->src.offset;
+
+	if (offset) {
+		src = scatterwalk_ffwd(rctx->src_rest, src, offset);
+		dst = dst == caller->src ? src : scatterwalk_ffwd(rctx->dst_rest, dst, offset);
+	}
+	piece->src.length = caller->cryptlen - offset;
+
+	skcipher_request_set_tfm(software, ctx->software);
+	skcipher_request_set_callback(software, kw_software_flags(piece, &caller->base),
+				      kw_software_done, piece);
+	skcipher_request_set_crypt(software, src, dst, piece->src.length, piece->params.cipher.iv);
+	return piece->flags & KW_FLAG_DECRYPT ? crypto_skcipher_decrypt(software) :
+						crypto_skcipher_encrypt(software);
+}
+
+static int kw_dispatch_piece(struct kw_skcipher_request *rctx, u32 offset)
+{
+	struct skcipher_request *caller = rctx->caller;
+	struct kw_request *piece = &rctx->piece;
+	u32 length = caller->cryptlen - offset;
+
+	if (piece->opcode != KW_OP_AES_XTS)
+		length = min_t(u32, length, KW_PIECE);
+
+	piece->src = (struct kw_data){ .sg = caller->src, .offset = offset, .length = length };
+	piece->dst = (struct kw_data){ .sg = caller->dst, .offset = offset, .length = length };
+	piece->cost = kw_bulk_cost(length);
+	return kw_dispatch(piece);
+}
+
+/* Carries on after a piece that returned @err. Each starts from the IV that the last one left. */
+static int kw_continue(struct kw_skcipher_request *rctx, int err)
+{
+	struct kw_request *piece = &rctx->piece;
+
+	while (!err) {
+		u32 done = piece->src.offset + piece->src.length;
+
+		if (done == rctx->caller->cryptlen) {
+			if (piece->opcode == KW_OP_AES_CBC || piece->opcode == KW_OP_AES_CTR)
+				memcpy(rctx->caller->iv, piece->params.cipher.iv, AES_BLOCK_SIZE);
+			break;
+		}
+		err = kw_dispatch_piece(rctx, done);
+	}
+	return err;
+}
+
+static void kw_skcipher_complete(struct kw_request *piece, int err)
+{
+	struct kw_skcipher_request *rctx = to_skcipher_request(piece);
+
+	if (err != -EINPROGRESS) {
+		err = kw_continue(rctx, err);
+		if (kw_is_pending(err))
+			return;
+	}
+	skcipher_request_complete(rctx->caller, err);
+}
+
+static const struct kw_request_ops kw_skcipher_ops = {
+	.run_on_cpu = kw_skcipher_on_cpu,
+	.complete = kw_skcipher_complete,
+};
+
+static __always_inline int kw_skcipher_crypt(struct skcipher_request *caller, u8 flags)
+{
+	struct kw_skcipher *ctx = crypto_skcipher_ctx(crypto_skcipher_reqtfm(caller));
+	struct kw_skcipher_request *rctx = skcipher_request_ctx(caller);
+	struct kw_request *piece = &rctx->piece;
+	u8 opcode = ctx->algorithm->opcode;
+
+	if (opcode == KW_OP_AES_XTS) {
+		if (caller->cryptlen < AES_BLOCK_SIZE)
+			return -EINVAL;
+	} else if (opcode != KW_OP_AES_CTR && caller->cryptlen % AES_BLOCK_SIZE) {
+		return -EINVAL;
+	}
+	if (!caller->cryptlen)
+		return 0;
+
+	rctx->caller = caller;
+	piece->ops = &kw_skcipher_ops;
+	piece->key = &ctx->key;
+	piece->params = (union kw_params){};
+	if (opcode != KW_OP_AES_ECB)
+		memcpy(piece->params.cipher.iv, caller->iv, AES_BLOCK_SIZE);
+	piece->capability = ctx->algorithm->capability;
+	piece->verdicts = 0;
+	piece->opcode = opcode;
+	piece->flags = flags;
+	piece->options = kw_options_for(&caller->base);
+	return kw_continue(rctx, kw_dispatch_piece(rctx, 0));
+}
+
+static int kw_skcipher_encrypt(struct skcipher_request *caller)
+{
+	return kw_skcipher_crypt(caller, 0);
+}
+
+static int kw_skcipher_decrypt(struct skcipher_request *caller)
+{
+	return kw_skcipher_crypt(caller, KW_FLAG_DECRYPT);
+}
+
+static int kw_set_checked_key(struct crypto_skcipher *tfm, const u8 *key, unsigned int length,
+			      int err)
+{
+	struct kw_skcipher *ctx = crypto_skcipher_ctx(tfm);
+
+	kw_key_clear(&ctx->key);
+	if (err)
+		return err;
+
+	crypto_skcipher_clear_flags(ctx->software, CRYPTO_TFM_REQ_MASK);
+	crypto_skcipher_set_flags(ctx->software,
+				  crypto_skcipher_get_flags(tfm) & CRYPTO_TFM_REQ_MASK);
+	err = crypto_skcipher_setkey(ctx->software, key, length);
+	if (!err)
+		kw_key_set_aes(&ctx->key, ctx->key_bytes, key, length);
+	return err;
+}
+
+static int kw_aes_setkey(struct crypto_skcipher *tfm, const u8 *key, unsigned int length)
+{
+	return kw_set_checked_key(tfm, key, length, aes_check_keylen(length));
+}
+
+static int kw_xts_setkey(struct crypto_skcipher *tfm, const u8 *key, unsigned int length)
+{
+	struct kw_skcipher *ctx = crypto_skcipher_ctx(tfm);
+	unsigned int half = length / 2;
+	int err;
+
+	err = kw_set_checked_key(tfm, key, length,
+				 xts_verify_key(tfm, key, length) ?: aes_check_keylen(half));
+	/* Linux allows both, though the XTS standard does not. */
+	if (!err)
+		ctx->key.cpu_only = half == AES_KEYSIZE_192 || !crypto_memneq(key, key + half, half);
+	return err;
+}
+
+static int kw_skcipher_init(struct crypto_skcipher *tfm)
+{
+	struct skcipher_alg *alg = crypto_skcipher_alg(tfm);
+	struct kw_skcipher *ctx = crypto_skcipher_ctx(tfm);
+
+	ctx->algorithm = container_of(alg, struct kw_algorithm, skcipher);
+	/* Not a synchronous one: on older kernels that would rule out AES-NI. */
+	ctx->software = crypto_alloc_skcipher(alg->base.cra_name, 0, KW_SOFTWARE_CIPHER_MASK);
+	if (IS_ERR(ctx->software))
+		return PTR_ERR(ctx->software);
+
+	crypto_skcipher_set_reqsize(tfm, sizeof(struct kw_skcipher_request) +
+						 crypto_skcipher_reqsize(ctx->software));
+	return 0;
+}
+
+static void kw_skcipher_exit(struct crypto_skcipher *tfm)
+{
+	struct kw_skcipher *ctx = crypto_skcipher_ctx(tfm);
+
+	kw_key_clear(&ctx->key);
+	crypto_free_skcipher(ctx->software);
+}
+
+#define KW_SKCIPHER_ALGORITHM(MODE, mode, priority, block_size, iv_size, keys, set_key) { \
+	.type = KW_SKCIPHER, .capability = KW_CAP_AES_##MODE, .opcode = KW_OP_AES_##MODE, \
+	.skcipher = { \
+		.base = KW_ALG_BASE(#mode "(aes)", #mode "-aes-keyway", priority, block_size, \
+				    struct kw_skcipher), \
+		.min_keysize = (keys) * AES_MIN_KEY_SIZE, .max_keysize = (keys) * AES_MAX_KEY_SIZE, \
+		.ivsize = iv_size, .chunksize = AES_BLOCK_SIZE, .setkey = set_key, \
+		.encrypt = kw_skcipher_encrypt, .decrypt = kw_skcipher_decrypt, \
+		.init = kw_skcipher_init, .exit = kw_skcipher_exit, \
+	} }
+
+struct kw_algorithm kw_ecb =
+	KW_SKCIPHER_ALGORITHM(ECB, ecb, KW_PRIORITY, AES_BLOCK_SIZE, 0, 1, kw_aes_setkey);
+struct kw_algorithm kw_cbc =
+	KW_SKCIPHER_ALGORITHM(CBC, cbc, KW_PRIORITY, AES_BLOCK_SIZE, AES_BLOCK_SIZE, 1, kw_aes_setkey);
+struct kw_algorithm kw_ctr =
+	KW_SKCIPHER_ALGORITHM(CTR, ctr, KW_PRIORITY, 1, AES_BLOCK_SIZE, 1, kw_aes_setkey);
+struct kw_algorithm kw_xts = KW_SKCIPHER_ALGORITHM(XTS, xts, KW_PRIORITY_COMBINED, AES_BLOCK_SIZE,
+						   AES_BLOCK_SIZE, 2, kw_xts_setkey);
