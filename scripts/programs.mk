@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0
+# Builds user space from the build.mk fragments. Documentation/testing.rst has their variables.
+
+B := build
+export KEYWAY_KSELFTEST_DIR := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/keyway/kselftest
+
+CFLAGS ?= -O2 -g
+KEYWAY_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes \
+	-pthread -I.
+# The harness declares parameters that a test need not use.
+SELFTEST_CFLAGS := -isystem $(KEYWAY_KSELFTEST_DIR) -Iselftests/lib -Wno-unused-parameter
+
+OUTPUTS :=
+TARGETS :=
+DEMO :=
+include $(sort $(shell find libuser -name build.mk 2>/dev/null))
+PRODUCT := $(OUTPUTS:%=$(B)/%) $(TARGETS)
+include $(sort $(shell find selftests -name build.mk))
+
+.PHONY: programs demo-programs product-setup selftest-setup demo-setup print-cflags
+
+programs: $(OUTPUTS:%=$(B)/%) $(TARGETS) | selftest-setup
+demo-programs: $(PRODUCT) $(DEMO:%=$(B)/%) | demo-setup
+
+product-setup:
+	@scripts/setup packages libuser
+
+demo-setup: product-setup
+	@scripts/setup packages scripts/demo.packages
+
+selftest-setup: product-setup
+	@scripts/setup packages selftests scripts/demo.packages
+	@scripts/setup kselftest
+
+Q := $(if $(V),,@)
+show = $(if $(V),,@printf '  %-3s %s\n' $(1) $@)
+
+is_product = $(filter $(B)/$(1),$(PRODUCT))
+is_shared = $(findstring .so,$(suffix $(1)) $(suffix $(basename $(1))))
+setup_for = $(if $(call is_product,$(1)),product,$(if $(filter $(1),$(DEMO)),demo,selftest))-setup
+objects_of = $(patsubst %.c,$(B)/obj/$(1)/%.o,$($(1).srcs))
+cflags_of = $(KEYWAY_CFLAGS) $(if $(call is_product,$(1)),,$(SELFTEST_CFLAGS)) \
+	$(if $(call is_shared,$(1))$(filter %.a,$(1)),-fPIC) $(CPPFLAGS) $(CFLAGS) $($(1).cflags)
+cc_of = $(or $($(1).cc),$(CC))
+
+define output_rules
+$(call objects_of,$(1)): $(B)/obj/$(1)/%.o: %.c | $(call setup_for,$(1))
+	$$(call show,CC)
+	@mkdir -p $$(@D)
+	$(Q)$$(call cc_of,$(1)) $$(call cflags_of,$(1)) -MMD -MP -c -o $$@ $$<
+
+$(B)/$(1): $(call objects_of,$(1)) $($(1).deps)
+	$$(call show,LD)
+	@mkdir -p $$(@D) && rm -f $$@
+ifneq ($(filter %.a,$(1)),)
+	$(Q)$$(AR) rcs $$@ $$(filter %.o,$$^)
+else
+	$(Q)$$(call cc_of,$(1)) $$(call cflags_of,$(1)) $(if $(call is_shared,$(1)),-shared) \
+		$$(LDFLAGS) -L$(B)/lib -Wl,-rpath-link,$(B)/lib -o $$@ $$(filter %.o %.a,$$^) \
+		$$($(1).libs)
+endif
+endef
+$(foreach output,$(OUTPUTS),$(eval $(call output_rules,$(output))))
+
+-include $(patsubst %.o,%.d,$(foreach output,$(OUTPUTS),$(call objects_of,$(output))))
+
+# For clang-tidy: a line for each source, with its flags.
+print-cflags:
+	@:$(foreach o,$(OUTPUTS),$(foreach src,$($(o).srcs),$(info $(src) $(call cflags_of,$(o)))))

@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# QEMU's command line.
+# shellcheck disable=SC2054 # the commas are QEMU's
+
+readonly SPARE_PORTS=4
+
+# A comma inside a value of QEMU's is written twice.
+escape() {
+	echo "${1//,/,,}"
+}
+
+# Sets $machine.
+describe_machine() {
+	local files accel=tcg cmdline
+
+	# The emulated timers are too uneven on a busy host for the kernel's checks of them.
+	cmdline="console=ttyS0 loglevel=5 oops=panic panic=-1 no_timer_check tsc=reliable"
+	cmdline+=" sysrq_always_enabled printk.devkmsg=on"
+	# The guest turns them on once it is up, so that they test our drivers, not the kernel's.
+	[[ $kernel != debug ]] || cmdline+=" cryptomgr.noextratests=1"
+	[[ -z $kvm ]] || accel=kvm,kernel-irqchip=split
+	files=$(escape "$run")
+
+	machine=(-nodefaults -no-user-config -no-reboot -display none
+		-machine q35,sata=off,smbus=off -accel "$accel" -cpu max -smp "$cpus" -m "$memory"
+		-chardev "file,id=console,path=$files/console,append=on" -serial chardev:console
+		-chardev "pipe,id=control,path=$files/control" -mon control,mode=control)
+	if [[ $iommu ]]; then
+		machine+=(-device intel-iommu,intremap=on)
+		cmdline+=" intel_iommu=on iommu.strict=1"
+	fi
+	add_cards
+	add_channels
+	[[ $root == ram ]] || add_host_files
+	add_network
+	machine+=(-kernel "$kernel_dir/vmlinuz" -initrd "$run/initramfs.cpio"
+		-append "$cmdline ${append[*]}" "${qemu_args[@]}")
+}
+
+add_cards() {
+	local i address card properties
+
+	[[ -e $top/qemu-device/meson.build ]] || cards=0
+	# Native PCIe hot-plug, not ACPI's: only then does the guest own the ports and their errors.
+	machine+=(-global ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off)
+	for ((i = 0; i < cards + SPARE_PORTS && i < MAX_CARDS; i++)); do
+		address=addr=$((10 + i / 8)).$((i % 8)),multifunction=on
+		machine+=(-device "pcie-root-port,id=rp$i,chassis=1,slot=$i,io-reserve=0,$address")
+	done
+	for ((i = 0; i < cards; i++)); do
+		card=keyway,id=kw$i,bus=rp$i
+		for properties in "${card_properties[@]}"; do
+			properties=${properties#"$i":}
+			[[ $properties =~ ^[0-9]+: ]] || card+=,$properties
+		done
+		machine+=(-device "$card")
+	done
+}
+
+# Output goes to files: they never push back, and they outlive a QEMU that the guest has left.
+add_channels() {
+	local name
+
+	machine+=(-device virtio-serial-pci,max_ports=8)
+	for name in stdout stderr status; do
+		machine+=(-chardev "file,id=$name,path=$files/$name,append=on"
+			-device "virtserialport,chardev=$name,name=$name")
+	done
+	[[ -z $interactive ]] || machine+=(-chardev stdio,id=shell,signal=off -serial chardev:shell)
+	[[ -z $qmp ]] || machine+=(-qmp "unix:$(escape "$qmp"),server=on,wait=off")
+	[[ -z $guest_qmp ]] || machine+=(
+		-chardev "socket,id=qmp-monitor,path=$files/qmp,server=on,wait=off"
+		-mon qmp-monitor,mode=control
+		-chardev "socket,id=qmp-port,path=$files/qmp"
+		-device virtserialport,chardev=qmp-port,name=qmp)
+}
+
+add_host_files() {
+	local common=security_model=none,multidevs=remap
+
+	machine+=(-virtfs "local,mount_tag=root,path=/,readonly=on,$common"
+		-virtfs "local,mount_tag=build,path=$(escape "$build"),$common")
+}
+
+add_network() {
+	local port netdev=user,id=net,restrict=on,ipv6=off
+
+	((${#forwards[@]})) || return 0
+	for port in "${forwards[@]}"; do
+		netdev+=,hostfwd=tcp:127.0.0.1:${port%:*}-:${port#*:}
+	done
+	machine+=(-netdev "$netdev" -device virtio-net-pci,netdev=net,romfile=)
+}

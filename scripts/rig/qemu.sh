@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# QEMU with the card in it. All checkouts share one build tree, and finished binaries are kept
+# by a digest of what went into them, so a checkout whose device is unchanged never waits.
+
+qemu_tools=$cache/qemu-tools
+qemu_options=(--target-list=x86_64-softmmu --python=/usr/bin/python3
+	--without-default-features --without-default-devices --with-devices-x86_64=keyway
+	--disable-install-blobs --disable-docs --disable-werror --disable-debug-info
+	--disable-qom-cast-debug --enable-tcg --enable-kvm --enable-slirp --enable-gcrypt
+	--enable-virtfs --enable-attr --enable-malloc-trim --enable-coroutine-pool
+	--enable-trace-backends=log)
+
+# Sets $qemu to an up-to-date binary.
+prepare_qemu() {
+	local tree=$cache/qemu id
+
+	if [[ ${QEMU_SRC:-} ]]; then
+		[[ -e $QEMU_SRC/qemu-options.hx ]] || die "QEMU_SRC is not a QEMU tree: $QEMU_SRC"
+		tree=$cache/qemu-$(realpath "$QEMU_SRC" | digest)
+	else
+		qemu_options+=(--disable-download)
+	fi
+	id=$(describe_qemu_inputs | digest)
+	qemu=$tree/bin/$id/qemu-system-x86_64
+	prepare_qemu_tools
+	[[ -e $qemu ]] || locked "$tree/build" build_qemu
+	touch "${qemu%/*}"
+}
+
+# Unpacked, not installed: Debian 12's meson is too old, and busybox-static would displace the
+# busybox that the machine's own initramfs is made from.
+prepare_qemu_tools() {
+	cached "$qemu_tools" "fetching meson, firmware and busybox" \
+		unpack_packages trixie meson seabios qemu-system-data busybox-static
+}
+
+describe_qemu_inputs() {
+	echo "${qemu_options[*]}"
+	(cd "$top" && find qemu-device uapi scripts/rig/qemu-devices.mak -type f -print0 2>/dev/null |
+		LC_ALL=C sort -z | xargs -0 sha256sum) || true
+	[[ -z ${QEMU_SRC:-} ]] ||
+		find "$QEMU_SRC/" \( -name .git -o -path "$QEMU_SRC/build" \) -prune -o \
+			-type f -printf '%P %s %T@\n'
+}
+
+fetch_qemu_source() {
+	suite_apt trixie get source --download-only qemu
+	tar -xf qemu_*.orig.tar.* --strip-components=1
+	rm qemu_*
+}
+
+build_qemu() {
+	[[ ! -e $qemu ]] || return 0
+	export PATH=$qemu_tools/usr/bin:$PATH PYTHONPATH=$qemu_tools/usr/lib/python3/dist-packages
+
+	if [[ ${QEMU_SRC:-} ]]; then
+		step "copying $QEMU_SRC" rsync -rlpc --exclude=.git --exclude=/build \
+			"$QEMU_SRC/" "$tree/src"
+	else
+		cached "$tree/src" "fetching QEMU's source" fetch_qemu_source
+	fi
+	add_card_to_qemu "$tree/src"
+
+	mkdir -p "$tree/build"
+	cd "$tree/build"
+	if ! is_current .configured "${qemu_options[*]}"; then
+		find . -mindepth 1 -delete
+		step "configuring QEMU" ../src/configure "${qemu_options[@]}"
+		echo "${qemu_options[*]}" >.configured
+	fi
+	step "building QEMU (about 4 minutes the first time)" \
+		ninja -j "$(nproc)" qemu-system-x86_64
+	keep_qemu_binary "${qemu%/*}"
+}
+
+# Files are copied by content and get a new time, so ninja rebuilds exactly what differs.
+add_card_to_qemu() {
+	local src=$1
+
+	mkdir -p "$src/hw/keyway"
+	if [[ -e $top/qemu-device/meson.build ]]; then
+		rsync -rLc --delete "$top/qemu-device/" "$src/hw/keyway"
+		rsync -rLc --delete "$top/uapi/" "$src/include/uapi"
+	else
+		: >"$src/hw/keyway/meson.build"
+		: >"$src/hw/keyway/trace-events"
+	fi
+	rsync -c "$rig/qemu-devices.mak" "$src/configs/devices/x86_64-softmmu/keyway.mak"
+
+	grep -q keyway "$src/hw/meson.build" || echo "subdir('keyway')" >>"$src/hw/meson.build"
+	grep -q hw/keyway "$src/meson.build" ||
+		sed -i "s|^\( *\)'hw/isa',|&\n\1'hw/keyway',|" "$src/meson.build"
+
+	# Debian's source comes without the test tool pycotap and the UEFI images. We need neither.
+	! grep -q '^pycotap' "$src/pythondeps.toml" || sed -i '/^pycotap/d' "$src/pythondeps.toml"
+	! grep -q '^if unpack_edk2_blobs' "$src/pc-bios/meson.build" ||
+		sed -i 's/^if unpack_edk2_blobs$/if false/' "$src/pc-bios/meson.build"
+}
+
+keep_qemu_binary() {
+	local firmware=$1/qemu-bundle/usr/local/share/qemu
+
+	# QEMU looks in qemu-bundle by itself, so whoever runs the binary needs no -L.
+	mkdir -p "$firmware"
+	ln -sf "$qemu_tools"/usr/share/{seabios/*bios*.bin,qemu/{kvmvapic,linuxboot_dma}.bin} \
+		"$firmware"
+	cp qemu-system-x86_64 "$qemu.new"
+	mv "$qemu.new" "$qemu"
+
+	# Keep the twenty that were used last.
+	find "$tree/bin" -mindepth 1 -maxdepth 1 -printf '%T@ %p\n' | sort -rn |
+		awk 'NR > 20 { print $2 }' | xargs -r rm -rf
+}
