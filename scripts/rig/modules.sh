@@ -3,9 +3,10 @@
 # Our modules, built for one kernel under build/modules/KERNEL.
 
 module_sources() {
-	(cd "$top" && find Kbuild kernel uapi selftests/module -type f \
+	find "$top"/{Kbuild,kernel,uapi,selftests} -type f \
+		\( ! -path "$top/selftests/*" -o -path "$top/selftests/module/*" \) \
 		\( -name '*.[chS]' -o -name '*.asn1' -o -name Kbuild -o -name Makefile \) \
-		! -name '*.mod.c' ! -name '*.asn1.[ch]' 2>/dev/null || true) | sort
+		! -name '*.mod.c' ! -name '*.asn1.[ch]' | cut -c "$((${#top} + 2))-" | sort
 }
 
 # prepare_modules KERNEL: after prepare_kernel. Sets $module_dir, the guest's /lib/modules/RELEASE.
@@ -24,9 +25,7 @@ build_modules() {
 	! is_current "$out/.built" "$id" || return 0
 	say "building the modules for Linux $1"
 	rm -f "$out/.built"
-	mkdir -p "$out"
-	touch "$out/modules.order"
-	[[ ! -e $top/Kbuild ]] || kbuild "$out" >&2 || die "the modules do not build for Linux $1"
+	kbuild "$out" >&2 || die "the modules do not build for Linux $1"
 	index_modules
 	echo "$id" >"$out/.built"
 }

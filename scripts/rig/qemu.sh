@@ -44,6 +44,10 @@ describe_qemu_inputs() {
 			-type f -printf '%P %s %T@\n'
 }
 
+prepare_qemu_source() {
+	cached "$cache/qemu/src" "fetching QEMU's source" fetch_qemu_source
+}
+
 fetch_qemu_source() {
 	suite_apt trixie get source --download-only qemu
 	tar -xf qemu_*.orig.tar.* --strip-components=1
@@ -58,7 +62,7 @@ build_qemu() {
 		step "copying $QEMU_SRC" rsync -rlpc --exclude=.git --exclude=/build \
 			"$QEMU_SRC/" "$tree/src"
 	else
-		cached "$tree/src" "fetching QEMU's source" fetch_qemu_source
+		prepare_qemu_source
 	fi
 	add_card_to_qemu "$tree/src"
 

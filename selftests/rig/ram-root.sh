@@ -1,0 +1,26 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# A guest whose root is in RAM goes on, and is still heard, after a suspend or a migration.
+
+source "$(dirname "$0")/../lib/test.sh"
+
+nothing_is_mounted_from_the_host() {
+	expect_status 1 grep -w 9p /proc/mounts
+}
+
+guest_wakes_from_suspend() {
+	echo deep >/sys/power/mem_sleep
+	echo "+$((5 * KEYWAY_SLOWDOWN))" >/sys/class/rtc/rtc0/wakealarm
+	echo mem >/sys/power/state
+	expect_eq "$(</sys/power/suspend_stats/success)" 1
+}
+
+guest_moves_to_a_new_qemu() {
+	vm-migrate
+	expect_match "$(vm-qmp query-status)" '"running": true'
+}
+
+run_cases nothing_is_mounted_from_the_host \
+	guest_wakes_from_suspend \
+	guest_moves_to_a_new_qemu \
+	guest_moves_to_a_new_qemu
