@@ -23,8 +23,7 @@ static int kw_aead_on_cpu(struct kw_request *req)
 	struct aead_request *caller = rctx->caller, *software = &rctx->software;
 
 	aead_request_set_tfm(software, container_of(req->key, struct kw_aead, key)->software);
-	aead_request_set_callback(software, kw_software_flags(req, &caller->base), kw_software_done,
-				  req);
+	kw_set_software_callback(&software->base, req, &caller->base);
 	aead_request_set_crypt(software, caller->src, caller->dst, caller->cryptlen,
 			       req->params.cipher.iv);
 	aead_request_set_ad(software, caller->assoclen);
@@ -61,7 +60,8 @@ static int kw_aead_crypt(struct aead_request *caller, u8 flags)
 	req->ops = &kw_aead_ops;
 	req->key = &ctx->key;
 	req->src = (struct kw_data){ .sg = caller->src, .length = input };
-	req->dst = (struct kw_data){ .sg = caller->dst, .offset = caller->assoclen, .length = output };
+	req->dst =
+		(struct kw_data){ .sg = caller->dst, .offset = caller->assoclen, .length = output };
 	req->params.cipher = (struct kw_cipher_params){
 		.assoc_length = cpu_to_le32(caller->assoclen),
 		.tag_length = tag_length,
@@ -113,8 +113,8 @@ static int kw_aead_init(struct crypto_aead *tfm)
 	if (IS_ERR(ctx->software))
 		return PTR_ERR(ctx->software);
 
-	crypto_aead_set_reqsize(tfm,
-				sizeof(struct kw_aead_request) + crypto_aead_reqsize(ctx->software));
+	crypto_aead_set_reqsize(tfm, sizeof(struct kw_aead_request) +
+					     crypto_aead_reqsize(ctx->software));
 	return 0;
 }
 

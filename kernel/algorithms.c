@@ -15,17 +15,28 @@
 static DEFINE_MUTEX(kw_algorithms_lock); /* guards "registered" */
 
 static struct kw_algorithm *const kw_algorithms[] = {
-	&kw_ecb, &kw_cbc, &kw_ctr, &kw_xts, &kw_gcm, &kw_rsa, &kw_ecdsa_p256, &kw_ecdsa_p384,
-	&kw_dh, &kw_ecdh_p256, &kw_ecdh_p384, &kw_x25519,
+	&kw_ecb,	&kw_cbc,	&kw_ctr, &kw_xts,	&kw_gcm,       &kw_rsa,
+	&kw_ecdsa_p256, &kw_ecdsa_p384, &kw_dh,	 &kw_ecdh_p256, &kw_ecdh_p384, &kw_x25519,
 };
 
-void kw_software_done(kw_callback_arg *arg, int err)
+static void kw_software_done(kw_callback_arg *arg, int err)
 {
 	struct kw_request *req = kw_callback_data(arg);
 
 	/* Only a caller who was passed the CPU driver's -EBUSY expects its notice. */
 	if (err != -EINPROGRESS || !(req->options & KW_REQ_ACCEPTED))
 		req->ops->complete(req, err);
+}
+
+/* A CPU cipher may answer by callback too: it defers its work while the vector unit is in use. */
+void kw_set_software_callback(struct crypto_async_request *software, struct kw_request *req,
+			      const struct crypto_async_request *caller)
+{
+	software->complete = kw_software_done;
+	software->data = req;
+	/* An accepted request has left its caller's context, and can no longer be turned away. */
+	software->flags = req->options & KW_REQ_ACCEPTED ? CRYPTO_TFM_REQ_MAY_BACKLOG :
+							   caller->flags;
 }
 
 static struct crypto_alg *kw_base(struct kw_algorithm *algorithm)
@@ -87,7 +98,8 @@ void kw_algorithms_register(u32 capabilities)
 		err = kw_register(algorithm);
 		algorithm->registered = !err;
 		if (err && err != -ENODEV)
-			pr_err("cannot offer %s: %pe\n", kw_base(algorithm)->cra_name, ERR_PTR(err));
+			pr_err("cannot offer %s: %pe\n", kw_base(algorithm)->cra_name,
+			       ERR_PTR(err));
 	}
 	mutex_unlock(&kw_algorithms_lock);
 }

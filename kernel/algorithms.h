@@ -22,13 +22,15 @@
 #define KW_PRIORITY_COMBINED 2000
 
 /* Selects a CPU driver: not us, no template over us, no other accelerator. */
-#define KW_SOFTWARE_MASK (CRYPTO_ALG_NEED_FALLBACK | CRYPTO_ALG_KERN_DRIVER_ONLY)
+#define KW_SOFTWARE_MASK	(CRYPTO_ALG_NEED_FALLBACK | CRYPTO_ALG_KERN_DRIVER_ONLY)
 #define KW_SOFTWARE_CIPHER_MASK (KW_SOFTWARE_MASK | CRYPTO_ALG_ALLOCATES_MEMORY)
 
-#define KW_ALG_BASE(name, driver, priority, block_size, context) { \
-	.cra_name = name, .cra_driver_name = driver, .cra_priority = priority, \
-	.cra_flags = CRYPTO_ALG_ASYNC | KW_SOFTWARE_MASK, .cra_blocksize = block_size, \
-	.cra_ctxsize = sizeof(context), .cra_module = THIS_MODULE }
+#define KW_ALG_BASE(name, driver, priority, block_size, context)                               \
+	{                                                                                      \
+		.cra_name = name, .cra_driver_name = driver, .cra_priority = priority,         \
+		.cra_flags = CRYPTO_ALG_ASYNC | KW_SOFTWARE_MASK, .cra_blocksize = block_size, \
+		.cra_ctxsize = sizeof(context), .cra_module = THIS_MODULE                      \
+	}
 
 enum kw_algorithm_type {
 	KW_SKCIPHER,
@@ -43,7 +45,7 @@ enum kw_algorithm_type {
 struct kw_algorithm {
 	enum kw_algorithm_type type;
 	u32 capability;
-	u8 opcode; /* of a cipher */
+	u8 opcode;   /* of a cipher */
 	u8 key_type; /* of a public-key algorithm */
 	bool registered;
 	union {
@@ -63,6 +65,8 @@ extern struct kw_algorithm kw_dh, kw_ecdh_p256, kw_ecdh_p384, kw_x25519;
 
 void kw_algorithms_register(u32 capabilities);
 void kw_algorithms_unregister(void);
+void kw_set_software_callback(struct crypto_async_request *software, struct kw_request *req,
+			      const struct crypto_async_request *caller);
 int kw_calibrate(const struct kw_algorithm *cipher);
 
 /* A bulk request's cost is its bytes, and as many again as an engine could do in its set-up time. */
@@ -80,15 +84,5 @@ static inline u8 kw_options_for(const struct crypto_async_request *caller)
 		options |= KW_REQ_PREFER_CARD;
 	return options;
 }
-
-/* An accepted request has left its caller's context, and can no longer be turned away. */
-static inline u32 kw_software_flags(const struct kw_request *req,
-				    const struct crypto_async_request *caller)
-{
-	return req->options & KW_REQ_ACCEPTED ? CRYPTO_TFM_REQ_MAY_BACKLOG : caller->flags;
-}
-
-/* The callback for a CPU cipher, which defers its work when the vector unit is in use. */
-void kw_software_done(kw_callback_arg *arg, int err);
 
 #endif /* KEYWAY_ALGORITHMS_H */

@@ -14,14 +14,14 @@
 #include "algorithms.h"
 #include "policy.h"
 
-#define KW_SMALL 64
-#define KW_LARGE SZ_8K
-#define KW_BUFFER (KW_LARGE + AES_BLOCK_SIZE)
-#define KW_RUNS 16
+#define KW_SMALL	  64
+#define KW_LARGE	  SZ_8K
+#define KW_BUFFER	  (KW_LARGE + AES_BLOCK_SIZE)
+#define KW_RUNS		  16
 #define KW_CARD_BUDGET_NS (20 * NSEC_PER_MSEC) /* a slow card gets fewer runs */
-#define KW_BATCH 16 /* requests that are taken to share an interrupt */
-#define KW_MIN_POLL_NS (2 * NSEC_PER_USEC)
-#define KW_MAX_POLL_NS (100 * NSEC_PER_USEC)
+#define KW_BATCH	  16		       /* requests that are taken to share an interrupt */
+#define KW_MIN_POLL_NS	  (2 * NSEC_PER_USEC)
+#define KW_MAX_POLL_NS	  (100 * NSEC_PER_USEC)
 
 /* Nanoseconds at KW_SMALL and KW_LARGE bytes; other sizes lie on the line through them. */
 struct kw_cost {
@@ -119,9 +119,11 @@ static int kw_measure_skcipher(struct kw_bench *bench, struct kw_cost *cpu)
 	if (bench->skcipher) {
 		skcipher_request_set_callback(bench->skcipher, CRYPTO_TFM_REQ_MAY_BACKLOG,
 					      crypto_req_done, &bench->wait);
-		err = crypto_skcipher_setkey(tfm, bench->key.data, bench->key.length) ?:
-		      kw_time_cpu(bench, KW_SMALL, &cpu->small) ?:
-		      kw_time_cpu(bench, KW_LARGE, &cpu->large);
+		err = crypto_skcipher_setkey(tfm, bench->key.data, bench->key.length);
+		if (!err)
+			err = kw_time_cpu(bench, KW_SMALL, &cpu->small);
+		if (!err)
+			err = kw_time_cpu(bench, KW_LARGE, &cpu->large);
 	}
 	skcipher_request_free(bench->skcipher);
 	crypto_free_skcipher(tfm);
@@ -141,9 +143,11 @@ static int kw_measure_aead(struct kw_bench *bench, struct kw_cost *cpu)
 		aead_request_set_callback(bench->aead, CRYPTO_TFM_REQ_MAY_BACKLOG, crypto_req_done,
 					  &bench->wait);
 		aead_request_set_ad(bench->aead, 0);
-		err = crypto_aead_setkey(tfm, bench->key.data, bench->key.length) ?:
-		      kw_time_cpu(bench, KW_SMALL, &cpu->small) ?:
-		      kw_time_cpu(bench, KW_LARGE, &cpu->large);
+		err = crypto_aead_setkey(tfm, bench->key.data, bench->key.length);
+		if (!err)
+			err = kw_time_cpu(bench, KW_SMALL, &cpu->small);
+		if (!err)
+			err = kw_time_cpu(bench, KW_LARGE, &cpu->large);
 	}
 	aead_request_free(bench->aead);
 	crypto_free_aead(tfm);
@@ -197,8 +201,8 @@ static int kw_time_card(struct kw_bench *bench, u32 length, u8 options, s64 *lea
 
 static s64 kw_cost_at(struct kw_cost cost, u32 length)
 {
-	return cost.small + div_s64((cost.large - cost.small) * ((s64)length - KW_SMALL),
-				    KW_LARGE - KW_SMALL);
+	return cost.small +
+	       div_s64((cost.large - cost.small) * ((s64)length - KW_SMALL), KW_LARGE - KW_SMALL);
 }
 
 /* The first size, to within 6%, at which the card is cheaper. */

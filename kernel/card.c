@@ -5,9 +5,9 @@
 #include "card.h"
 #include "compat.h"
 
-#define KW_BULK_DEPTH 256
-#define KW_PUBKEY_DEPTH 64
-#define KW_RESET_TIMEOUT_US USEC_PER_SEC
+#define KW_BULK_DEPTH		 256
+#define KW_PUBKEY_DEPTH		 64
+#define KW_RESET_TIMEOUT_US	 USEC_PER_SEC
 #define KW_MAX_HEARTBEATS_MISSED 2
 
 static u32 kw_read(struct kw_card *card, unsigned int offset)
@@ -66,7 +66,7 @@ static void kw_function_reset(struct kw_card *card)
 int kw_card_start(struct kw_card *card, unsigned int classes)
 {
 	struct kw_queue *queue;
-	unsigned int class;
+	unsigned int cls;
 
 	lockdep_assert_held(&card->health.lock);
 	if (kw_soft_reset(card)) {
@@ -77,8 +77,8 @@ int kw_card_start(struct kw_card *card, unsigned int classes)
 			return -EIO;
 	}
 
-	for (class = 0; class < KW_CLASSES; class++)
-		card->engines[class].last_reading = 0;
+	for (cls = 0; cls < KW_CLASSES; cls++)
+		card->engines[cls].last_reading = 0;
 	card->heartbeats_missed = 0;
 	card->running = true;
 
@@ -151,7 +151,7 @@ enum kw_fault kw_card_check(struct kw_card *card)
 }
 
 /* Faults that show over time. Counting calls, not time, forgives a paused machine. */
-enum kw_fault kw_card_check_progress(struct kw_card *card, unsigned int *class)
+enum kw_fault kw_card_check_progress(struct kw_card *card, unsigned int *cls)
 {
 	u32 heartbeat = kw_read(card, KW_REG_HEARTBEAT);
 	struct kw_queue *queue;
@@ -165,7 +165,7 @@ enum kw_fault kw_card_check_progress(struct kw_card *card, unsigned int *class)
 	kw_for_each_queue(queue, card) {
 		fault = kw_queue_check(queue);
 		if (fault) {
-			*class = queue->class;
+			*cls = queue->class;
 			return fault;
 		}
 	}
@@ -175,12 +175,12 @@ enum kw_fault kw_card_check_progress(struct kw_card *card, unsigned int *class)
 void kw_card_read_busy_time(struct kw_card *card)
 {
 	u64 now = ktime_get_ns();
-	unsigned int class;
+	unsigned int cls;
 
 	lockdep_assert_held(&card->health.lock);
-	for (class = 0; class < KW_CLASSES; class++) {
-		struct kw_engines *engines = &card->engines[class];
-		u64 reading = card->running ? kw_read_counter(card, KW_REG_BUSY_NS(class)) : U64_MAX;
+	for (cls = 0; cls < KW_CLASSES; cls++) {
+		struct kw_engines *engines = &card->engines[cls];
+		u64 reading = card->running ? kw_read_counter(card, KW_REG_BUSY_NS(cls)) : U64_MAX;
 		u64 window = now - engines->window_start_ns, busy;
 
 		if (reading != U64_MAX && reading > engines->last_reading) {
@@ -197,14 +197,14 @@ void kw_card_read_busy_time(struct kw_card *card)
 	}
 }
 
-/* Adds up one counter over the queues of @class, or of KW_WHOLE_CARD. */
-u64 kw_card_counter(struct kw_card *card, unsigned int class, enum kw_queue_counter counter)
+/* Adds up one counter over the queues of @cls, or of KW_WHOLE_CARD. */
+u64 kw_card_counter(struct kw_card *card, unsigned int cls, enum kw_queue_counter counter)
 {
 	struct kw_queue *queue;
 	u64 sum = 0;
 
 	kw_for_each_queue(queue, card) {
-		if (class == KW_WHOLE_CARD || class == queue->class)
+		if (cls == KW_WHOLE_CARD || cls == queue->class)
 			sum += kw_queue_counter(queue, counter);
 	}
 	return sum;
@@ -285,7 +285,7 @@ static int kw_create_queues(struct kw_card *card, u32 max_depth)
 static int kw_identify(struct kw_card *card, u32 *pairs, u32 *depth)
 {
 	struct device *dev = &card->pdev->dev;
-	unsigned int class;
+	unsigned int cls;
 
 	card->version = kw_read(card, KW_REG_VERSION);
 	if (PCI_POSSIBLE_ERROR(card->version))
@@ -295,8 +295,8 @@ static int kw_identify(struct kw_card *card, u32 *pairs, u32 *depth)
 				     card->version >> 16);
 
 	card->capabilities = kw_read(card, KW_REG_CAPS);
-	for (class = 0; class < KW_CLASSES; class++)
-		card->engines[class].count = max(kw_read(card, KW_REG_ENGINES(class)), 1U);
+	for (cls = 0; cls < KW_CLASSES; cls++)
+		card->engines[cls].count = max(kw_read(card, KW_REG_ENGINES(cls)), 1U);
 
 	*pairs = kw_read(card, KW_REG_QUEUE_PAIRS);
 	*depth = kw_read(card, KW_REG_QUEUE_DEPTH);

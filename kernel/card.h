@@ -14,8 +14,8 @@
 /* The work of one class of engines, by the card's own clock. */
 struct kw_engines {
 	u32 count;
-	u32 utilisation; /* per cent */
-	u64 busy_ns; /* since probe */
+	u32 utilisation;  /* per cent */
+	u64 busy_ns;	  /* since probe */
 	u64 last_reading; /* of the register, which a reset clears */
 	u64 window_start_ns;
 	u64 window_busy_ns;
@@ -51,9 +51,9 @@ struct kw_card {
  * Public-key work is slow enough to share one queue, which then shows dispatch
  * the card's whole load. Moving to another CPU after choosing does no harm.
  */
-static inline struct kw_queue *kw_card_queue(const struct kw_card *card, enum kw_class class)
+static inline struct kw_queue *kw_card_queue(const struct kw_card *card, enum kw_class cls)
 {
-	if (class == KW_CLASS_PUBKEY)
+	if (cls == KW_CLASS_PUBKEY)
 		return card->queues;
 	return &card->queues[1 + raw_smp_processor_id() % (card->queue_count - 1)];
 }
@@ -65,8 +65,8 @@ int kw_card_start(struct kw_card *card, unsigned int classes);
 void kw_card_set_open(struct kw_card *card, bool open);
 void kw_card_stop(struct kw_card *card);
 enum kw_fault kw_card_check(struct kw_card *card);
-enum kw_fault kw_card_check_progress(struct kw_card *card, unsigned int *class);
+enum kw_fault kw_card_check_progress(struct kw_card *card, unsigned int *cls);
 void kw_card_read_busy_time(struct kw_card *card);
-u64 kw_card_counter(struct kw_card *card, unsigned int class, enum kw_queue_counter counter);
+u64 kw_card_counter(struct kw_card *card, unsigned int cls, enum kw_queue_counter counter);
 
 #endif /* KEYWAY_CARD_PRIVATE_H */

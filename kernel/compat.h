@@ -14,10 +14,10 @@
 
 /* The first argument of a crypto completion callback, and the caller's data in it. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
-#define kw_callback_arg struct crypto_async_request
+#define kw_callback_arg	      struct crypto_async_request
 #define kw_callback_data(arg) ((arg)->data)
 #else
-#define kw_callback_arg void
+#define kw_callback_arg	      void
 #define kw_callback_data(arg) (arg)
 #endif
 

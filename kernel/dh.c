@@ -16,9 +16,12 @@ static int kw_dh_software(struct kw_pubkey_request *pk)
 	struct kw_number g = kw_key_field(&pk->ctx->key, KW_DH_G);
 	struct kw_number x = kw_key_field(&pk->ctx->key, KW_DH_PRIVATE);
 	struct dh params = {
-		.p = p.bytes, .p_size = p.length,
-		.g = g.bytes, .g_size = g.length,
-		.key = x.bytes, .key_size = x.length,
+		.p = p.bytes,
+		.p_size = p.length,
+		.g = g.bytes,
+		.g_size = g.length,
+		.key = x.bytes,
+		.key_size = x.length,
 	};
 	unsigned int length = crypto_dh_key_len(&params);
 	char *secret = kmalloc(length, GFP_KERNEL);
@@ -69,8 +72,9 @@ static int kw_dh_adopt_random(struct kw_pubkey *ctx, struct kw_number *fields, u
 	if (!x)
 		return -ENOMEM;
 	fields[KW_DH_PRIVATE] = (struct kw_number){ x, length };
-	err = get_random_bytes_wait(x, length) ?:
-	      kw_key_set_fields(&ctx->key, KW_KEY_DH, fields, count);
+	err = get_random_bytes_wait(x, length);
+	if (!err)
+		err = kw_key_set_fields(&ctx->key, KW_KEY_DH, fields, count);
 	kfree_sensitive(x);
 	return err;
 }
@@ -113,7 +117,8 @@ static int kw_dh_set_secret(struct crypto_kpp *tfm, const void *secret, unsigned
 			 kw_dh_adopt_random(ctx, fields, ARRAY_SIZE(fields));
 	if (err)
 		return err;
-	ctx->key.cpu_only |= kw_number_bits(p) < KW_DH_MIN_BITS || kw_number_bits(p) > KW_DH_MAX_BITS;
+	ctx->key.cpu_only |= kw_number_bits(p) < KW_DH_MIN_BITS ||
+			     kw_number_bits(p) > KW_DH_MAX_BITS;
 	ctx->size = p.length;
 	return 0;
 }

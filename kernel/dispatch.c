@@ -24,7 +24,7 @@ static DEFINE_PER_CPU(u64[KW_FALLBACKS], kw_fallbacks);
  */
 static struct kw_queue *kw_choose(const struct kw_request *req, unsigned long cards, bool *overlaps)
 {
-	unsigned int class = req->key->class, last = raw_cpu_read(kw_last_chosen[class]);
+	unsigned int cls = req->key->class, last = raw_cpu_read(kw_last_chosen[cls]);
 	struct kw_queue *best = NULL;
 	u64 best_rank = U64_MAX;
 
@@ -36,7 +36,7 @@ static struct kw_queue *kw_choose(const struct kw_request *req, unsigned long ca
 
 		if (!card || !(card->capabilities & req->capability))
 			continue;
-		queue = kw_card_queue(card, class);
+		queue = kw_card_queue(card, cls);
 		if (READ_ONCE(queue->state) != KW_QUEUE_OPEN)
 			continue;
 
@@ -101,8 +101,9 @@ static int kw_conclude(struct kw_request *req, enum kw_outcome outcome)
 	case KW_ANSWERED:
 		return kw_answer_to_errno(req->status);
 	case KW_FAILED:
-		return kw_run_on_cpu(req, req->status == KW_STATUS_BAD_KEY ? KW_FALLBACK_UNSUPPORTED :
-									     KW_FALLBACK_CARD_ERROR);
+		return kw_run_on_cpu(req, req->status == KW_STATUS_BAD_KEY ?
+						  KW_FALLBACK_UNSUPPORTED :
+						  KW_FALLBACK_CARD_ERROR);
 	case KW_EVICTED:
 		return kw_run_on_cpu(req, KW_FALLBACK_CARD_ERROR);
 	case KW_FULL:

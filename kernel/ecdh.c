@@ -24,7 +24,9 @@ static int kw_nist_software(struct kw_pubkey_request *pk)
 	unsigned int length = crypto_ecdh_key_len(&params);
 	int err;
 
-	err = crypto_ecdh_encode_key(secret, length, &params) ?: kw_software_kpp(pk, secret, length);
+	err = crypto_ecdh_encode_key(secret, length, &params);
+	if (!err)
+		err = kw_software_kpp(pk, secret, length);
 	memzero_explicit(secret, sizeof(secret));
 	return err;
 }
@@ -132,14 +134,19 @@ static int kw_ecdh_init(struct crypto_kpp *tfm)
 	return 0;
 }
 
-#define KW_ECDH_ALGORITHM(name, ability, curve) { \
-	.type = KW_KPP, .capability = ability, .key_type = curve, \
-	.kpp = { \
-		.base = KW_ALG_BASE(name, name "-keyway", KW_PRIORITY, 0, struct kw_pubkey), \
-		.set_secret = kw_ecdh_set_secret, .generate_public_key = kw_ecdh_public, \
-		.compute_shared_secret = kw_ecdh_agree, .max_size = kw_ecdh_max_size, \
-		.init = kw_ecdh_init, .exit = kw_kpp_exit, \
-	} }
+#define KW_ECDH_ALGORITHM(name, ability, curve)                                   \
+	{                                                                         \
+		.type = KW_KPP, .capability = ability, .key_type = curve,         \
+		.kpp = {.base = KW_ALG_BASE(name, name "-keyway", KW_PRIORITY, 0, \
+					    struct kw_pubkey),                    \
+			.set_secret = kw_ecdh_set_secret,                         \
+			.generate_public_key = kw_ecdh_public,                    \
+			.compute_shared_secret = kw_ecdh_agree,                   \
+			.max_size = kw_ecdh_max_size,                             \
+			.init = kw_ecdh_init,                                     \
+			.exit = kw_kpp_exit,                                      \
+		}                                                                 \
+	}
 
 struct kw_algorithm kw_ecdh_p256 = KW_ECDH_ALGORITHM("ecdh-nist-p256", KW_CAP_ECDH, KW_KEY_P256);
 struct kw_algorithm kw_ecdh_p384 = KW_ECDH_ALGORITHM("ecdh-nist-p384", KW_CAP_ECDH, KW_KEY_P384);

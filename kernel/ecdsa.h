@@ -9,7 +9,7 @@
 #define KW_ECDSA_REQUEST_SIZE (sizeof(struct kw_pubkey_request) + 3 * KW_MAX_COORDINATE)
 
 /* A public key as the kernel passes it: 0x04, x, y. */
-#define KW_UNCOMPRESSED 0x04
+#define KW_UNCOMPRESSED	     0x04
 #define KW_MAX_ENCODED_POINT (1 + 2 * KW_MAX_COORDINATE)
 
 int kw_ecdsa_set_key(struct kw_pubkey *ctx, const u8 *encoded, unsigned int length);

@@ -23,7 +23,8 @@ static int kw_verify_der(struct crypto_akcipher *tfm, const struct kw_pubkey_req
 		return -ENOMEM;
 	}
 	memcpy(message + length, pk->data + 2 * size, size);
-	err = kw_software_akcipher(tfm, crypto_akcipher_verify, message, length + size, length, size);
+	err = kw_software_akcipher(tfm, crypto_akcipher_verify, message, length + size, length,
+				   size);
 	kfree(message);
 	return err;
 }
@@ -37,8 +38,9 @@ static int kw_ecdsa_software(struct kw_pubkey_request *pk)
 
 	if (IS_ERR(tfm))
 		return kw_software_error(tfm);
-	err = crypto_akcipher_set_pub_key(tfm, key, kw_ecdsa_encode_key(pk->ctx, key)) ?:
-	      kw_verify_der(tfm, pk);
+	err = crypto_akcipher_set_pub_key(tfm, key, kw_ecdsa_encode_key(pk->ctx, key));
+	if (!err)
+		err = kw_verify_der(tfm, pk);
 	crypto_free_akcipher(tfm);
 	return err;
 }
@@ -103,13 +105,18 @@ static int kw_ecdsa_init(struct crypto_akcipher *tfm)
 	return 0;
 }
 
-#define KW_ECDSA_ALGORITHM(name, curve) { \
-	.type = KW_AKCIPHER, .capability = KW_CAP_ECDSA, .key_type = curve, \
-	.akcipher = { \
-		.base = KW_ALG_BASE(name, name "-keyway", KW_PRIORITY, 0, struct kw_pubkey), \
-		.verify = kw_ecdsa_akcipher_verify, .set_pub_key = kw_ecdsa_set_pub_key, \
-		.max_size = kw_ecdsa_max_size, .init = kw_ecdsa_init, .exit = kw_akcipher_exit, \
-	} }
+#define KW_ECDSA_ALGORITHM(name, curve)                                                           \
+	{                                                                                         \
+		.type = KW_AKCIPHER, .capability = KW_CAP_ECDSA, .key_type = curve, .akcipher = { \
+			.base = KW_ALG_BASE(name, name "-keyway", KW_PRIORITY, 0,                 \
+					    struct kw_pubkey),                                    \
+			.verify = kw_ecdsa_akcipher_verify,                                       \
+			.set_pub_key = kw_ecdsa_set_pub_key,                                      \
+			.max_size = kw_ecdsa_max_size,                                            \
+			.init = kw_ecdsa_init,                                                    \
+			.exit = kw_akcipher_exit,                                                 \
+		}                                                                                 \
+	}
 
 struct kw_algorithm kw_ecdsa_p256 = KW_ECDSA_ALGORITHM("ecdsa-nist-p256", KW_KEY_P256);
 struct kw_algorithm kw_ecdsa_p384 = KW_ECDSA_ALGORITHM("ecdsa-nist-p384", KW_KEY_P384);

@@ -20,8 +20,9 @@ static int kw_ecdsa_software(struct kw_pubkey_request *pk)
 
 	ecc_swap_digits(pk->data, raw.r, size / sizeof(u64));
 	ecc_swap_digits(pk->data + size, raw.s, size / sizeof(u64));
-	err = crypto_sig_set_pubkey(tfm, key, kw_ecdsa_encode_key(pk->ctx, key)) ?:
-	      crypto_sig_verify(tfm, &raw, sizeof(raw), pk->data + 2 * size, size);
+	err = crypto_sig_set_pubkey(tfm, key, kw_ecdsa_encode_key(pk->ctx, key));
+	if (!err)
+		err = crypto_sig_verify(tfm, &raw, sizeof(raw), pk->data + 2 * size, size);
 	crypto_free_sig(tfm);
 	return err;
 }
@@ -95,14 +96,19 @@ static void kw_ecdsa_exit(struct crypto_sig *tfm)
 	kw_key_clear(&ctx->key);
 }
 
-#define KW_ECDSA_ALGORITHM(name, curve) { \
-	.type = KW_SIG, .capability = KW_CAP_ECDSA, .key_type = curve, \
-	.sig = { \
-		.base = KW_ALG_BASE(name, name "-keyway", KW_PRIORITY, 0, struct kw_pubkey), \
-		.verify = kw_ecdsa_sig_verify, .set_pub_key = kw_ecdsa_set_pub_key, \
-		.key_size = kw_ecdsa_key_size, .digest_size = kw_ecdsa_digest_size, \
-		.init = kw_ecdsa_init, .exit = kw_ecdsa_exit, \
-	} }
+#define KW_ECDSA_ALGORITHM(name, curve)                                           \
+	{                                                                         \
+		.type = KW_SIG, .capability = KW_CAP_ECDSA, .key_type = curve,    \
+		.sig = {.base = KW_ALG_BASE(name, name "-keyway", KW_PRIORITY, 0, \
+					    struct kw_pubkey),                    \
+			.verify = kw_ecdsa_sig_verify,                            \
+			.set_pub_key = kw_ecdsa_set_pub_key,                      \
+			.key_size = kw_ecdsa_key_size,                            \
+			.digest_size = kw_ecdsa_digest_size,                      \
+			.init = kw_ecdsa_init,                                    \
+			.exit = kw_ecdsa_exit,                                    \
+		}                                                                 \
+	}
 
 struct kw_algorithm kw_ecdsa_p256 = KW_ECDSA_ALGORITHM("ecdsa-nist-p256", KW_KEY_P256);
 struct kw_algorithm kw_ecdsa_p384 = KW_ECDSA_ALGORITHM("ecdsa-nist-p384", KW_KEY_P384);

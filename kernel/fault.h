@@ -30,7 +30,7 @@ struct kw_card;
 const char *kw_fault_name(enum kw_fault fault);
 
 /* How the lower layers ask for attention. Any context. */
-void kw_health_report(struct kw_card *card, enum kw_fault fault, unsigned int class);
+void kw_health_report(struct kw_card *card, enum kw_fault fault, unsigned int cls);
 void kw_health_check_now(struct kw_card *card);
 
 #endif /* KEYWAY_FAULT_H */

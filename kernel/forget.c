@@ -65,15 +65,15 @@ void kw_forget(struct kw_card *card, const struct kw_key *key)
 
 void kw_forget_init(struct kw_card *card)
 {
-	unsigned int class;
+	unsigned int cls;
 
-	for (class = 0; class < KW_CLASSES; class++) {
-		struct kw_forgetter *forgetter = &card->forgetters[class];
+	for (cls = 0; cls < KW_CLASSES; cls++) {
+		struct kw_forgetter *forgetter = &card->forgetters[cls];
 
 		forgetter->card = card;
 		spin_lock_init(&forgetter->lock);
 		INIT_KFIFO(forgetter->tags);
-		forgetter->key.class = class;
+		forgetter->key.class = cls;
 		forgetter->req = (struct kw_request){
 			.ops = &kw_forget_ops,
 			.key = &forgetter->key,

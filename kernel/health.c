@@ -9,8 +9,8 @@
  * starting,   a fault                        recovering; at fault_limit failed,
  * online                                     or recovering without one class
  * recovering  its delay ends                 starting
- * online      "offline"                      draining
  * draining    nothing pending, or a fault    offline
+ * online      "offline"                      draining
  * any other   "offline"                      offline
  * any         "online", "reset"              starting
  * any         sleep, PCI reset, PCIe error   suspended, then as it was before
@@ -20,12 +20,12 @@
 #include "card.h"
 #include "trace.h"
 
-#define KW_ALL_CLASSES (BIT(KW_CLASSES) - 1)
-#define KW_GOOD_SERVICE (30 * HZ)
-#define KW_RETRY_DELAY (HZ / 4)
+#define KW_ALL_CLASSES	       (BIT(KW_CLASSES) - 1)
+#define KW_GOOD_SERVICE	       (30 * HZ)
+#define KW_RETRY_DELAY	       (HZ / 4)
 #define KW_MAX_RETRY_DOUBLINGS 4U
-#define KW_DRAIN_POLL (HZ / 100)
-#define KW_REPORT_CLASS_SHIFT 8
+#define KW_DRAIN_POLL	       (HZ / 100)
+#define KW_REPORT_CLASS_SHIFT  8
 
 static unsigned int timeout_ms = 2000;
 static unsigned int fault_limit = 5;
@@ -90,9 +90,9 @@ void kw_health_check_now(struct kw_card *card)
 	mod_delayed_work(kw_health_wq, &card->health.watchdog, 0);
 }
 
-void kw_health_report(struct kw_card *card, enum kw_fault fault, unsigned int class)
+void kw_health_report(struct kw_card *card, enum kw_fault fault, unsigned int cls)
 {
-	atomic_cmpxchg(&card->health.reported, 0, class << KW_REPORT_CLASS_SHIFT | fault);
+	atomic_cmpxchg(&card->health.reported, 0, cls << KW_REPORT_CLASS_SHIFT | fault);
 	kw_health_check_now(card);
 }
 
@@ -116,7 +116,7 @@ static unsigned long kw_check_interval(void)
 }
 
 /* Records a fault. Returns whether the card, or what is left of it, gets another chance. */
-static bool kw_strike(struct kw_card *card, enum kw_fault fault, unsigned int class)
+static bool kw_strike(struct kw_card *card, enum kw_fault fault, unsigned int cls)
 {
 	unsigned int limit = READ_ONCE(fault_limit);
 	struct kw_health *health = &card->health;
@@ -130,10 +130,10 @@ static bool kw_strike(struct kw_card *card, enum kw_fault fault, unsigned int cl
 		dev_notice_ratelimited(&card->dev, "resetting the card: %s\n", why);
 		return true;
 	}
-	if (class != KW_WHOLE_CARD && health->classes == KW_ALL_CLASSES) {
+	if (cls != KW_WHOLE_CARD && health->classes == KW_ALL_CLASSES) {
 		dev_err(&card->dev, "%s engines stay out of service after %u faults: %s\n",
-			class == KW_CLASS_BULK ? "bulk" : "public-key", health->strikes, why);
-		WRITE_ONCE(health->classes, KW_ALL_CLASSES & ~BIT(class));
+			cls == KW_CLASS_BULK ? "bulk" : "public-key", health->strikes, why);
+		WRITE_ONCE(health->classes, KW_ALL_CLASSES & ~BIT(cls));
 		/* The other class gets one chance to show that it is sound. */
 		health->failed_starts = 0;
 		return true;
@@ -143,7 +143,7 @@ static bool kw_strike(struct kw_card *card, enum kw_fault fault, unsigned int cl
 	return false;
 }
 
-static void kw_fail(struct kw_card *card, enum kw_fault fault, unsigned int class)
+static void kw_fail(struct kw_card *card, enum kw_fault fault, unsigned int cls)
 {
 	struct kw_health *health = &card->health;
 	unsigned int doublings;
@@ -153,7 +153,7 @@ static void kw_fail(struct kw_card *card, enum kw_fault fault, unsigned int clas
 	kw_card_stop(card);
 	if (health->state == KW_CARD_STARTING)
 		health->failed_starts++;
-	retry = kw_strike(card, fault, class);
+	retry = kw_strike(card, fault, cls);
 
 	health->due = jiffies;
 	if (health->failed_starts) {
@@ -197,7 +197,7 @@ static void kw_enter_service(struct kw_card *card)
 	kw_set_state(card, KW_CARD_ONLINE);
 }
 
-static enum kw_fault kw_find_fault(struct kw_card *card, unsigned int *class)
+static enum kw_fault kw_find_fault(struct kw_card *card, unsigned int *cls)
 {
 	int reported = atomic_read(&card->health.reported);
 	enum kw_fault fault = kw_card_check(card);
@@ -205,7 +205,7 @@ static enum kw_fault kw_find_fault(struct kw_card *card, unsigned int *class)
 	if (fault)
 		return fault;
 	if (reported) {
-		*class = reported >> KW_REPORT_CLASS_SHIFT;
+		*cls = reported >> KW_REPORT_CLASS_SHIFT;
 		return reported & (BIT(KW_REPORT_CLASS_SHIFT) - 1);
 	}
 	if (time_before(jiffies, card->health.due))
@@ -213,22 +213,22 @@ static enum kw_fault kw_find_fault(struct kw_card *card, unsigned int *class)
 
 	card->health.due = jiffies + kw_check_interval();
 	kw_card_read_busy_time(card);
-	return kw_card_check_progress(card, class);
+	return kw_card_check_progress(card, cls);
 }
 
 static void kw_watch_running_card(struct kw_card *card)
 {
 	struct kw_health *health = &card->health;
-	unsigned int class = KW_WHOLE_CARD;
+	unsigned int cls = KW_WHOLE_CARD;
 	enum kw_fault fault;
 
 	if (health->state == KW_CARD_ONLINE &&
 	    time_after(jiffies, health->online_since + KW_GOOD_SERVICE))
 		health->strikes = 0;
 
-	fault = kw_find_fault(card, &class);
+	fault = kw_find_fault(card, &cls);
 	if (fault)
-		kw_fail(card, fault, class);
+		kw_fail(card, fault, cls);
 	else if (health->state == KW_CARD_STARTING &&
 		 kw_selftest_result(card) == KW_SELFTEST_PASSED)
 		kw_enter_service(card);
@@ -280,12 +280,11 @@ static int kw_unlock_and_wait(struct kw_card *card, enum kw_card_state passing,
 			      enum kw_card_state wanted)
 {
 	struct kw_health *health = &card->health;
-	enum kw_card_state state;
 
 	mutex_unlock(&health->lock);
-	if (wait_event_killable(health->changed, (state = READ_ONCE(health->state)) != passing))
+	if (wait_event_killable(health->changed, READ_ONCE(health->state) != passing))
 		return -EINTR;
-	return state == wanted ? 0 : -EIO;
+	return READ_ONCE(health->state) == wanted ? 0 : -EIO;
 }
 
 int kw_health_online(struct kw_card *card)
@@ -377,7 +376,8 @@ void kw_health_resume(struct kw_card *card)
 
 	mutex_lock(&health->lock);
 	if (health->state == KW_CARD_SUSPENDED) {
-		if (health->after_resume == KW_CARD_OFFLINE || health->after_resume == KW_CARD_FAILED)
+		if (health->after_resume == KW_CARD_OFFLINE ||
+		    health->after_resume == KW_CARD_FAILED)
 			kw_set_state(card, health->after_resume);
 		else
 			kw_start(card);

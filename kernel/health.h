@@ -33,10 +33,10 @@ struct kw_health {
 	enum kw_card_state state;
 	enum kw_card_state after_resume;
 	enum kw_fault last_fault;
-	unsigned int classes; /* those that have not been given up on */
-	unsigned int strikes; /* faults since the last spell of good service */
+	unsigned int classes;	    /* those that have not been given up on */
+	unsigned int strikes;	    /* faults since the last spell of good service */
 	unsigned int failed_starts; /* in a row */
-	unsigned long due; /* the next check of progress, or attempt to start */
+	unsigned long due;	    /* the next check of progress, or attempt to start */
 	unsigned long online_since;
 	u64 faults;
 	u64 starts;

@@ -9,13 +9,13 @@
 
 static atomic64_t last_tag;
 
-static void kw_key_adopt(struct kw_key *key, enum kw_class class, u8 *data, unsigned int length)
+static void kw_key_adopt(struct kw_key *key, enum kw_class cls, u8 *data, unsigned int length)
 {
 	*key = (struct kw_key){
 		.tag = atomic64_inc_return(&last_tag),
 		.data = data,
 		.length = length,
-		.class = class,
+		.class = cls,
 	};
 }
 

@@ -37,7 +37,8 @@ static inline bool kw_number_below(struct kw_number x, struct kw_number limit, u
 	if (x.length > limit.length)
 		return false;
 	for (i = 1; i <= limit.length; i++) {
-		borrow += limit.bytes[limit.length - i] - (i <= x.length ? x.bytes[x.length - i] : 0);
+		borrow += limit.bytes[limit.length - i] -
+			  (i <= x.length ? x.bytes[x.length - i] : 0);
 		borrow >>= BITS_PER_BYTE;
 	}
 	return !borrow;

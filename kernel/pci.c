@@ -54,7 +54,8 @@ static int kw_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 
 	index = ida_alloc_max(&kw_indexes, KW_MAX_CARDS - 1, GFP_KERNEL);
 	if (index == -ENOSPC)
-		return dev_err_probe(&pdev->dev, index, "only %d cards can be used\n", KW_MAX_CARDS);
+		return dev_err_probe(&pdev->dev, index, "only %d cards can be used\n",
+				     KW_MAX_CARDS);
 	if (index < 0)
 		return index;
 

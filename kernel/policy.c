@@ -14,15 +14,15 @@
 
 #include "policy.h"
 
-#define KW_BATCH_MEMORY 3 /* lone requests in a row that still count as a batch */
-#define KW_MAX_TRIAL_GAP 1024
+#define KW_BATCH_MEMORY	   3 /* lone requests in a row that still count as a batch */
+#define KW_MAX_TRIAL_GAP   1024
 #define KW_BACK_TO_BACK_NS (200 * NSEC_PER_USEC)
 #define KW_MAX_POLL_MISSES 9
 
 /* Only a guide, so a task that is preempted or moved may update it without harm. */
 struct kw_history {
 	u64 last_ns;
-	u32 alone; /* requests since one overlapped another */
+	u32 alone;	/* requests since one overlapped another */
 	u16 poll_pause; /* requests to go before polling again */
 	u8 poll_misses; /* in a row */
 };

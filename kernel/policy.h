@@ -15,8 +15,8 @@ enum kw_offload {
 /* How a CPU's bulk requests are arriving, which decides what a card would cost it. */
 enum kw_pace {
 	KW_PACE_BATCHED, /* several in flight share an interrupt */
-	KW_PACE_POLLED, /* one at a time, but back to back: the engine stays awake */
-	KW_PACE_SINGLE, /* each pays for an interrupt and a sleep */
+	KW_PACE_POLLED,	 /* one at a time, but back to back: the engine stays awake */
+	KW_PACE_SINGLE,	 /* each pays for an interrupt and a sleep */
 	KW_PACES,
 };
 
@@ -25,7 +25,7 @@ enum kw_pace {
 
 struct kw_policy {
 	enum kw_offload offload;
-	u32 poll_ns; /* the longest poll that is worth it */
+	u32 poll_ns;			    /* the longest poll that is worth it */
 	u32 thresholds[KW_MODES][KW_PACES]; /* the smallest request that is cheaper on a card */
 };
 

@@ -13,11 +13,11 @@
 #include "queue.h"
 #include "trace.h"
 
-#define KW_ID_GENERATION BIT(16)
-#define KW_RING_ALIGN 4096
-#define KW_SERVICE_BUDGET 256 /* completions before other softirqs get a turn */
+#define KW_ID_GENERATION       BIT(16)
+#define KW_RING_ALIGN	       4096
+#define KW_SERVICE_BUDGET      256 /* completions before other softirqs get a turn */
 #define KW_MAX_ERRORS_IN_A_ROW 16
-#define KW_PUBKEY_PATIENCE 5
+#define KW_PUBKEY_PATIENCE     5
 
 static size_t kw_completions_offset(const struct kw_queue *queue)
 {
@@ -385,7 +385,8 @@ enum kw_fault kw_queue_check(struct kw_queue *queue)
 				     !serviced && kw_is_published(queue, queue->head), queue->head,
 				     KW_CHECKS_PER_TIMEOUT / 2))
 			fault = KW_FAULT_LOST_INTERRUPT;
-		else if (kw_watch_expired(&queue->oldest, age, queue->tail - age, limit) && !serviced)
+		else if (kw_watch_expired(&queue->oldest, age, queue->tail - age, limit) &&
+			 !serviced)
 			fault = KW_FAULT_TIMEOUT;
 	}
 	spin_unlock_bh(&queue->lock);
@@ -517,7 +518,8 @@ int kw_queue_init(struct kw_queue *queue)
 		queue->free = &queue->slots[i];
 	}
 
-	rings = dmam_alloc_coherent(queue->dev, kw_rings_size(queue), &queue->rings_dma, GFP_KERNEL);
+	rings = dmam_alloc_coherent(queue->dev, kw_rings_size(queue), &queue->rings_dma,
+				    GFP_KERNEL);
 	if (!rings)
 		return -ENOMEM;
 	queue->commands = rings;

@@ -37,11 +37,11 @@ enum kw_request_option {
 
 /* What became of a request that was offered to a queue. */
 enum kw_outcome {
-	KW_QUEUED, /* the queue has it, and will give it back */
+	KW_QUEUED,     /* the queue has it, and will give it back */
 	KW_BACKLOGGED, /* likewise, and the caller must be told -EBUSY */
-	KW_ANSWERED, /* the card's answer is in status */
-	KW_FAILED, /* the card could not do it; the input is intact */
-	KW_EVICTED, /* the card was stopped first; the input is intact */
+	KW_ANSWERED,   /* the card's answer is in status */
+	KW_FAILED,     /* the card could not do it; the input is intact */
+	KW_EVICTED,    /* the card was stopped first; the input is intact */
 	KW_CLOSED,
 	KW_FULL,
 	KW_TOO_LARGE,
@@ -55,7 +55,7 @@ enum kw_outcome {
 struct kw_data {
 	union {
 		struct scatterlist *sg; /* bulk */
-		u8 *bytes; /* public key */
+		u8 *bytes;		/* public key */
 	};
 	u32 offset; /* into sg; the same offset in src and dst is the same place in a message */
 	u32 length; /* of dst: exactly the result's */
@@ -69,7 +69,7 @@ struct kw_request {
 	struct kw_data dst;
 	union kw_params params; /* CBC and CTR come back with the next IV here */
 	u32 capability;
-	u32 cost; /* an estimate of engine time, comparable within a class */
+	u32 cost;     /* an estimate of engine time, comparable within a class */
 	u16 verdicts; /* BIT() of each status, other than OK, that is a fair answer */
 	u8 opcode;
 	u8 flags;

@@ -37,7 +37,8 @@ static int kw_run_generic(const struct kw_number *numbers, unsigned int count, u
 
 	if (IS_ERR(tfm))
 		return kw_software_error(tfm);
-	err = kw_software_akcipher(tfm, count == 2 ? crypto_akcipher_encrypt : crypto_akcipher_decrypt,
+	err = kw_software_akcipher(tfm,
+				   count == 2 ? crypto_akcipher_encrypt : crypto_akcipher_decrypt,
 				   data, size, size, size);
 	crypto_free_akcipher(tfm);
 	return err;
@@ -94,6 +95,7 @@ static int kw_rsa_crypt(struct akcipher_request *caller, u8 opcode, enum kw_rsa_
 	unsigned int exponent_size = kw_key_field(&ctx->key, exponent).length;
 	struct kw_pubkey_request *pk = akcipher_request_ctx(caller);
 	u32 cost = kw_power_cost(ctx->size, exponent_size);
+	int err;
 
 	if (!exponent_size)
 		return -EINVAL;
@@ -101,10 +103,11 @@ static int kw_rsa_crypt(struct akcipher_request *caller, u8 opcode, enum kw_rsa_
 		cost = 2 * kw_power_cost(ctx->size / 2, ctx->size / 2);
 
 	kw_pubkey_begin(pk, ctx, &caller->base, opcode, cost);
-	return kw_pubkey_set_output(pk, caller->dst, &caller->dst_len, ctx->size) ?:
-	       kw_pubkey_read_residue(pk, caller->src, caller->src_len,
-				      kw_key_field(&ctx->key, KW_RSA_N)) ?:
-	       kw_pubkey_dispatch(pk);
+	err = kw_pubkey_set_output(pk, caller->dst, &caller->dst_len, ctx->size);
+	if (!err)
+		err = kw_pubkey_read_residue(pk, caller->src, caller->src_len,
+					     kw_key_field(&ctx->key, KW_RSA_N));
+	return err ?: kw_pubkey_dispatch(pk);
 }
 
 static int kw_rsa_encrypt(struct akcipher_request *caller)

@@ -16,7 +16,8 @@ int kw_scratch_pool_init(struct kw_scratch_pool *pool, struct device *dev, unsig
 		struct kw_scratch_chunk *chunk = &pool->chunks[pool->count];
 
 		chunk->memory = dmam_alloc_coherent(dev, KW_SCRATCH_CHUNK, &chunk->dma,
-						    GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
+						    GFP_KERNEL | __GFP_NOWARN |
+							    __GFP_RETRY_MAYFAIL);
 		if (!chunk->memory)
 			break;
 	}

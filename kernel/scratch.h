@@ -5,10 +5,10 @@
 #include <linux/device.h>
 #include <linux/sizes.h>
 
-#define KW_SCRATCH_UNIT SZ_1K
-#define KW_SCRATCH_CHUNK SZ_256K /* also the largest allocation */
+#define KW_SCRATCH_UNIT	       SZ_1K
+#define KW_SCRATCH_CHUNK       SZ_256K /* also the largest allocation */
 #define KW_SCRATCH_CHUNK_UNITS (KW_SCRATCH_CHUNK / KW_SCRATCH_UNIT)
-#define KW_SCRATCH_MAX_CHUNKS 13 /* keeps a queue pair under 4 MiB */
+#define KW_SCRATCH_MAX_CHUNKS  13 /* keeps a queue pair under 4 MiB */
 
 struct kw_scratch_chunk {
 	u8 *memory;

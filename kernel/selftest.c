@@ -96,28 +96,28 @@ static void kw_selftest_submit(struct kw_selftest *test)
 /* Joins a test that is already running. */
 void kw_selftest_start(struct kw_card *card, unsigned int classes)
 {
-	unsigned int class;
+	unsigned int cls;
 
 	lockdep_assert_held(&card->health.lock);
 	if (kw_selftest_result(card) == KW_SELFTEST_RUNNING)
 		return;
 
-	for (class = 0; class < KW_CLASSES; class++) {
-		if (classes & BIT(class))
-			kw_selftest_submit(&card->selftests[class]);
+	for (cls = 0; cls < KW_CLASSES; cls++) {
+		if (classes & BIT(cls))
+			kw_selftest_submit(&card->selftests[cls]);
 		else
-			WRITE_ONCE(card->selftests[class].result, KW_SELFTEST_PASSED);
+			WRITE_ONCE(card->selftests[cls].result, KW_SELFTEST_PASSED);
 	}
 }
 
 enum kw_selftest_result kw_selftest_result(struct kw_card *card)
 {
 	enum kw_selftest_result all = KW_SELFTEST_PASSED;
-	unsigned int class;
+	unsigned int cls;
 
-	for (class = 0; class < KW_CLASSES; class++) {
+	for (cls = 0; cls < KW_CLASSES; cls++) {
 		/* Pairs with kw_selftest_done(). */
-		enum kw_selftest_result one = smp_load_acquire(&card->selftests[class].result);
+		enum kw_selftest_result one = smp_load_acquire(&card->selftests[cls].result);
 
 		if (one == KW_SELFTEST_RUNNING)
 			return one;
@@ -129,11 +129,11 @@ enum kw_selftest_result kw_selftest_result(struct kw_card *card)
 
 int kw_selftest_init(struct kw_card *card)
 {
-	unsigned int class;
+	unsigned int cls;
 
-	for (class = 0; class < KW_CLASSES; class++) {
-		const struct kw_known_answer *answer = &kw_known_answers[class];
-		struct kw_selftest *test = &card->selftests[class];
+	for (cls = 0; cls < KW_CLASSES; cls++) {
+		const struct kw_known_answer *answer = &kw_known_answers[cls];
+		struct kw_selftest *test = &card->selftests[cls];
 
 		if (!(card->capabilities & answer->capability))
 			answer = &kw_path_only;
@@ -148,7 +148,7 @@ int kw_selftest_init(struct kw_card *card)
 		test->key = (struct kw_key){
 			.data = test->key_bytes,
 			.length = answer->key_length,
-			.class = class,
+			.class = cls,
 		};
 	}
 	return 0;

@@ -42,8 +42,7 @@ static int kw_skcipher_on_cpu(struct kw_request *piece)
 	piece->src.length = caller->cryptlen - offset;
 
 	skcipher_request_set_tfm(software, ctx->software);
-	skcipher_request_set_callback(software, kw_software_flags(piece, &caller->base),
-				      kw_software_done, piece);
+	kw_set_software_callback(&software->base, piece, &caller->base);
 	skcipher_request_set_crypt(software, src, dst, piece->src.length, piece->params.cipher.iv);
 	return piece->flags & KW_FLAG_DECRYPT ? crypto_skcipher_decrypt(software) :
 						crypto_skcipher_encrypt(software);
@@ -168,11 +167,12 @@ static int kw_xts_setkey(struct crypto_skcipher *tfm, const u8 *key, unsigned in
 	unsigned int half = length / 2;
 	int err;
 
-	err = kw_set_checked_key(tfm, key, length,
-				 xts_verify_key(tfm, key, length) ?: aes_check_keylen(half));
+	err = kw_set_checked_key(tfm, key, length, xts_verify_key(tfm, key, length);
+				 if (!err) err = aes_check_keylen(half));
 	/* Linux allows both, though the XTS standard does not. */
 	if (!err)
-		ctx->key.cpu_only = half == AES_KEYSIZE_192 || !crypto_memneq(key, key + half, half);
+		ctx->key.cpu_only = half == AES_KEYSIZE_192 ||
+				    !crypto_memneq(key, key + half, half);
 	return err;
 }
 
@@ -200,22 +200,29 @@ static void kw_skcipher_exit(struct crypto_skcipher *tfm)
 	crypto_free_skcipher(ctx->software);
 }
 
-#define KW_SKCIPHER_ALGORITHM(MODE, mode, priority, block_size, iv_size, keys, set_key) { \
-	.type = KW_SKCIPHER, .capability = KW_CAP_AES_##MODE, .opcode = KW_OP_AES_##MODE, \
-	.skcipher = { \
-		.base = KW_ALG_BASE(#mode "(aes)", #mode "-aes-keyway", priority, block_size, \
-				    struct kw_skcipher), \
-		.min_keysize = (keys) * AES_MIN_KEY_SIZE, .max_keysize = (keys) * AES_MAX_KEY_SIZE, \
-		.ivsize = iv_size, .chunksize = AES_BLOCK_SIZE, .setkey = set_key, \
-		.encrypt = kw_skcipher_encrypt, .decrypt = kw_skcipher_decrypt, \
-		.init = kw_skcipher_init, .exit = kw_skcipher_exit, \
-	} }
+#define KW_SKCIPHER_ALGORITHM(MODE, mode, priority, block_size, iv_size, keys, set_key)           \
+	{                                                                                         \
+		.type = KW_SKCIPHER, .capability = KW_CAP_AES_##MODE, .opcode = KW_OP_AES_##MODE, \
+		.skcipher = {                                                                     \
+			.base = KW_ALG_BASE(#mode "(aes)", #mode "-aes-keyway", priority,         \
+					    block_size, struct kw_skcipher),                      \
+			.min_keysize = (keys)*AES_MIN_KEY_SIZE,                                   \
+			.max_keysize = (keys)*AES_MAX_KEY_SIZE,                                   \
+			.ivsize = iv_size,                                                        \
+			.chunksize = AES_BLOCK_SIZE,                                              \
+			.setkey = set_key,                                                        \
+			.encrypt = kw_skcipher_encrypt,                                           \
+			.decrypt = kw_skcipher_decrypt,                                           \
+			.init = kw_skcipher_init,                                                 \
+			.exit = kw_skcipher_exit,                                                 \
+		}                                                                                 \
+	}
 
-struct kw_algorithm kw_ecb =
-	KW_SKCIPHER_ALGORITHM(ECB, ecb, KW_PRIORITY, AES_BLOCK_SIZE, 0, 1, kw_aes_setkey);
-struct kw_algorithm kw_cbc =
-	KW_SKCIPHER_ALGORITHM(CBC, cbc, KW_PRIORITY, AES_BLOCK_SIZE, AES_BLOCK_SIZE, 1, kw_aes_setkey);
-struct kw_algorithm kw_ctr =
-	KW_SKCIPHER_ALGORITHM(CTR, ctr, KW_PRIORITY, 1, AES_BLOCK_SIZE, 1, kw_aes_setkey);
+struct kw_algorithm kw_ecb = KW_SKCIPHER_ALGORITHM(ECB, ecb, KW_PRIORITY, AES_BLOCK_SIZE, 0, 1,
+						   kw_aes_setkey);
+struct kw_algorithm kw_cbc = KW_SKCIPHER_ALGORITHM(CBC, cbc, KW_PRIORITY, AES_BLOCK_SIZE,
+						   AES_BLOCK_SIZE, 1, kw_aes_setkey);
+struct kw_algorithm kw_ctr = KW_SKCIPHER_ALGORITHM(CTR, ctr, KW_PRIORITY, 1, AES_BLOCK_SIZE, 1,
+						   kw_aes_setkey);
 struct kw_algorithm kw_xts = KW_SKCIPHER_ALGORITHM(XTS, xts, KW_PRIORITY_COMBINED, AES_BLOCK_SIZE,
 						   AES_BLOCK_SIZE, 2, kw_xts_setkey);

@@ -84,7 +84,7 @@ enum kw_card_statistic {
 
 struct kw_statistic {
 	struct device_attribute attr;
-	unsigned int class;
+	unsigned int cls;
 	unsigned int which;
 };
 
@@ -96,12 +96,12 @@ static u64 kw_read_locked(struct kw_card *card, const struct kw_statistic *stat)
 	case KW_STAT_RESETS:
 		return card->health.starts ? card->health.starts - 1 : 0;
 	case KW_STAT_ENGINES:
-		return card->engines[stat->class].count;
+		return card->engines[stat->cls].count;
 	case KW_STAT_BUSY_NS:
 		kw_card_read_busy_time(card);
-		return card->engines[stat->class].busy_ns;
+		return card->engines[stat->cls].busy_ns;
 	default:
-		return card->running ? card->engines[stat->class].utilisation : 0;
+		return card->running ? card->engines[stat->cls].utilisation : 0;
 	}
 }
 
@@ -112,7 +112,7 @@ static ssize_t kw_statistic_show(struct device *dev, struct device_attribute *at
 	u64 value;
 
 	if (stat->which < KW_QUEUE_COUNTERS) {
-		value = kw_card_counter(card, stat->class, stat->which);
+		value = kw_card_counter(card, stat->cls, stat->which);
 	} else {
 		mutex_lock(&card->health.lock);
 		value = kw_read_locked(card, stat);
@@ -121,8 +121,9 @@ static ssize_t kw_statistic_show(struct device *dev, struct device_attribute *at
 	return sysfs_emit(buf, "%llu\n", value);
 }
 
-#define KW_STAT(name, class, which) \
-	(&(&(struct kw_statistic){ __ATTR(name, 0444, kw_statistic_show, NULL), class, which })->attr.attr)
+#define KW_STAT(name, cls, which)                                                             \
+	(&(&(struct kw_statistic){ __ATTR(name, 0444, kw_statistic_show, NULL), cls, which }) \
+		  ->attr.attr)
 
 static struct attribute *kw_control_attrs[] = {
 	&dev_attr_state.attr,
@@ -148,22 +149,29 @@ static struct attribute *kw_stats_attrs[] = {
 	NULL,
 };
 
-#define KW_CLASS_ATTRS(class) { \
-	KW_STAT(operations, class, KW_COUNT_COMPLETED), KW_STAT(bytes, class, KW_COUNT_BYTES), \
-	KW_STAT(pending, class, KW_COUNT_PENDING), KW_STAT(engines, class, KW_STAT_ENGINES), \
-	KW_STAT(busy_ns, class, KW_STAT_BUSY_NS), KW_STAT(utilisation, class, KW_STAT_UTILISATION), \
+/* clang-format off */
+#define KW_CLASS_ATTRS(cls) {					\
+	KW_STAT(operations, cls, KW_COUNT_COMPLETED),		\
+	KW_STAT(bytes, cls, KW_COUNT_BYTES),			\
+	KW_STAT(pending, cls, KW_COUNT_PENDING),		\
+	KW_STAT(engines, cls, KW_STAT_ENGINES),			\
+	KW_STAT(busy_ns, cls, KW_STAT_BUSY_NS),			\
+	KW_STAT(utilisation, cls, KW_STAT_UTILISATION),		\
 	NULL }
 
-#define KW_UNDER(class, n) KW_STAT(lt_##n##us, class, KW_COUNT_LATENCY + const_ilog2(n))
+#define KW_UNDER(cls, n) KW_STAT(lt_##n##us, cls, KW_COUNT_LATENCY + const_ilog2(n))
 
-#define KW_LATENCY_ATTRS(c) { \
-	KW_UNDER(c, 1), KW_UNDER(c, 2), KW_UNDER(c, 4), KW_UNDER(c, 8), KW_UNDER(c, 16), \
-	KW_UNDER(c, 32), KW_UNDER(c, 64), KW_UNDER(c, 128), KW_UNDER(c, 256), KW_UNDER(c, 512), \
-	KW_UNDER(c, 1024), KW_UNDER(c, 2048), KW_UNDER(c, 4096), KW_UNDER(c, 8192), \
-	KW_UNDER(c, 16384), KW_UNDER(c, 32768), KW_UNDER(c, 65536), KW_UNDER(c, 131072), \
-	KW_UNDER(c, 262144), KW_UNDER(c, 524288), KW_UNDER(c, 1048576), KW_UNDER(c, 2097152), \
-	KW_UNDER(c, 4194304), KW_STAT(longer, c, KW_COUNT_LATENCY + KW_LATENCY_BUCKETS - 1), \
-	KW_STAT(total_ns, c, KW_COUNT_LATENCY_NS), NULL }
+#define KW_LATENCY_ATTRS(c) {									\
+	KW_UNDER(c, 1), KW_UNDER(c, 2), KW_UNDER(c, 4), KW_UNDER(c, 8), KW_UNDER(c, 16),	\
+	KW_UNDER(c, 32), KW_UNDER(c, 64), KW_UNDER(c, 128), KW_UNDER(c, 256), KW_UNDER(c, 512),	\
+	KW_UNDER(c, 1024), KW_UNDER(c, 2048), KW_UNDER(c, 4096), KW_UNDER(c, 8192),		\
+	KW_UNDER(c, 16384), KW_UNDER(c, 32768), KW_UNDER(c, 65536), KW_UNDER(c, 131072),	\
+	KW_UNDER(c, 262144), KW_UNDER(c, 524288), KW_UNDER(c, 1048576), KW_UNDER(c, 2097152),	\
+	KW_UNDER(c, 4194304),									\
+	KW_STAT(longer, c, KW_COUNT_LATENCY + KW_LATENCY_BUCKETS - 1),				\
+	KW_STAT(total_ns, c, KW_COUNT_LATENCY_NS),						\
+	NULL }
+/* clang-format on */
 
 static struct attribute *kw_bulk_attrs[] = KW_CLASS_ATTRS(KW_CLASS_BULK);
 static struct attribute *kw_pubkey_attrs[] = KW_CLASS_ATTRS(KW_CLASS_PUBKEY);
@@ -180,5 +188,6 @@ static const struct attribute_group kw_groups[] = {
 };
 
 const struct attribute_group *kw_card_groups[] = {
-	&kw_groups[0], &kw_groups[1], &kw_groups[2], &kw_groups[3], &kw_groups[4], &kw_groups[5], NULL,
+	&kw_groups[0], &kw_groups[1], &kw_groups[2], &kw_groups[3],
+	&kw_groups[4], &kw_groups[5], NULL,
 };

@@ -7,11 +7,11 @@
 #include "sysfs.h"
 
 /* A driver's show() is not told its attribute, so each file needs a function of its own. */
-#define KW_DRIVER_ATTR(name, value) \
+#define KW_DRIVER_ATTR(name, value)                                         \
 	static ssize_t name##_show(struct device_driver *driver, char *buf) \
-	{ \
-		return sysfs_emit(buf, "%llu\n", (u64)(value)); \
-	} \
+	{                                                                   \
+		return sysfs_emit(buf, "%llu\n", (u64)(value));             \
+	}                                                                   \
 	static DRIVER_ATTR_RO(name)
 
 KW_DRIVER_ATTR(cheaper, kw_dispatch_fallbacks(KW_FALLBACK_CHEAPER));
@@ -23,14 +23,10 @@ KW_DRIVER_ATTR(mapping, kw_dispatch_fallbacks(KW_FALLBACK_MAPPING));
 KW_DRIVER_ATTR(card_error, kw_dispatch_fallbacks(KW_FALLBACK_CARD_ERROR));
 
 static struct attribute *kw_fallback_attrs[] = {
-	&driver_attr_cheaper.attr,
-	&driver_attr_full.attr,
-	&driver_attr_no_card.attr,
-	&driver_attr_unsupported.attr,
-	&driver_attr_too_large.attr,
-	&driver_attr_mapping.attr,
-	&driver_attr_card_error.attr,
-	NULL,
+	&driver_attr_cheaper.attr,    &driver_attr_full.attr,
+	&driver_attr_no_card.attr,    &driver_attr_unsupported.attr,
+	&driver_attr_too_large.attr,  &driver_attr_mapping.attr,
+	&driver_attr_card_error.attr, NULL,
 };
 
 KW_DRIVER_ATTR(ecb_batched, *kw_threshold(KW_OP_AES_ECB, KW_PACE_BATCHED));
@@ -50,12 +46,14 @@ KW_DRIVER_ATTR(gcm_polled, *kw_threshold(KW_OP_AES_GCM, KW_PACE_POLLED));
 KW_DRIVER_ATTR(gcm_single, *kw_threshold(KW_OP_AES_GCM, KW_PACE_SINGLE));
 
 static struct attribute *kw_threshold_attrs[] = {
-	&driver_attr_ecb_batched.attr, &driver_attr_ecb_polled.attr, &driver_attr_ecb_single.attr,
-	&driver_attr_cbc_batched.attr, &driver_attr_cbc_polled.attr, &driver_attr_cbc_single.attr,
-	&driver_attr_ctr_batched.attr, &driver_attr_ctr_polled.attr, &driver_attr_ctr_single.attr,
-	&driver_attr_xts_batched.attr, &driver_attr_xts_polled.attr, &driver_attr_xts_single.attr,
-	&driver_attr_gcm_batched.attr, &driver_attr_gcm_polled.attr, &driver_attr_gcm_single.attr,
-	NULL,
+	&driver_attr_ecb_batched.attr, &driver_attr_ecb_polled.attr,
+	&driver_attr_ecb_single.attr,  &driver_attr_cbc_batched.attr,
+	&driver_attr_cbc_polled.attr,  &driver_attr_cbc_single.attr,
+	&driver_attr_ctr_batched.attr, &driver_attr_ctr_polled.attr,
+	&driver_attr_ctr_single.attr,  &driver_attr_xts_batched.attr,
+	&driver_attr_xts_polled.attr,  &driver_attr_xts_single.attr,
+	&driver_attr_gcm_batched.attr, &driver_attr_gcm_polled.attr,
+	&driver_attr_gcm_single.attr,  NULL,
 };
 
 static const struct attribute_group kw_fallback_group = {
@@ -68,4 +66,5 @@ static const struct attribute_group kw_threshold_group = {
 	.attrs = kw_threshold_attrs,
 };
 
-const struct attribute_group *kw_driver_groups[] = { &kw_fallback_group, &kw_threshold_group, NULL };
+const struct attribute_group *kw_driver_groups[] = { &kw_fallback_group, &kw_threshold_group,
+						     NULL };

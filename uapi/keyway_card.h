@@ -10,7 +10,7 @@
 
 #define KW_PCI_VENDOR 0x1af4
 #define KW_PCI_DEVICE 0x10f0
-#define KW_PCI_CLASS 0x1080
+#define KW_PCI_CLASS  0x1080
 
 #define KW_VERSION_MAJOR 1
 #define KW_VERSION_MINOR 0
@@ -29,39 +29,39 @@ enum kw_class {
  */
 #define KW_BAR_SIZE 0x2000
 
-#define KW_REG_VERSION 0x00 /* major << 16 | minor */
-#define KW_REG_CAPS 0x04
-#define KW_REG_QUEUE_PAIRS 0x08
-#define KW_REG_QUEUE_DEPTH 0x0c
-#define KW_REG_CONTROL 0x10
-#define KW_REG_STATE 0x14
-#define KW_REG_FATAL_CAUSE 0x18
-#define KW_REG_HEARTBEAT 0x1c /* milliseconds; stands still on a hung card */
-#define KW_REG_ENGINES(class) (0x100 + 0x40 * (class))
-#define KW_REG_BUSY_NS(class) (0x108 + 0x40 * (class)) /* 64 bits, summed over engines */
-#define KW_REG_COMPLETED(class) (0x110 + 0x40 * (class)) /* 64 bits */
-#define KW_REG_QUEUE(index) (0x1000 + 0x40 * (index))
+#define KW_REG_VERSION	      0x00 /* major << 16 | minor */
+#define KW_REG_CAPS	      0x04
+#define KW_REG_QUEUE_PAIRS    0x08
+#define KW_REG_QUEUE_DEPTH    0x0c
+#define KW_REG_CONTROL	      0x10
+#define KW_REG_STATE	      0x14
+#define KW_REG_FATAL_CAUSE    0x18
+#define KW_REG_HEARTBEAT      0x1c /* milliseconds; stands still on a hung card */
+#define KW_REG_ENGINES(cls)   (0x100 + 0x40 * (cls))
+#define KW_REG_BUSY_NS(cls)   (0x108 + 0x40 * (cls)) /* 64 bits, summed over engines */
+#define KW_REG_COMPLETED(cls) (0x110 + 0x40 * (cls)) /* 64 bits */
+#define KW_REG_QUEUE(index)   (0x1000 + 0x40 * (index))
 
 /* Offsets from KW_REG_QUEUE() */
-#define KW_QREG_COMMANDS 0x00 /* 64-bit address, 4096-byte aligned */
+#define KW_QREG_COMMANDS    0x00 /* 64-bit address, 4096-byte aligned */
 #define KW_QREG_COMPLETIONS 0x08 /* 64-bit address, 4096-byte aligned */
-#define KW_QREG_SIGNALS 0x10 /* 64-bit address, 128-byte aligned */
-#define KW_QREG_DEPTH 0x18 /* a power of two */
-#define KW_QREG_CLASS 0x1c
-#define KW_QREG_VECTOR 0x20
-#define KW_QREG_ENABLE 0x24 /* write 1; only a reset disables */
-#define KW_QREG_DOORBELL 0x28 /* any value: "read command_tail" */
+#define KW_QREG_SIGNALS	    0x10 /* 64-bit address, 128-byte aligned */
+#define KW_QREG_DEPTH	    0x18 /* a power of two */
+#define KW_QREG_CLASS	    0x1c
+#define KW_QREG_VECTOR	    0x20
+#define KW_QREG_ENABLE	    0x24 /* write 1; only a reset disables */
+#define KW_QREG_DOORBELL    0x28 /* any value: "read command_tail" */
 
 #define KW_CAP_AES_ECB 0x001
 #define KW_CAP_AES_CBC 0x002
 #define KW_CAP_AES_CTR 0x004
 #define KW_CAP_AES_XTS 0x008
 #define KW_CAP_AES_GCM 0x010
-#define KW_CAP_RSA 0x020
-#define KW_CAP_ECDSA 0x040
-#define KW_CAP_ECDH 0x080
-#define KW_CAP_X25519 0x100
-#define KW_CAP_DH 0x200
+#define KW_CAP_RSA     0x020
+#define KW_CAP_ECDSA   0x040
+#define KW_CAP_ECDH    0x080
+#define KW_CAP_X25519  0x100
+#define KW_CAP_DH      0x200
 
 #define KW_CONTROL_RESET 0x1
 
@@ -73,10 +73,10 @@ enum kw_state {
 
 enum kw_fatal_cause {
 	KW_FATAL_NONE = 0,
-	KW_FATAL_REGISTER = 1, /* a write that the card cannot accept */
-	KW_FATAL_QUEUE_SETUP = 2, /* a queue pair was enabled with bad settings */
+	KW_FATAL_REGISTER = 1,	    /* a write that the card cannot accept */
+	KW_FATAL_QUEUE_SETUP = 2,   /* a queue pair was enabled with bad settings */
 	KW_FATAL_QUEUE_OVERRUN = 3, /* command_tail ran more than a ring ahead */
-	KW_FATAL_QUEUE_DMA = 4, /* a ring is out of reach, or bus mastering is off */
+	KW_FATAL_QUEUE_DMA = 4,	    /* a ring is out of reach, or bus mastering is off */
 	KW_FATAL_INTERNAL = 5,
 	KW_FATAL_STATE_LOST = 6, /* the machine was migrated or restored */
 };
@@ -84,17 +84,17 @@ enum kw_fatal_cause {
 /* MSI-X has KW_REG_QUEUE_PAIRS + 1 vectors. This one reports KW_STATE_FATAL. */
 #define KW_VECTOR_EVENT 0
 
-#define KW_MIN_QUEUE_PAIRS 2
-#define KW_MAX_QUEUE_PAIRS 64
-#define KW_MIN_QUEUE_DEPTH 2
-#define KW_MAX_QUEUE_DEPTH 4096
-#define KW_MAX_SEGMENTS 1024 /* in one buffer */
-#define KW_MAX_BULK_BYTES (16 << 20) /* in one buffer */
-#define KW_MAX_PUBKEY_BYTES 4608 /* in a key or one buffer of a public-key command */
-#define KW_RSA_MIN_BITS 1024
-#define KW_RSA_MAX_BITS 4096
-#define KW_DH_MIN_BITS 1536
-#define KW_DH_MAX_BITS 8192
+#define KW_MIN_QUEUE_PAIRS  2
+#define KW_MAX_QUEUE_PAIRS  64
+#define KW_MIN_QUEUE_DEPTH  2
+#define KW_MAX_QUEUE_DEPTH  4096
+#define KW_MAX_SEGMENTS	    1024       /* in one buffer */
+#define KW_MAX_BULK_BYTES   (16 << 20) /* in one buffer */
+#define KW_MAX_PUBKEY_BYTES 4608       /* in a key or one buffer of a public-key command */
+#define KW_RSA_MIN_BITS	    1024
+#define KW_RSA_MAX_BITS	    4096
+#define KW_DH_MIN_BITS	    1536
+#define KW_DH_MAX_BITS	    8192
 
 /*
  * One for each queue pair, in host memory. Positions count entries from 0 and
@@ -122,11 +122,11 @@ enum kw_opcode {
 
 	KW_OP_RSA_ENCRYPT = 0x20, /* with KW_PADDING_NONE, the raw public operation */
 	KW_OP_RSA_DECRYPT = 0x21, /* with KW_PADDING_NONE, the raw private operation */
-	KW_OP_SIGN = 0x22, /* RSA or ECDSA; src is the digest */
-	KW_OP_VERIFY = 0x23, /* RSA or ECDSA; src is the signature, then the digest */
-	KW_OP_GENERATE = 0x24, /* EC, X25519 or DH; dst is the private value, then the public */
-	KW_OP_PUBLIC = 0x25, /* EC, X25519 or DH; dst is the public value */
-	KW_OP_AGREE = 0x26, /* EC, X25519 or DH; src is the peer's public value */
+	KW_OP_SIGN = 0x22,	  /* RSA or ECDSA; src is the digest */
+	KW_OP_VERIFY = 0x23,	  /* RSA or ECDSA; src is the signature, then the digest */
+	KW_OP_GENERATE = 0x24,	  /* EC, X25519 or DH; dst is the private value, then the public */
+	KW_OP_PUBLIC = 0x25,	  /* EC, X25519 or DH; dst is the public value */
+	KW_OP_AGREE = 0x26,	  /* EC, X25519 or DH; src is the peer's public value */
 };
 
 #define KW_FLAG_DECRYPT 0x01 /* AES only */
@@ -167,9 +167,9 @@ struct kw_buffer {
 };
 
 struct kw_cipher_params {
-	__u8 iv[16]; /* GCM uses the first 12 */
+	__u8 iv[16];	     /* GCM uses the first 12 */
 	__le32 assoc_length; /* GCM */
-	__u8 tag_length; /* GCM: 4, 8, or 12 to 16 */
+	__u8 tag_length;     /* GCM: 4, 8, or 12 to 16 */
 	__u8 reserved[3];
 };
 
@@ -179,7 +179,7 @@ struct kw_rsa_params {
 	__u8 hash;
 	__u8 mgf1_hash; /* PSS and OAEP */
 	__u8 reserved0;
-	__le16 salt_length; /* PSS */
+	__le16 salt_length;  /* PSS */
 	__le16 label_length; /* OAEP: the label is the last bytes of src */
 	__u8 reserved1[16];
 };
@@ -200,8 +200,8 @@ struct kw_command {
 	__u8 opcode;
 	__u8 flags;
 	__le16 key_length;
-	__le32 id; /* the host's own; comes back in the completion */
-	__le64 key_tag; /* names the key in the card's cache; 0 is never cached */
+	__le32 id;	 /* the host's own; comes back in the completion */
+	__le64 key_tag;	 /* names the key in the card's cache; 0 is never cached */
 	__le64 key_addr; /* raw bytes for AES, otherwise a struct kw_key_header and its fields */
 	struct kw_buffer src;
 	struct kw_buffer dst; /* bulk: exactly the result's size; public key: at least that */
@@ -214,12 +214,12 @@ struct kw_command {
 enum kw_status {
 	KW_STATUS_OK = 0,
 	KW_STATUS_BAD_COMMAND = 1, /* opcode, class, flags, parameters or a reserved field */
-	KW_STATUS_BAD_LENGTH = 2, /* a length or segment list that the operation cannot take */
+	KW_STATUS_BAD_LENGTH = 2,  /* a length or segment list that the operation cannot take */
 	KW_STATUS_BAD_ADDRESS = 3, /* a key, buffer, list or backup that DMA cannot reach */
 	KW_STATUS_BAD_KEY = 4,
 	KW_STATUS_BAD_INPUT = 5, /* not below the modulus, or a peer's key that fails its check */
 	KW_STATUS_SHORT_OUTPUT = 6, /* the completion's length is the size needed */
-	KW_STATUS_BAD_TAG = 7, /* GCM tag, or RSA decryption padding; dst holds no plaintext */
+	KW_STATUS_BAD_TAG = 7,	    /* GCM tag, or RSA decryption padding; dst holds no plaintext */
 	KW_STATUS_BAD_SIGNATURE = 8,
 	KW_STATUS_INTERNAL = 9,
 };
