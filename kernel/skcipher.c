@@ -167,8 +167,8 @@ static int kw_xts_setkey(struct crypto_skcipher *tfm, const u8 *key, unsigned in
 	unsigned int half = length / 2;
 	int err;
 
-	err = kw_set_checked_key(tfm, key, length, xts_verify_key(tfm, key, length);
-				 if (!err) err = aes_check_keylen(half));
+	err = xts_verify_key(tfm, key, length) ?: aes_check_keylen(half);
+	err = kw_set_checked_key(tfm, key, length, err);
 	/* Linux allows both, though the XTS standard does not. */
 	if (!err)
 		ctx->key.cpu_only = half == AES_KEYSIZE_192 ||
