@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+system_ss.add(dependency('libcrypto', version: '>=3.0'), files(
+  'card.c',
+  'dma.c',
+  'fault.c',
+  'pci.c',
+  'queue.c',
+  'registers.c',
+  'worker.c',
+  'engine/aes.c',
+  'engine/buffer.c',
+  'engine/bulk.c',
+  'engine/cache.c',
+  'engine/dh.c',
+  'engine/ec.c',
+  'engine/engine.c',
+  'engine/pubkey.c',
+  'engine/rsa.c',
+  'engine/x25519.c',
+))
