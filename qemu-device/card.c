@@ -122,7 +122,7 @@ void keyway_port_fail(KeywayPort *port, enum kw_fatal_cause cause,
     bql_unlock();
 }
 
-/* Quicker than a bottom half, and safe: nobody waits for a thread outside its gate. */
+/* Quicker than a bottom half, and safe outside the gate. */
 void keyway_port_interrupt(KeywayPort *port, unsigned vector)
 {
     keyway_port_leave(port);

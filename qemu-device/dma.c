@@ -12,8 +12,8 @@ bool keyway_port_is_current(const KeywayPort *port)
 static bool try_gate(KeywayPort *port)
 {
     g_mutex_lock(&port->gate);
-    port->inside =
-        keyway_port_is_current(port) && !qatomic_read(&port->card->paused);
+    port->inside = keyway_port_is_current(port) &&
+                   !qatomic_read(&port->card->paused);
     if (!port->inside) {
         g_mutex_unlock(&port->gate);
     }
@@ -97,8 +97,8 @@ static uint8_t *translate(KeywayCard *card, uint64_t addr, size_t *length,
     MemTxAttrs attrs = MEMTXATTRS_UNSPECIFIED;
     hwaddr offset, run = *length;
 
-    *region =
-        address_space_translate(card->dma, addr, &offset, &run, write, attrs);
+    *region = address_space_translate(card->dma, addr, &offset, &run, write,
+                                      attrs);
     if (!memory_region_is_ram(*region) ||
         !memory_access_is_direct(*region, write, attrs)) {
         return NULL;

@@ -51,9 +51,9 @@ bool keyway_fault_stalls(const KeywayEngines *engines)
     KeywayFault fault = qatomic_read(&engines->card->fault);
 
     return fault == KEYWAY_FAULT_STALL ||
-           fault == (engines->class_id == KW_CLASS_BULK
-                         ? KEYWAY_FAULT_STALL_BULK
-                         : KEYWAY_FAULT_STALL_PUBKEY);
+           fault == (engines->class_id == KW_CLASS_BULK ?
+                         KEYWAY_FAULT_STALL_BULK :
+                         KEYWAY_FAULT_STALL_PUBKEY);
 }
 
 bool keyway_fault_loses_interrupt(KeywayCard *card, unsigned vector)
@@ -113,7 +113,7 @@ void keyway_fault_execute(KeywayPort *port, KwEngine *engine, KeywayJob *job)
     }
 
     if (!port->inside || (death_of(fault) && !job->outcome.died)) {
-        /* The command never got that far. Wait for another, unless told otherwise. */
+        /* It never got that far. Wait for another, unless told otherwise. */
         g_mutex_lock(&card->change_lock);
         if (card->fault == fault) {
             qatomic_set(&card->armed_fault, fault);

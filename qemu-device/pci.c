@@ -4,13 +4,13 @@
 
 #include "keyway.h"
 
-#define REGISTER_BAR 0
-#define MSIX_BAR 2
-#define PM_OFFSET 0x60
+#define REGISTER_BAR   0
+#define MSIX_BAR       2
+#define PM_OFFSET      0x60
 #define EXPRESS_OFFSET 0x80
-#define AER_OFFSET 0x100
+#define AER_OFFSET     0x100
 
-#define MAX_RSA_RATE 1000000
+#define MAX_RSA_RATE   1000000
 #define MAX_LATENCY_US 10000000
 
 static bool check_range(const char *name, uint32_t value, uint32_t min,
@@ -159,7 +159,7 @@ static void keyway_reset_hold(Object *object, ResetType type)
     keyway_reset(KEYWAY(object));
 }
 
-/* Only PCI state travels. The driver can rebuild the rest, and keys stay out of the stream. */
+/* Only PCI state travels, so keys stay out of the stream. */
 static int keyway_post_load(void *card, int version)
 {
     keyway_fail(card, KW_FATAL_STATE_LOST, "the machine was restored");

@@ -233,8 +233,8 @@ static bool post(KeywayQueue *queue, const struct kw_completion *completion)
     uint32_t position = queue->posted++;
     uint32_t phase = !(position & queue->depth);
     uint16_t status = le16_to_cpu(completion->status);
-    uint8_t *entry =
-        ring_entry(queue, &queue->completions, position, sizeof(*completion));
+    uint8_t *entry = ring_entry(queue, &queue->completions, position,
+                                sizeof(*completion));
     KeywayCard *card = queue->engines->card;
 
     trace_keyway_completion(card->name, queue->index,

@@ -151,10 +151,10 @@ static uint64_t bar_read(void *opaque, hwaddr offset, unsigned size)
     }
     if (!is_whole_register(offset, size) ||
         !read_register(card, offset, &value)) {
-        qemu_log_mask(LOG_GUEST_ERROR,
-                      "keyway %s: no %u-byte register to read at 0x%" HWADDR_PRIx
-                      "\n",
-                      card->name, size, offset);
+        qemu_log_mask(
+            LOG_GUEST_ERROR,
+            "keyway %s: no %u-byte register to read at 0x%" HWADDR_PRIx "\n",
+            card->name, size, offset);
     }
     trace_keyway_read(card->name, offset, value);
     return value;
@@ -170,13 +170,13 @@ static void bar_write(void *opaque, hwaddr offset, uint64_t value,
         return;
     }
     trace_keyway_write(card->name, offset, value);
-    problem = is_whole_register(offset, size)
-                  ? write_register(card, offset, value)
-                  : "not an aligned 32-bit access";
+    problem = is_whole_register(offset, size) ?
+                  write_register(card, offset, value) :
+                  "not an aligned 32-bit access";
     if (problem) {
-        g_autofree char *why =
-            g_strdup_printf("write of 0x%" PRIx64 " at 0x%" HWADDR_PRIx ": %s",
-                            value, offset, problem);
+        g_autofree char *why = g_strdup_printf("write of 0x%" PRIx64
+                                               " at 0x%" HWADDR_PRIx ": %s",
+                                               value, offset, problem);
 
         keyway_fail(card, KW_FATAL_REGISTER, why);
     }

@@ -4,17 +4,17 @@
 
 #include "keyway.h"
 
-#define BULK_POLL_NS (200 * SCALE_US)
-#define PUBKEY_POLL_NS (50 * SCALE_US)
+#define BULK_POLL_NS         (200 * SCALE_US)
+#define PUBKEY_POLL_NS       (50 * SCALE_US)
 #define LOOKS_PER_CLOCK_READ 16
-#define MAX_RSA_LAG_NS (100 * SCALE_MS)
+#define MAX_RSA_LAG_NS       (100 * SCALE_MS)
 
 typedef struct KeywayWorker {
     KeywayPort port;
     KeywayEngines *engines; /* NULL for the thread that delays */
     KwEngine *engine;
-    int64_t now; /* the end of one command is the start of the next */
-    int64_t rsa_lag; /* how far the host's scheduler has put us behind rsa-rate */
+    int64_t now;     /* the end of one command is the start of the next */
+    int64_t rsa_lag; /* how far late wake-ups have put us behind rsa-rate */
 } KeywayWorker;
 
 typedef struct DelayedJob {
@@ -38,7 +38,7 @@ void keyway_kick(KeywayEngines *engines)
     g_mutex_unlock(&engines->lock);
 }
 
-/* Brief, so that a reset or a stop is kept waiting for a microsecond at most. */
+/* Brief, because a reset or a stop may be waiting at the gate. */
 static bool look_for_work(KeywayEngines *engines)
 {
     for (int i = 0; i < LOOKS_PER_CLOCK_READ; i++) {
@@ -85,7 +85,7 @@ static void sleep_until_kicked(KeywayWorker *worker)
     engines->sleepers--;
 }
 
-/* Takes a command, at once or after polling; or else sleeps and takes nothing. */
+/* Takes a command, at once or after polling; or sleeps and takes nothing. */
 static KeywayTake find_job(KeywayWorker *worker, KeywayJob *job, bool may_poll)
 {
     KeywayEngines *engines = worker->engines;
@@ -166,7 +166,7 @@ static void run_job(KeywayWorker *worker, KeywayJob *job)
     KeywayCard *card = port->card;
     int64_t start = worker->now;
 
-    /* A command that a stop cut short has written nothing, so it starts over. */
+    /* A command cut short by a stop has written nothing, and starts over. */
     do {
         keyway_fault_execute(port, worker->engine, job);
     } while (!port->inside && keyway_port_enter(port));
@@ -326,8 +326,8 @@ void keyway_workers_start(KeywayCard *card)
 
         object_ref(card);
         qemu_thread_create(&thread,
-                           worker->engines ? names[worker->engines->class_id]
-                                           : "keyway-delay",
+                           worker->engines ? names[worker->engines->class_id] :
+                                             "keyway-delay",
                            worker_thread, worker, QEMU_THREAD_DETACHED);
     }
 }

@@ -11,7 +11,7 @@ typedef struct AesKey {
     uint8_t opcode;
     size_t length;
     uint8_t bytes[KW_AES_MAX_KEY];
-    EVP_CIPHER_CTX *contexts[2]; /* by KwAesJob.decrypt; made on first use */
+    EVP_CIPHER_CTX *encrypter, *decrypter; /* made on first use */
 } AesKey;
 
 static const char *cipher_name(uint8_t opcode, size_t key_length)
@@ -40,8 +40,8 @@ static void destroy_key(KwKey *base)
 {
     AesKey *key = (AesKey *)base;
 
-    EVP_CIPHER_CTX_free(key->contexts[0]);
-    EVP_CIPHER_CTX_free(key->contexts[1]);
+    EVP_CIPHER_CTX_free(key->encrypter);
+    EVP_CIPHER_CTX_free(key->decrypter);
     OPENSSL_clear_free(key, sizeof(*key));
 }
 
@@ -79,6 +79,16 @@ static EVP_CIPHER_CTX *new_context(const AesKey *key, bool decrypt)
     }
     EVP_CIPHER_free(cipher);
     return ctx;
+}
+
+static EVP_CIPHER_CTX *context_for(AesKey *key, bool decrypt)
+{
+    if (decrypt && !key->decrypter) {
+        key->decrypter = new_context(key, true);
+    } else if (!decrypt && !key->encrypter) {
+        key->encrypter = new_context(key, false);
+    }
+    return decrypt ? key->decrypter : key->encrypter;
 }
 
 /* Unlike EVP_CipherUpdate(), this never pads and never holds a block back. */
@@ -222,8 +232,8 @@ static enum kw_status check_tag(EVP_CIPHER_CTX *ctx, KwCursor *in, int length)
     if (EVP_CIPHER_CTX_ctrl(ctx, EVP_CTRL_AEAD_SET_TAG, length, tag) <= 0) {
         return KW_STATUS_INTERNAL;
     }
-    return EVP_CipherFinal_ex(ctx, tag, &ignored) ? KW_STATUS_OK
-                                                  : KW_STATUS_BAD_TAG;
+    return EVP_CipherFinal_ex(ctx, tag, &ignored) ? KW_STATUS_OK :
+                                                    KW_STATUS_BAD_TAG;
 }
 
 static enum kw_status run_gcm(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
@@ -233,8 +243,8 @@ static enum kw_status run_gcm(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
 
     if (authenticate_spans(ctx, &in, le32toh(job->params->assoc_length)) &&
         transform_spans(ctx, &out, &in, job->text_length)) {
-        status = job->decrypt ? check_tag(ctx, &in, job->params->tag_length)
-                              : append_tag(ctx, &out, job->params->tag_length);
+        status = job->decrypt ? check_tag(ctx, &in, job->params->tag_length) :
+                                append_tag(ctx, &out, job->params->tag_length);
     }
     if (status) {
         kw_buffer_zero(job->dst);
@@ -245,13 +255,10 @@ static enum kw_status run_gcm(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
 enum kw_status kw_aes_run(KwKey *base, KwAesJob *job)
 {
     AesKey *key = (AesKey *)base;
-    EVP_CIPHER_CTX *ctx = key->contexts[job->decrypt];
+    EVP_CIPHER_CTX *ctx;
     bool ok;
 
-    if (!ctx) {
-        ctx = new_context(key, job->decrypt);
-        key->contexts[job->decrypt] = ctx;
-    }
+    ctx = context_for(key, job->decrypt);
     if (!ctx ||
         (key->opcode != KW_OP_AES_ECB &&
          !EVP_CipherInit_ex2(ctx, NULL, NULL, job->params->iv, -1, NULL))) {

@@ -6,7 +6,7 @@
 #include "buffer.h"
 #include "cache.h"
 
-#define KW_AES_BLOCK 16
+#define KW_AES_BLOCK   16
 #define KW_AES_MAX_KEY 64
 
 typedef struct KwAesJob {

@@ -109,6 +109,7 @@ enum kw_status kw_buffer_map(KwBuffer *buffer, KwMemory *memory,
         size_t count = left < SEGMENTS_AT_ONCE ? left : SEGMENTS_AT_ONCE;
         enum kw_status status;
 
+        memset(batch, 0, count * sizeof(*batch));
         status = kw_memory_read(memory, addr, batch, count * sizeof(*batch));
         for (size_t i = 0; !status && i < count; i++) {
             status = add_segment(buffer, memory, &batch[i], length, write);

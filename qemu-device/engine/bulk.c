@@ -110,7 +110,8 @@ static enum kw_status back_up(KwEngine *engine,
         return KW_STATUS_BAD_ADDRESS;
     }
 
-    kw_buffer_copy(&engine->backup, &engine->src, halfway ? length / 2 : length);
+    kw_buffer_copy(&engine->backup, &engine->src,
+                   halfway ? length / 2 : length);
     kw_buffer_written(&engine->backup, memory, length);
     if (halfway) {
         return KW_STATUS_OK;

@@ -66,7 +66,7 @@ static Entry *find_idle_entry(KwKeyCache *cache, uint64_t tag)
     return entry;
 }
 
-/* Listed while still empty, so that a forget during the preparation finds it. */
+/* Listed while empty, so that a forget during the preparation finds it. */
 static Entry *add_entry(KwKeyCache *cache, uint64_t tag)
 {
     Entry *entry = calloc(1, sizeof(*entry));
@@ -90,7 +90,8 @@ KwSlot *kw_cache_borrow(KwKeyCache *cache, uint64_t tag, uint8_t algorithm,
     Entry *entry;
 
     if (!tag) {
-        return calloc(1, sizeof(Entry));
+        entry = calloc(1, sizeof(*entry));
+        return (KwSlot *)entry;
     }
 
     pthread_mutex_lock(&cache->lock);
@@ -141,8 +142,8 @@ bool kw_cache_forget(KwKeyCache *cache, uint64_t tag)
     bool all_wiped;
 
     pthread_mutex_lock(&cache->lock);
-    entry = tag ? LIST_FIRST(&cache->buckets[bucket_of(tag)])
-                : TAILQ_FIRST(&cache->oldest_first);
+    entry = tag ? LIST_FIRST(&cache->buckets[bucket_of(tag)]) :
+                  TAILQ_FIRST(&cache->oldest_first);
     for (; entry; entry = next) {
         next = tag ? LIST_NEXT(entry, bucket) : TAILQ_NEXT(entry, age);
         if (!tag || entry->tag == tag) {

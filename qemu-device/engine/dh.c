@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Finite-field Diffie-Hellman, on libcrypto's exponentiation. Its EVP keys
- * would recognise well-known groups and add checks that the host did not ask for.
+ * would recognise well-known groups and add checks that nobody asked for.
  */
 #include "pubkey.h"
 
@@ -98,8 +98,8 @@ static BIGNUM *draw_secret(const DhKey *key, BN_CTX *bn)
         return kw_random_secret(key->q, bn);
     }
     limit = BN_CTX_get(bn);
-    return limit && BN_set_bit(limit, bits) ? kw_random_secret(limit, bn)
-                                            : NULL;
+    return limit && BN_set_bit(limit, bits) ? kw_random_secret(limit, bn) :
+                                              NULL;
 }
 
 static enum kw_status dh_generate(const DhKey *key, const KwPubkeyJob *job)

@@ -8,21 +8,28 @@
 
 #include "pubkey.h"
 
-#define MAX_CURVE_BYTES 66
-#define MAX_POINT_BYTES (1 + 2 * MAX_CURVE_BYTES)
+#define MAX_CURVE_BYTES         66
+#define MAX_POINT_BYTES         (1 + 2 * MAX_CURVE_BYTES)
 #define MAX_DER_SIGNATURE_BYTES (2 * MAX_CURVE_BYTES + 16)
 
 typedef struct EcKey {
     KwPubkey base;
     size_t size;
-    BIGNUM *scalar; /* NULL if absent */
-    uint8_t point[MAX_POINT_BYTES]; /* SEC 1 form; starts with 0 if absent */
+    BIGNUM *scalar;                  /* NULL if absent */
+    uint8_t point[MAX_POINT_BYTES];  /* SEC 1 form; starts with 0 if absent */
     EVP_PKEY_CTX *signer, *verifier; /* made on first use */
 } EcKey;
 
 static const EC_GROUP *group_of(const EcKey *key, const KwPubkeyJob *job)
 {
-    return job->curves->groups[key->base.type - KW_KEY_P256];
+    switch (key->base.type) {
+    case KW_KEY_P256:
+        return job->curves->p256;
+    case KW_KEY_P384:
+        return job->curves->p384;
+    default:
+        return job->curves->p521;
+    }
 }
 
 static size_t encode_point(const EcKey *key, const uint8_t *xy, uint8_t *sec1)
@@ -67,9 +74,9 @@ static enum kw_status ec_load(KwPubkey *base, const KwField *fields,
         }
     }
     if (xy->length) {
-        EC_POINT *point = xy->length == 2 * key->size
-                              ? read_point(key, job, xy->bytes)
-                              : NULL;
+        EC_POINT *point = xy->length == 2 * key->size ?
+                              read_point(key, job, xy->bytes) :
+                              NULL;
 
         if (!point) {
             return KW_STATUS_BAD_KEY;
@@ -101,12 +108,11 @@ static EVP_PKEY_CTX *new_ecdsa_context(const EcKey *key, const KwPubkeyJob *job)
     if (builder &&
         OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME,
                                         curve, 0) &&
-        (sign ? OSSL_PARAM_BLD_push_BN(builder, OSSL_PKEY_PARAM_PRIV_KEY,
-                                       key->scalar)
-              : OSSL_PARAM_BLD_push_octet_string(builder,
-                                                 OSSL_PKEY_PARAM_PUB_KEY,
-                                                 key->point,
-                                                 1 + 2 * key->size))) {
+        (sign ?
+             OSSL_PARAM_BLD_push_BN(builder, OSSL_PKEY_PARAM_PRIV_KEY,
+                                    key->scalar) :
+             OSSL_PARAM_BLD_push_octet_string(builder, OSSL_PKEY_PARAM_PUB_KEY,
+                                              key->point, 1 + 2 * key->size))) {
         pkey = kw_import_key("EC", builder);
     }
     if (pkey) {

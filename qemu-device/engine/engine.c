@@ -54,8 +54,8 @@ static enum kw_status forget(KwEngine *engine, const struct kw_command *command)
     }
     kw_memory_release(engine->memory);
     kw_cache_wait_forgotten(engine->cache);
-    return kw_memory_acquire(engine->memory) ? KW_STATUS_OK
-                                             : KW_STATUS_INTERNAL;
+    return kw_memory_acquire(engine->memory) ? KW_STATUS_OK :
+                                               KW_STATUS_INTERNAL;
 }
 
 static enum kw_status dispatch(KwEngine *engine,

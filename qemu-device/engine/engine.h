@@ -14,7 +14,7 @@
 #include "uapi/keyway_card.h"
 
 #define KW_ENGINE_CAPS ((KW_CAP_DH << 1) - 1)
-#define KW_CACHE_KEYS 4096
+#define KW_CACHE_KEYS  4096
 
 /*
  * The host's memory. The engine maps everything that a command needs before
@@ -72,7 +72,7 @@ KwEngine *kw_engine_new(enum kw_class class, uint32_t caps, KwKeyCache *cache,
                         KwMemory *memory);
 void kw_engine_free(KwEngine *engine);
 
-/* @command may hold any bytes, but must be a copy that the host cannot change. */
+/* @command may hold any bytes, but must not change during the call. */
 void kw_engine_execute(KwEngine *engine, const struct kw_command *command,
                        KwDeath death, KwOutcome *outcome);
 

@@ -170,8 +170,8 @@ static enum kw_status copy_in(KwEngine *engine,
                                 copies->key, le16toh(command->key_length));
     }
     if (!status) {
-        status =
-            kw_buffer_map(&engine->src, engine->memory, &command->src, false);
+        status = kw_buffer_map(&engine->src, engine->memory, &command->src,
+                               false);
     }
     if (!status) {
         kw_buffer_read(&engine->src, 0, copies->in, engine->src.length);
@@ -222,8 +222,8 @@ static enum kw_status run(KwEngine *engine, const struct kw_command *command,
     enum kw_status status;
     KwSlot *slot;
 
-    slot =
-        kw_cache_borrow(engine->cache, le64toh(command->key_tag), 0, key_length);
+    slot = kw_cache_borrow(engine->cache, le64toh(command->key_tag), 0,
+                           key_length);
     if (!slot) {
         return KW_STATUS_INTERNAL;
     }
@@ -279,11 +279,11 @@ KwCurves *kw_curves_new(void)
     if (!curves) {
         return NULL;
     }
-    curves->groups[0] = EC_GROUP_new_by_curve_name(NID_X9_62_prime256v1);
-    curves->groups[1] = EC_GROUP_new_by_curve_name(NID_secp384r1);
-    curves->groups[2] = EC_GROUP_new_by_curve_name(NID_secp521r1);
+    curves->p256 = EC_GROUP_new_by_curve_name(NID_X9_62_prime256v1);
+    curves->p384 = EC_GROUP_new_by_curve_name(NID_secp384r1);
+    curves->p521 = EC_GROUP_new_by_curve_name(NID_secp521r1);
     curves->x25519_importer = EVP_PKEY_CTX_new_from_name(NULL, "X25519", NULL);
-    if (!curves->groups[0] || !curves->groups[1] || !curves->groups[2] ||
+    if (!curves->p256 || !curves->p384 || !curves->p521 ||
         !curves->x25519_importer ||
         EVP_PKEY_fromdata_init(curves->x25519_importer) <= 0) {
         kw_curves_free(curves);
@@ -295,9 +295,9 @@ KwCurves *kw_curves_new(void)
 void kw_curves_free(KwCurves *curves)
 {
     if (curves) {
-        for (int type = KW_KEY_P256; type <= KW_KEY_P521; type++) {
-            EC_GROUP_free(curves->groups[type - KW_KEY_P256]);
-        }
+        EC_GROUP_free(curves->p256);
+        EC_GROUP_free(curves->p384);
+        EC_GROUP_free(curves->p521);
         EVP_PKEY_CTX_free(curves->x25519_importer);
         OPENSSL_free(curves);
     }

@@ -12,7 +12,7 @@
 
 /* Costly to make, so each engine keeps them. */
 struct KwCurves {
-    EC_GROUP *groups[KW_KEY_P521 - KW_KEY_P256 + 1];
+    EC_GROUP *p256, *p384, *p521;
     EVP_PKEY_CTX *x25519_importer;
 };
 
@@ -28,7 +28,7 @@ typedef struct KwPubkeyJob {
     BN_CTX *bn; /* wiped after the command */
     const uint8_t *in;
     size_t in_length;
-    uint8_t *out; /* KW_MAX_PUBKEY_BYTES */
+    uint8_t *out;    /* KW_MAX_PUBKEY_BYTES */
     size_t out_room; /* the size of dst */
     size_t out_length;
     bool used_rsa_private_key;

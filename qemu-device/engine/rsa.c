@@ -137,8 +137,8 @@ static enum kw_status rsa_load(KwPubkey *base, const KwField *fields,
     if (!status) {
         unsigned count = count_values(values, fields, job->bn);
 
-        status = count ? adopt_values((RsaKey *)base, values, count)
-                       : KW_STATUS_BAD_KEY;
+        status = count ? adopt_values((RsaKey *)base, values, count) :
+                         KW_STATUS_BAD_KEY;
     }
     for (int i = 0; i < KW_KEY_FIELDS; i++) {
         BN_clear_free(values[i]);
@@ -230,8 +230,8 @@ static bool init_context(EVP_PKEY_CTX *ctx, const KwPubkeyJob *job)
     }
     if (rsa->padding == KW_PADDING_PSS) {
         salt = salt == KW_SALT_ANY ? RSA_PSS_SALTLEN_AUTO : salt;
-        *param++ =
-            OSSL_PARAM_construct_int(OSSL_SIGNATURE_PARAM_PSS_SALTLEN, &salt);
+        *param++ = OSSL_PARAM_construct_int(OSSL_SIGNATURE_PARAM_PSS_SALTLEN,
+                                            &salt);
     }
     if (job->opcode == KW_OP_RSA_DECRYPT) {
         /* From 3.2, bad padding would otherwise give a made-up message. */
@@ -298,9 +298,9 @@ static bool raise_to_e(const RsaKey *key, BN_CTX *bn, uint8_t *residue)
 
 static size_t padding_overhead(const struct kw_rsa_params *params)
 {
-    return params->padding == KW_PADDING_OAEP
-               ? 2 * hashes[params->hash].size + 2
-               : RSA_PKCS1_PADDING_SIZE;
+    return params->padding == KW_PADDING_OAEP ?
+               2 * hashes[params->hash].size + 2 :
+               RSA_PKCS1_PADDING_SIZE;
 }
 
 static enum kw_status rsa_encrypt(RsaKey *key, KwPubkeyJob *job, size_t length,
@@ -309,8 +309,9 @@ static enum kw_status rsa_encrypt(RsaKey *key, KwPubkeyJob *job, size_t length,
     const uint8_t *message = job->in;
 
     if (job->params->padding == KW_PADDING_NONE) {
-        enum kw_status status = length ? read_residue(key, job, length, residue)
-                                       : KW_STATUS_BAD_LENGTH;
+        enum kw_status status = length ?
+                                    read_residue(key, job, length, residue) :
+                                    KW_STATUS_BAD_LENGTH;
 
         if (status) {
             return status;
@@ -337,8 +338,8 @@ static enum kw_status rsa_decrypt(RsaKey *key, KwPubkeyJob *job, size_t length,
     size_t result_length = key->size;
     enum kw_status status;
 
-    if (raw ? !length
-            : length != key->size || padding_overhead(job->params) > length) {
+    if (raw ? !length :
+              length != key->size || padding_overhead(job->params) > length) {
         return KW_STATUS_BAD_LENGTH;
     }
     status = read_residue(key, job, length, residue);
@@ -356,8 +357,8 @@ static enum kw_status rsa_decrypt(RsaKey *key, KwPubkeyJob *job, size_t length,
                          key->size) <= 0) {
         return raw ? KW_STATUS_INTERNAL : KW_STATUS_BAD_TAG;
     }
-    return kw_result_fits(job, result_length) ? KW_STATUS_OK
-                                              : KW_STATUS_SHORT_OUTPUT;
+    return kw_result_fits(job, result_length) ? KW_STATUS_OK :
+                                                KW_STATUS_SHORT_OUTPUT;
 }
 
 static bool digest_fits(const RsaKey *key, const struct kw_rsa_params *params,

@@ -94,9 +94,9 @@ static enum kw_status x25519_agree(X25519Key *key, KwPubkeyJob *job)
     if (peer && key->deriver &&
         EVP_PKEY_derive_set_peer_ex(key->deriver, peer, 0) > 0) {
         /* This fails only for an all-zero result. */
-        status = EVP_PKEY_derive(key->deriver, job->out, &job->out_length) > 0
-                     ? KW_STATUS_OK
-                     : KW_STATUS_BAD_INPUT;
+        status = EVP_PKEY_derive(key->deriver, job->out, &job->out_length) > 0 ?
+                     KW_STATUS_OK :
+                     KW_STATUS_BAD_INPUT;
     }
     EVP_PKEY_free(peer);
     return status;
@@ -118,9 +118,9 @@ static enum kw_status x25519_run(KwPubkey *base, KwPubkeyJob *job)
     }
 
     if (generate) {
-        return RAND_priv_bytes(job->out, SIZE) > 0
-                   ? write_public(job, job->out, job->out + SIZE)
-                   : KW_STATUS_INTERNAL;
+        return RAND_priv_bytes(job->out, SIZE) > 0 ?
+                   write_public(job, job->out, job->out + SIZE) :
+                   KW_STATUS_INTERNAL;
     }
     if (job->opcode == KW_OP_PUBLIC) {
         return write_public(job, key->secret, job->out);
