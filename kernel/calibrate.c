@@ -18,7 +18,7 @@
 #define KW_LARGE	  SZ_8K
 #define KW_BUFFER	  (KW_LARGE + AES_BLOCK_SIZE)
 #define KW_RUNS		  16
-#define KW_CARD_BUDGET_NS (20 * NSEC_PER_MSEC) /* a slow card gets fewer runs */
+#define KW_POLL_BUDGET_NS (20 * NSEC_PER_MSEC) /* a slow card gets fewer runs */
 #define KW_BATCH	  16		       /* requests that are taken to share an interrupt */
 #define KW_MIN_POLL_NS	  (2 * NSEC_PER_USEC)
 #define KW_MAX_POLL_NS	  (100 * NSEC_PER_USEC)
@@ -27,6 +27,12 @@
 struct kw_cost {
 	s64 small;
 	s64 large;
+};
+
+/* A request to a card. All share their buffers, as the result is not used. */
+struct kw_trial {
+	struct kw_request req;
+	struct crypto_wait wait;
 };
 
 struct kw_bench {
@@ -38,7 +44,7 @@ struct kw_bench {
 	struct kw_key key;
 	struct skcipher_request *skcipher;
 	struct aead_request *aead;
-	struct kw_request req;
+	struct kw_trial trials[KW_BATCH];
 	struct crypto_wait wait;
 	struct irq_work interrupt;
 	struct work_struct task;
@@ -156,45 +162,66 @@ static int kw_measure_aead(struct kw_bench *bench, struct kw_cost *cpu)
 
 static void kw_card_done(struct kw_request *req, int err)
 {
-	struct kw_bench *bench = container_of(req, struct kw_bench, req);
+	struct kw_trial *trial = container_of(req, struct kw_trial, req);
 
-	if (err == -EINPROGRESS)
-		return;
-	bench->wait.err = err;
-	complete(&bench->wait.completion);
+	trial->wait.err = err;
+	complete(&trial->wait.completion);
 }
 
-static const struct kw_request_ops kw_bench_ops = { .complete = kw_card_done };
+static const struct kw_request_ops kw_trial_ops = { .complete = kw_card_done };
 
-/* The time to submit a request; with KW_REQ_POLL, to poll its answer, or S64_MAX if none came. */
-static int kw_time_card(struct kw_bench *bench, u32 length, u8 options, s64 *least)
+static int kw_submit_trial(struct kw_bench *bench, struct kw_trial *trial, u32 length, u8 options)
 {
 	u8 tag_length = bench->cipher->type == KW_AEAD ? AES_BLOCK_SIZE : 0;
+
+	trial->req = (struct kw_request){
+		.ops = &kw_trial_ops,
+		.key = &bench->key,
+		.src = { .sg = &bench->src, .length = length },
+		.dst = { .sg = &bench->dst, .length = length + tag_length },
+		.params.cipher.tag_length = tag_length,
+		.capability = bench->cipher->capability,
+		.opcode = bench->cipher->opcode,
+		.options = KW_REQ_INTERNAL | KW_REQ_PREFER_CARD | KW_REQ_ACCEPTED | options,
+	};
+	return kw_dispatch(&trial->req);
+}
+
+/* In a burst, so that most are free of the doorbell that wakes the engine. */
+static int kw_time_submission(struct kw_bench *bench, s64 *least)
+{
+	int results[KW_BATCH], err = 0;
+	unsigned int i;
+
+	*least = S64_MAX;
+	for (i = 0; i < KW_BATCH; i++) {
+		u64 start;
+
+		crypto_init_wait(&bench->trials[i].wait);
+		start = local_clock();
+		results[i] = kw_submit_trial(bench, &bench->trials[i], KW_SMALL, 0);
+		kw_keep_least(least, start);
+	}
+	for (i = 0; i < KW_BATCH; i++)
+		err = crypto_wait_req(results[i], &bench->trials[i].wait) ?: err;
+	return err;
+}
+
+/* Leaves S64_MAX if no poll was answered. */
+static int kw_time_poll(struct kw_bench *bench, u32 length, s64 *least)
+{
 	u64 began = local_clock();
 	unsigned int run;
 	int err = 0;
 
 	*least = S64_MAX;
-	for (run = 0; run < KW_RUNS && !err; run++) {
-		u64 start;
+	for (run = 0; run < KW_RUNS && !err && local_clock() - began < KW_POLL_BUDGET_NS; run++) {
+		u64 start = local_clock();
 
-		bench->req = (struct kw_request){
-			.ops = &kw_bench_ops,
-			.key = &bench->key,
-			.src = { .sg = &bench->src, .length = length },
-			.dst = { .sg = &bench->dst, .length = length + tag_length },
-			.params.cipher.tag_length = tag_length,
-			.capability = bench->cipher->capability,
-			.opcode = bench->cipher->opcode,
-			.options = KW_REQ_INTERNAL | KW_REQ_PREFER_CARD | KW_REQ_ACCEPTED | options,
-		};
-		start = local_clock();
-		err = kw_dispatch(&bench->req);
-		if (!err || !(options & KW_REQ_POLL))
+		err = kw_submit_trial(bench, bench->trials, length, KW_REQ_POLL);
+		if (!err)
 			kw_keep_least(least, start);
-		err = crypto_wait_req(err, &bench->wait);
-		if (run >= 2 && local_clock() - began > KW_CARD_BUDGET_NS)
-			break;
+		err = crypto_wait_req(err, &bench->trials->wait);
 	}
 	return err;
 }
@@ -223,7 +250,7 @@ static int kw_set_thresholds(struct kw_bench *bench)
 	u32 batched, polled = KW_NEVER, single;
 	s64 sleep = kw_time_sleep(bench), submit, request;
 	u8 opcode = bench->cipher->opcode;
-	struct kw_cost cpu, poll;
+	struct kw_cost cpu, poll = { S64_MAX, S64_MAX };
 	int err;
 
 	/* A poll that runs out has then cost at most twice what sleeping at once would have. */
@@ -231,9 +258,10 @@ static int kw_set_thresholds(struct kw_bench *bench)
 
 	err = bench->cipher->type == KW_AEAD ? kw_measure_aead(bench, &cpu) :
 					       kw_measure_skcipher(bench, &cpu);
-	err = err ?: kw_time_card(bench, KW_SMALL, 0, &submit);
-	err = err ?: kw_time_card(bench, KW_SMALL, KW_REQ_POLL, &poll.small);
-	err = err ?: kw_time_card(bench, KW_LARGE, KW_REQ_POLL, &poll.large);
+	err = err ?: kw_time_submission(bench, &submit);
+	err = err ?: kw_time_poll(bench, KW_SMALL, &poll.small);
+	if (!err && poll.small != S64_MAX)
+		err = kw_time_poll(bench, KW_LARGE, &poll.large);
 	if (err)
 		return err;
 
@@ -242,9 +270,11 @@ static int kw_set_thresholds(struct kw_bench *bench)
 	single = kw_crossover(cpu, (struct kw_cost){ request + sleep, request + sleep });
 	request += div_s64(sleep, KW_BATCH);
 	batched = kw_crossover(cpu, (struct kw_cost){ request, request });
-	if (poll.small != S64_MAX && poll.large != S64_MAX)
+	if (poll.large != S64_MAX)
 		polled = kw_crossover(cpu, poll);
 
+	pr_debug("opcode %#x: cpu %lld..%lld ns, poll %lld..%lld, submit %lld, sleep %lld\n",
+		 opcode, cpu.small, cpu.large, poll.small, poll.large, submit, sleep);
 	WRITE_ONCE(*kw_threshold(opcode, KW_PACE_BATCHED), batched);
 	WRITE_ONCE(*kw_threshold(opcode, KW_PACE_POLLED), clamp(polled, batched, single));
 	WRITE_ONCE(*kw_threshold(opcode, KW_PACE_SINGLE), single);
