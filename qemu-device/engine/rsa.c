@@ -8,6 +8,10 @@
 
 #define MAX_MODULUS_BYTES (KW_RSA_MAX_BITS / 8)
 
+/* libcrypto refuses a public operation that exceeds both. */
+#define SHORT_MODULUS_BITS  3072
+#define SHORT_EXPONENT_BITS 64
+
 typedef struct RsaKey {
     KwPubkey base;
     BIGNUM *n, *e;
@@ -15,9 +19,8 @@ typedef struct RsaKey {
     EVP_PKEY *pkey;
     bool is_private;
     /*
-     * libcrypto refuses public operations with both a long modulus and a long
-     * exponent. For such a key this has the exponent 1, so that it pads and
-     * checks only, and raise_to_e() does the rest.
+     * For a key that libcrypto finds too long, the same modulus with the
+     * exponent 1. It pads and checks, and raise_to_e() does the rest.
      */
     EVP_PKEY *padder;
     /* Set up for the last command, since the next is usually alike. */
@@ -112,8 +115,8 @@ static enum kw_status adopt_values(RsaKey *key, BIGNUM *const *values,
     key->size = BN_num_bytes(key->n);
     key->is_private = count > KW_RSA_D;
 
-    if (BN_num_bits(key->n) > OPENSSL_RSA_SMALL_MODULUS_BITS &&
-        BN_num_bits(key->e) > OPENSSL_RSA_MAX_PUBEXP_BITS) {
+    if (BN_num_bits(key->n) > SHORT_MODULUS_BITS &&
+        BN_num_bits(key->e) > SHORT_EXPONENT_BITS) {
         const BIGNUM *identity[] = { key->n, BN_value_one() };
 
         key->padder = import(identity, KW_RSA_E + 1);
