@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Errors, each of one line, including those of the command line. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "keywayctl.h"
+
+PRINTF_LIKE(1, 0) static void print_error(const char *format, va_list arguments)
+{
+	char line[512];
+
+	vsnprintf(line, sizeof(line), format, arguments);
+	for (char *c = line; *c; c++) {
+		if (iscntrl((unsigned char)*c))
+			*c = '?';
+	}
+	fflush(stdout);
+	fprintf(stderr, "keywayctl: %s\n", line);
+}
+
+void complain(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	print_error(format, arguments);
+	va_end(arguments);
+}
+
+void die(int status, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	print_error(format, arguments);
+	va_end(arguments);
+	exit(status);
+}
+
+void *allocated(void *memory)
+{
+	if (!memory)
+		die(EXIT_FAILURE, "out of memory");
+	return memory;
+}
+
+void flush_output(void)
+{
+	if (fflush(stdout) || ferror(stdout))
+		die(EXIT_FAILURE, "cannot write the output: %s", strerror(errno));
+}
+
+int next_option(int argc, char **argv, const struct option *options)
+{
+	int option;
+
+	opterr = 0;
+	option = getopt_long(argc, argv, "", options, NULL);
+	if (option != '?')
+		return option;
+	if (!strncmp(argv[optind - 1], "--", 2))
+		die(EXIT_USAGE, "%s has no option '%s'", argv[0], argv[optind - 1]);
+	die(EXIT_USAGE, "%s has no option '-%c'", argv[0], optopt);
+}
+
+void refuse_options(int argc, char **argv)
+{
+	static const struct option none[] = { {} };
+
+	next_option(argc, argv, none);
+}
+
+void refuse_further_arguments(int argc, char **argv)
+{
+	if (optind < argc)
+		die(EXIT_USAGE, "%s has no use for the argument '%s'", argv[0], argv[optind]);
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* keywayctl: shows and controls Keyway cards. This file picks the subcommand. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "keywayctl.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *arguments;
+	const char *summary;
+} commands[] = {
+	{ "list", list_main, "[--json] [CARD...]", "show each card and its state" },
+	{ "stats", stats_main, "[--json | --prometheus] [INTERVAL [COUNT]]",
+	  "show rates, utilisation, latency, queue lengths and fallbacks" },
+	{ "online", online_main, "CARD... | all", "put cards into service" },
+	{ "offline", offline_main, "CARD... | all", "drain cards and take them out of service" },
+	{ "reset", reset_main, "CARD... | all", "reset and test cards; no request is lost" },
+	{ "selftest", selftest_main, "[CARD... | all]", "run known-answer tests on cards" },
+	{ "doctor", doctor_main, "", "say what keeps work off the cards, and what to do" },
+};
+
+static void describe(const struct command *command)
+{
+	printf("keywayctl %s%s%s\n    %s\n", command->name, *command->arguments ? " " : "",
+	       command->arguments, command->summary);
+}
+
+static int show_help(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		describe(&commands[i]);
+	puts("\nA CARD is a name (keyway0), a number (0) or a PCI address. See keywayctl(8).");
+	return EXIT_SUCCESS;
+}
+
+static int asks_for_help(const char *argument)
+{
+	return !strcmp(argument, "--help") || !strcmp(argument, "-h");
+}
+
+static int run(int argc, char **argv)
+{
+	if (argc < 1)
+		die(EXIT_USAGE, "no command given; try 'keywayctl --help'");
+	if (asks_for_help(argv[0]) || !strcmp(argv[0], "help"))
+		return show_help();
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (strcmp(argv[0], commands[i].name) != 0)
+			continue;
+		if (argc < 2 || !asks_for_help(argv[1]))
+			return commands[i].run(argc, argv);
+		describe(&commands[i]);
+		return EXIT_SUCCESS;
+	}
+	die(EXIT_USAGE, "unknown command '%s'; try 'keywayctl --help'", argv[0]);
+}
+
+int main(int argc, char **argv)
+{
+	int status = run(argc - 1, argv + 1);
+
+	flush_output();
+	return status;
+}
