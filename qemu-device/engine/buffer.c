@@ -91,7 +91,6 @@ enum kw_status kw_buffer_map_range(KwBuffer *buffer, KwMemory *memory,
 enum kw_status kw_buffer_map(KwBuffer *buffer, KwMemory *memory,
                              const struct kw_buffer *described, bool write)
 {
-    struct kw_segment batch[SEGMENTS_AT_ONCE];
     uint64_t addr = le64toh(described->addr);
     size_t length = le32toh(described->length);
     size_t left = le16toh(described->segments);
@@ -99,17 +98,17 @@ enum kw_status kw_buffer_map(KwBuffer *buffer, KwMemory *memory,
     if (!left) {
         return kw_buffer_map_range(buffer, memory, addr, length, write);
     }
-    if (wraps(addr, left * sizeof(*batch))) {
+    if (wraps(addr, left * sizeof(struct kw_segment))) {
         return KW_STATUS_BAD_ADDRESS;
     }
 
     buffer->length = 0;
     buffer->count = 0;
     while (left) {
+        struct kw_segment batch[SEGMENTS_AT_ONCE] = { 0 };
         size_t count = left < SEGMENTS_AT_ONCE ? left : SEGMENTS_AT_ONCE;
         enum kw_status status;
 
-        memset(batch, 0, count * sizeof(*batch));
         status = kw_memory_read(memory, addr, batch, count * sizeof(*batch));
         for (size_t i = 0; !status && i < count; i++) {
             status = add_segment(buffer, memory, &batch[i], length, write);
