@@ -60,10 +60,13 @@ watch_qemu() {
 			show_blocked_tasks
 			return
 		fi
+		[[ ! -s $run/status ]] || return 0
 		read -r -t 0.1 -u "$control_out" event || continue
 		if [[ $event == *'"MIGRATION"'*'"completed"'* && -e $run/state ]]; then
 			migrated=yes
 			return
+		elif [[ $event == *'"SUSPEND"'* && -z $qmp ]]; then
+			control system_wakeup
 		fi
 	done
 }
@@ -73,11 +76,12 @@ show_blocked_tasks() {
 	sleep 2
 }
 
-# A QEMU that has deadlocked does not act on SIGTERM, which otherwise lets it restore the terminal.
+# Politely first, so that QEMU restores the terminal and removes its sockets.
 stop_qemu() {
 	[[ $qemu_pid ]] || return 0
-	if kill "$qemu_pid" 2>/dev/null; then
-		timeout 5 tail -f -s 0.05 --pid "$qemu_pid" /dev/null || kill -KILL "$qemu_pid"
+	if kill -0 "$qemu_pid" 2>/dev/null; then
+		control quit
+		timeout 20 tail -f -s 0.05 --pid "$qemu_pid" /dev/null || kill -KILL "$qemu_pid"
 	fi
 	wait "$qemu_pid" && qemu_status=0 || qemu_status=$?
 	qemu_pid=

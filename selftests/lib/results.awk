@@ -15,7 +15,7 @@ function fail(what, most,    i) {
 function skip(what) {
 	skipped++
 	sub(/ *# *[Ss][Kk][Ii][Pp] */, ": ", what)
-	report = report "\n  skipped: " what
+	report = report "\n  skipped: " test what
 }
 
 function end_test(code) {
@@ -46,7 +46,7 @@ BEGIN { lines = 0 }
 test != "" && /^1\.\.[0-9]+/ {
 	plan = substr($1, 4) + 0
 	if (!plan && toupper($0) ~ /# *SKIP/)
-		skip(test substr($0, 5))
+		skip(substr($0, 5))
 	next
 }
 
@@ -57,7 +57,7 @@ test != "" && /^(not )?ok( |$)/ {
 	if ($1 == "not")
 		fail(test ": " name, 40)
 	else if (toupper(name) ~ /# *(SKIP|XFAIL|TODO)/)
-		skip(test ": " name)
+		skip(" " name)
 	else
 		passed++
 	lines = 0

@@ -10,9 +10,8 @@ nothing_is_mounted_from_the_host() {
 
 guest_wakes_from_suspend() {
 	echo deep >/sys/power/mem_sleep
-	echo "+$((5 * KEYWAY_SLOWDOWN))" >/sys/class/rtc/rtc0/wakealarm
 	echo mem >/sys/power/state
-	expect_eq "$(</sys/power/suspend_stats/success)" 1
+	expect_eq "$(</sys/power/suspend_stats/success)" "$1"
 }
 
 guest_moves_to_a_new_qemu() {
@@ -21,6 +20,8 @@ guest_moves_to_a_new_qemu() {
 }
 
 run_cases nothing_is_mounted_from_the_host \
-	guest_wakes_from_suspend \
+	"guest_wakes_from_suspend 1" \
+	"guest_wakes_from_suspend 2" \
 	guest_moves_to_a_new_qemu \
+	"guest_wakes_from_suspend 3" \
 	guest_moves_to_a_new_qemu
