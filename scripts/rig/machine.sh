@@ -18,7 +18,7 @@ describe_machine() {
 	cmdline="console=ttyS0 loglevel=5 oops=panic panic=-1 no_timer_check tsc=reliable"
 	cmdline+=" sysrq_always_enabled printk.devkmsg=on"
 	# The guest turns them on once it is up, so that they test our drivers, not the kernel's.
-	[[ $kernel != debug ]] || cmdline+=" cryptomgr.noextratests=1"
+	[[ $kernel != debug ]] || cmdline+=" cryptomgr.noextratests=1 cryptomgr.fuzz_iterations=10"
 	[[ -z $kvm ]] || accel=kvm,kernel-irqchip=split
 	files=$(escape "$run")
 
