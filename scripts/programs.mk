@@ -43,8 +43,16 @@ cflags_of = $(KEYWAY_CFLAGS) $(if $(call is_product,$(1)),,$(SELFTEST_CFLAGS)) \
 	$(if $(call is_shared,$(1))$(filter %.a,$(1)),-fPIC) $(CPPFLAGS) $(CFLAGS) $($(1).cflags)
 cc_of = $(or $($(1).cc),$(CC))
 
+# record FILE,TEXT: writes only a change, so that what depends on FILE is rebuilt only then.
+same = $(and $(findstring $(1),$(2)),$(findstring $(2),$(1)))
+record = $(if $(call same,$(strip $(file <$(1))),$(strip $(2))),,\
+	$(shell mkdir -p $(dir $(1)))$(file >$(1),$(2)))
+
 define output_rules
-$(call objects_of,$(1)): $(B)/obj/$(1)/%.o: %.c | $(call setup_for,$(1))
+$(B)/obj/$(1)/flags: $(call setup_for,$(1))
+	@$$(call record,$$@,$$(call cc_of,$(1)) $$(call cflags_of,$(1)) $$(LDFLAGS) $$($(1).libs))
+
+$(call objects_of,$(1)): $(B)/obj/$(1)/%.o: %.c $(B)/obj/$(1)/flags
 	$$(call show,CC)
 	@mkdir -p $$(@D)
 	$(Q)$$(call cc_of,$(1)) $$(call cflags_of,$(1)) -MMD -MP -c -o $$@ $$<

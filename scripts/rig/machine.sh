@@ -41,7 +41,6 @@ describe_machine() {
 add_cards() {
 	local i address card properties
 
-	[[ -e $top/qemu-device/meson.build ]] || cards=0
 	# Native PCIe hot-plug, not ACPI's: only then does the guest own the ports and their errors.
 	machine+=(-global ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off)
 	for ((i = 0; i < cards + SPARE_PORTS && i < MAX_CARDS; i++)); do

@@ -37,8 +37,8 @@ prepare_qemu_tools() {
 
 describe_qemu_inputs() {
 	echo "${qemu_options[*]}"
-	(cd "$top" && find qemu-device uapi scripts/rig/qemu-devices.mak -type f -print0 2>/dev/null |
-		LC_ALL=C sort -z | xargs -0 sha256sum) || true
+	(cd "$top" && find qemu-device uapi scripts/rig/qemu-devices.mak -type f -print0 |
+		LC_ALL=C sort -z | xargs -0 sha256sum)
 	[[ -z ${QEMU_SRC:-} ]] ||
 		find "$QEMU_SRC/" \( -name .git -o -path "$QEMU_SRC/build" \) -prune -o \
 			-type f -printf '%P %s %T@\n'
@@ -73,7 +73,7 @@ build_qemu() {
 		step "configuring QEMU" ../src/configure "${qemu_options[@]}"
 		echo "${qemu_options[*]}" >.configured
 	fi
-	step "building QEMU (about 4 minutes the first time)" \
+	step "building QEMU (minutes the first time, then seconds)" \
 		ninja -j "$(nproc)" qemu-system-x86_64
 	keep_qemu_binary "${qemu%/*}"
 }
@@ -82,14 +82,8 @@ build_qemu() {
 add_card_to_qemu() {
 	local src=$1
 
-	mkdir -p "$src/hw/keyway"
-	if [[ -e $top/qemu-device/meson.build ]]; then
-		rsync -rLc --delete "$top/qemu-device/" "$src/hw/keyway"
-		rsync -rLc --delete "$top/uapi/" "$src/include/uapi"
-	else
-		: >"$src/hw/keyway/meson.build"
-		: >"$src/hw/keyway/trace-events"
-	fi
+	rsync -rLc --delete "$top/qemu-device/" "$src/hw/keyway"
+	rsync -rLc --delete "$top/uapi/" "$src/include/uapi"
 	rsync -c "$rig/qemu-devices.mak" "$src/configs/devices/x86_64-softmmu/keyway.mak"
 
 	grep -q keyway "$src/hw/meson.build" || echo "subdir('keyway')" >>"$src/hw/meson.build"
