@@ -20,8 +20,8 @@
 #define KW_RUNS		  16
 #define KW_POLL_BUDGET_NS (20 * NSEC_PER_MSEC) /* a slow card gets fewer runs */
 #define KW_BATCH	  16		       /* requests that are taken to share an interrupt */
-#define KW_MIN_POLL_NS	  (2 * NSEC_PER_USEC)
-#define KW_MAX_POLL_NS	  (100 * NSEC_PER_USEC)
+#define KW_MIN_SLEEP_NS	  (2 * NSEC_PER_USEC)
+#define KW_MAX_SLEEP_NS	  (100 * NSEC_PER_USEC)
 
 /* Nanoseconds at KW_SMALL and KW_LARGE bytes; other sizes lie on the line through them. */
 struct kw_cost {
@@ -85,7 +85,7 @@ static s64 kw_time_sleep(struct kw_bench *bench)
 	irq_work_sync(&bench->interrupt);
 	flush_work(&bench->task);
 	/* Where a CPU cannot interrupt itself, the wait was for the next tick. */
-	return min_t(s64, least, KW_MAX_POLL_NS);
+	return clamp_t(s64, least, KW_MIN_SLEEP_NS, KW_MAX_SLEEP_NS);
 }
 
 static int kw_encrypt_on_cpu(struct kw_bench *bench, u32 length)
@@ -253,8 +253,7 @@ static int kw_set_thresholds(struct kw_bench *bench)
 	struct kw_cost cpu, poll = { S64_MAX, S64_MAX };
 	int err;
 
-	/* A poll that runs out has then cost at most twice what sleeping at once would have. */
-	WRITE_ONCE(kw_policy.poll_ns, clamp_t(s64, sleep, KW_MIN_POLL_NS, KW_MAX_POLL_NS));
+	WRITE_ONCE(kw_policy.sleep_ns, sleep);
 
 	err = bench->cipher->type == KW_AEAD ? kw_measure_aead(bench, &cpu) :
 					       kw_measure_skcipher(bench, &cpu);

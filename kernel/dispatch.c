@@ -51,8 +51,8 @@ static struct kw_queue *kw_choose(const struct kw_request *req, unsigned long ca
 	return best;
 }
 
-static enum kw_outcome kw_submit(struct kw_queue *queue, struct kw_request *req, bool may_wait,
-				 bool poll)
+static enum kw_outcome kw_submit(struct kw_queue *queue, struct kw_request *req,
+				 struct kw_submission how)
 {
 	unsigned int index = queue->card->index;
 	enum kw_outcome outcome;
@@ -61,8 +61,8 @@ static enum kw_outcome kw_submit(struct kw_queue *queue, struct kw_request *req,
 	if (!test_bit(index, &req->key->cards))
 		set_bit(index, &req->key->cards);
 
-	outcome = kw_queue_submit(queue, req, may_wait, poll ? READ_ONCE(kw_policy.poll_ns) : 0);
-	if (poll)
+	outcome = kw_queue_submit(queue, req, how);
+	if (how.poll_ns)
 		kw_policy_poll_ended(outcome == KW_ANSWERED);
 	return outcome;
 }
@@ -119,14 +119,14 @@ static int kw_conclude(struct kw_request *req, enum kw_outcome outcome)
 }
 
 /* Tries the cards from the best down: one may have closed or filled up since it was chosen. */
-static enum kw_outcome kw_offer(struct kw_queue *queue, struct kw_request *req, bool may_wait,
-				bool poll)
+static enum kw_outcome kw_offer(struct kw_queue *queue, struct kw_request *req,
+				struct kw_submission how)
 {
 	unsigned long untried = READ_ONCE(kw_card_mask);
 	bool overlaps = false, full = false;
 
 	do {
-		enum kw_outcome outcome = kw_submit(queue, req, may_wait, poll);
+		enum kw_outcome outcome = kw_submit(queue, req, how);
 
 		if (outcome != KW_CLOSED && outcome != KW_FULL)
 			return outcome;
@@ -141,8 +141,12 @@ static int kw_route(struct kw_request *req)
 {
 	bool by_cost = READ_ONCE(kw_policy.offload) == KW_OFFLOAD_AUTO &&
 		       !(req->options & KW_REQ_PREFER_CARD);
-	bool may_wait = !by_cost && (req->options & (KW_REQ_MAY_BACKLOG | KW_REQ_ACCEPTED));
-	bool overlaps = false, poll = req->options & KW_REQ_POLL;
+	u32 sleep_ns = READ_ONCE(kw_policy.sleep_ns);
+	struct kw_submission how = {
+		.may_backlog = !by_cost && (req->options & (KW_REQ_MAY_BACKLOG | KW_REQ_ACCEPTED)),
+		.poll_ns = req->options & KW_REQ_POLL ? sleep_ns : 0,
+	};
+	bool overlaps = false;
 	enum kw_outcome outcome = KW_CLOSED;
 	struct kw_queue *queue;
 
@@ -160,9 +164,13 @@ static int kw_route(struct kw_request *req)
 			rcu_read_unlock();
 			return kw_run_on_cpu(req, KW_FALLBACK_CHEAPER);
 		}
-		poll = pace == KW_PACE_POLLED;
+		/* Either wait, if in vain, costs no more than the sleep that it tried to save. */
+		if (pace == KW_PACE_POLLED)
+			how.poll_ns = sleep_ns;
+		else if (pace == KW_PACE_BATCHED)
+			how.quiet_ns = sleep_ns / 2;
 	}
-	outcome = kw_offer(queue, req, may_wait, poll);
+	outcome = kw_offer(queue, req, how);
 out:
 	rcu_read_unlock();
 	return kw_conclude(req, outcome);

@@ -30,7 +30,7 @@ static void kw_send_next(struct kw_forgetter *forgetter)
 	/* A queue that refuses is stopped, and the reset that follows empties the cache. */
 	while (kw_take_next_tag(forgetter)) {
 		memset(&forgetter->req.params, 0, sizeof(forgetter->req.params));
-		if (kw_queue_submit(queue, &forgetter->req, true, 0) == KW_QUEUED)
+		if (kw_queue_submit(queue, &forgetter->req, KW_SUBMIT_PLAINLY) == KW_QUEUED)
 			break;
 	}
 }

@@ -25,7 +25,7 @@ enum kw_pace {
 
 struct kw_policy {
 	enum kw_offload offload;
-	u32 poll_ns;			    /* the longest poll that is worth it */
+	u32 sleep_ns;			    /* what an interrupt, a sleep and a wake-up cost */
 	u32 thresholds[KW_MODES][KW_PACES]; /* the smallest request that is cheaper on a card */
 };
 

@@ -16,6 +16,7 @@
 #define KW_ID_GENERATION       BIT(16)
 #define KW_RING_ALIGN	       4096
 #define KW_SERVICE_BUDGET      256 /* completions before other softirqs get a turn */
+#define KW_COLLECT_BATCH       16  /* completions that are worth a run of the tasklet */
 #define KW_MAX_ERRORS_IN_A_ROW 16
 #define KW_PUBKEY_PATIENCE     5
 
@@ -220,6 +221,8 @@ static bool kw_collect(struct kw_queue *queue, struct list_head *started,
 	u64 now = local_clock();
 	struct kw_request *req;
 
+	/* Cancels an interrupt that the card is holding. */
+	kw_disarm(queue);
 	while (queue->state != KW_QUEUE_STOPPED && kw_is_published(queue, queue->head)) {
 		req = kw_reap(queue, now);
 		if (req)
@@ -305,13 +308,12 @@ static enum kw_outcome kw_poll(struct kw_queue *queue, u32 position, u32 id, u32
  * kw_queue_submit() - offer a request to a queue
  * @queue: the queue, which the caller keeps alive
  * @req: the request. After KW_QUEUED or KW_BACKLOGGED it may be gone at any moment.
- * @may_wait: whether it may join the backlog
- * @poll_ns: how long to spin for the answer before leaving it to an interrupt
+ * @how: how it is to wait
  *
  * Return: what became of it.
  */
-enum kw_outcome kw_queue_submit(struct kw_queue *queue, struct kw_request *req, bool may_wait,
-				u32 poll_ns)
+enum kw_outcome kw_queue_submit(struct kw_queue *queue, struct kw_request *req,
+				struct kw_submission how)
 {
 	enum kw_queue_state needed = req->options & KW_REQ_INTERNAL ? KW_QUEUE_PRIVATE :
 								      KW_QUEUE_OPEN;
@@ -328,17 +330,22 @@ enum kw_outcome kw_queue_submit(struct kw_queue *queue, struct kw_request *req, 
 		outcome = kw_place(queue, req);
 
 	if (outcome != KW_QUEUED || queue->tail - queue->head > 1)
-		poll_ns = 0;
+		how.poll_ns = 0;
 
 	if (outcome == KW_QUEUED) {
 		kw_enter(queue, req);
-		if (poll_ns) {
+		if (how.poll_ns) {
 			position = queue->head;
 			id = le32_to_cpu(queue->commands[position & (queue->depth - 1)].id);
 			kw_disarm(queue);
 		}
+		WRITE_ONCE(queue->signals->quiet_ns, cpu_to_le32(how.quiet_ns));
 		kw_publish(queue, queue->tail - 1);
-	} else if (outcome == KW_FULL && may_wait) {
+		/* While a batch keeps coming, collect from here and need no interrupt at all. */
+		if (how.quiet_ns && queue->tail - queue->head > KW_COLLECT_BATCH &&
+		    kw_is_published(queue, queue->head + KW_COLLECT_BATCH - 1))
+			tasklet_schedule(&queue->service);
+	} else if (outcome == KW_FULL && how.may_backlog) {
 		kw_enter(queue, req);
 		kw_count(queue, req, KW_COUNT_BACKLOGGED, 1);
 		list_add_tail(&req->node, &queue->backlog);
@@ -347,7 +354,7 @@ enum kw_outcome kw_queue_submit(struct kw_queue *queue, struct kw_request *req, 
 	}
 	spin_unlock_bh(&queue->lock);
 
-	return poll_ns ? kw_poll(queue, position, id, poll_ns) : outcome;
+	return how.poll_ns ? kw_poll(queue, position, id, how.poll_ns) : outcome;
 }
 
 static bool kw_watch_expired(struct kw_watch *watch, bool waiting, u32 position, unsigned int limit)

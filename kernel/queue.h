@@ -32,6 +32,15 @@ enum kw_queue_counter {
 	KW_QUEUE_COUNTERS = KW_COUNT_LATENCY + KW_LATENCY_BUCKETS,
 };
 
+/* How a request is to wait: for room, and for its answer. At most one of the times is set. */
+struct kw_submission {
+	bool may_backlog;
+	u32 poll_ns;  /* spin this long before leaving the answer to an interrupt */
+	u32 quiet_ns; /* more may follow: hold the interrupt until none has for this long */
+};
+
+#define KW_SUBMIT_PLAINLY ((struct kw_submission){ .may_backlog = true })
+
 /* A command that the card holds. */
 struct kw_slot {
 	struct kw_request *req; /* NULL when free */
@@ -86,7 +95,7 @@ void kw_queue_evict(struct kw_queue *queue);
 enum kw_fault kw_queue_check(struct kw_queue *queue);
 u64 kw_queue_counter(struct kw_queue *queue, enum kw_queue_counter counter);
 
-enum kw_outcome kw_queue_submit(struct kw_queue *queue, struct kw_request *req, bool may_wait,
-				u32 poll_ns);
+enum kw_outcome kw_queue_submit(struct kw_queue *queue, struct kw_request *req,
+				struct kw_submission how);
 
 #endif /* KEYWAY_QUEUE_H */

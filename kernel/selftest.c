@@ -89,7 +89,8 @@ static void kw_selftest_submit(struct kw_selftest *test)
 	};
 
 	WRITE_ONCE(test->result, KW_SELFTEST_RUNNING);
-	if (kw_queue_submit(kw_card_queue(test->card, test->key.class), req, true, 0) != KW_QUEUED)
+	if (kw_queue_submit(kw_card_queue(test->card, test->key.class), req, KW_SUBMIT_PLAINLY) !=
+	    KW_QUEUED)
 		kw_selftest_done(req, -EIO);
 }
 

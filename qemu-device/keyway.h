@@ -48,6 +48,14 @@ typedef struct KeywayRing {
     MemoryRegion *regions[KEYWAY_RING_PAGES]; /* referenced */
 } KeywayRing;
 
+/* An interrupt that waits for the host to stop submitting. */
+typedef struct KeywayHold {
+    bool active;
+    uint32_t position; /* of the completion that it is for */
+    uint32_t tail;     /* as last seen */
+    int64_t since, tail_moved_at;
+} KeywayHold;
+
 typedef struct KeywayQueue {
     /* Registers and rings; constant while enabled */
     uint32_t registers[KW_QREG_ENABLE / sizeof(uint32_t)];
@@ -62,6 +70,7 @@ typedef struct KeywayQueue {
     uint32_t finished;
     uint32_t posted; /* differs from finished only by injected faults */
     uint32_t doorbell_at;
+    KeywayHold hold;
 } KeywayQueue;
 
 /* What the engines of one class share. */
@@ -167,6 +176,7 @@ typedef enum KeywayTake {
     KEYWAY_TAKE_NOTHING,
     KEYWAY_TAKE_COMMAND,
     KEYWAY_TAKE_OVERRUN,
+    KEYWAY_TAKE_INTERRUPT, /* one that was held, for the job's queue */
 } KeywayTake;
 
 void keyway_queue_enable(KeywayCard *card, KeywayQueue *queue);
@@ -176,7 +186,10 @@ uint64_t keyway_queues_in_flight(KeywayCard *card);
 bool keyway_queues_have_work(KeywayEngines *engines);
 KeywayTake keyway_queues_take(KeywayEngines *engines, KeywayJob *job);
 void keyway_queues_ask_for_doorbell(KeywayEngines *engines);
-bool keyway_queue_complete(const KeywayJob *job);
+KeywayTake keyway_queues_take_interrupt(KeywayEngines *engines, KeywayJob *job,
+                                        int64_t now);
+bool keyway_queues_hold_interrupts(const KeywayEngines *engines);
+bool keyway_queue_complete(const KeywayJob *job, int64_t now);
 
 /* worker.c */
 bool keyway_workers_create(KeywayCard *card, Error **errp);

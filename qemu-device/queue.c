@@ -226,6 +226,65 @@ void keyway_queues_ask_for_doorbell(KeywayEngines *engines)
     smp_mb();
 }
 
+static uint32_t read_interrupt_at(const KeywayQueue *queue)
+{
+    return le32_to_cpu(qatomic_read(&signals(queue)->interrupt_at));
+}
+
+static uint32_t read_quiet_ns(const KeywayQueue *queue)
+{
+    return le32_to_cpu(qatomic_read(&signals(queue)->quiet_ns));
+}
+
+/* Due with half the work left, so that the host refills before it runs out. */
+static bool hold_is_due(KeywayQueue *queue, int64_t now)
+{
+    KeywayHold *hold = &queue->hold;
+    uint32_t tail = read_tail(queue);
+
+    if (now - hold->since >= KW_MAX_HOLD_NS) {
+        return true;
+    }
+    if (tail != hold->tail) {
+        hold->tail = tail;
+        hold->tail_moved_at = now;
+    }
+    return now - hold->tail_moved_at >= read_quiet_ns(queue) &&
+           queue->posted - hold->position >= tail - queue->finished;
+}
+
+/* Under the class's lock. With INT64_MAX for the time, every hold is due. */
+KeywayTake keyway_queues_take_interrupt(KeywayEngines *engines, KeywayJob *job,
+                                        int64_t now)
+{
+    for (unsigned i = 0; i < engines->queue_count; i++) {
+        KeywayQueue *queue = engines->queues[i];
+
+        if (!queue->hold.active) {
+            continue;
+        }
+        if (read_interrupt_at(queue) != queue->hold.position) {
+            queue->hold.active = false; /* the host has looked by itself */
+        } else if (hold_is_due(queue, now)) {
+            queue->hold.active = false;
+            job->queue = queue;
+            return KEYWAY_TAKE_INTERRUPT;
+        }
+    }
+    return KEYWAY_TAKE_NOTHING;
+}
+
+/* Under the class's lock. */
+bool keyway_queues_hold_interrupts(const KeywayEngines *engines)
+{
+    for (unsigned i = 0; i < engines->queue_count; i++) {
+        if (engines->queues[i]->hold.active) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Returns whether the host wants an interrupt for this entry. */
 static bool post(KeywayQueue *queue, const struct kw_completion *completion)
 {
@@ -248,11 +307,14 @@ static bool post(KeywayQueue *queue, const struct kw_completion *completion)
 
     /* Pairs with the host's barrier between interrupt_at and the phase. */
     smp_mb();
-    return le32_to_cpu(qatomic_read(&signals(queue)->interrupt_at)) == position;
+    return read_interrupt_at(queue) == position;
 }
 
-/* Returns whether to raise the queue's vector. */
-bool keyway_queue_complete(const KeywayJob *job)
+/*
+ * Returns whether to raise the queue's vector at once. Only an engine comes
+ * back for an interrupt that is held, so any other thread passes 0 for now.
+ */
+bool keyway_queue_complete(const KeywayJob *job, int64_t now)
 {
     KeywayQueue *queue = job->queue;
     KeywayEngines *engines = queue->engines;
@@ -267,6 +329,15 @@ bool keyway_queue_complete(const KeywayJob *job)
     }
     if (job->fault == KEYWAY_FAULT_DUPLICATE_COMPLETION) {
         interrupt |= post(queue, &job->outcome.completion);
+    }
+    if (interrupt && now && !job->fault && engines->class_id == KW_CLASS_BULK &&
+        read_quiet_ns(queue)) {
+        queue->hold = (KeywayHold){ .active = true,
+                                    .position = queue->posted - 1,
+                                    .tail = read_tail(queue),
+                                    .since = now,
+                                    .tail_moved_at = now };
+        interrupt = false;
     }
     g_mutex_unlock(&engines->lock);
     return interrupt;

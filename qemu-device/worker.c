@@ -6,6 +6,7 @@
 
 #define BULK_POLL_NS         (200 * SCALE_US)
 #define PUBKEY_POLL_NS       (50 * SCALE_US)
+#define HOLD_CHECK_NS        (2 * SCALE_US)
 #define LOOKS_PER_CLOCK_READ 16
 #define MAX_RSA_LAG_NS       (100 * SCALE_MS)
 
@@ -85,7 +86,13 @@ static void sleep_until_kicked(KeywayWorker *worker)
     engines->sleepers--;
 }
 
-/* Takes a command, at once or after polling; or sleeps and takes nothing. */
+static KeywayTake take(KeywayWorker *worker, KeywayJob *job)
+{
+    return keyway_queues_take_interrupt(worker->engines, job, worker->now) ?:
+               keyway_queues_take(worker->engines, job);
+}
+
+/* Finds work, at once or after polling; or sleeps and takes nothing. */
 static KeywayTake find_job(KeywayWorker *worker, KeywayJob *job, bool may_poll)
 {
     KeywayEngines *engines = worker->engines;
@@ -94,16 +101,21 @@ static KeywayTake find_job(KeywayWorker *worker, KeywayJob *job, bool may_poll)
     KeywayTake taken;
 
     g_mutex_lock(&engines->lock);
-    taken = keyway_queues_take(engines, job);
+    taken = take(worker, job);
     if (!taken) {
         worker->rsa_lag = 0;
     }
     while (!taken && may_poll && worker->now < deadline) {
-        poll_until(worker, deadline);
+        poll_until(worker, keyway_queues_hold_interrupts(engines) ?
+                               worker->now + HOLD_CHECK_NS :
+                               deadline);
         if (!worker->port.inside) {
             goto out;
         }
-        taken = keyway_queues_take(engines, job);
+        taken = take(worker, job);
+    }
+    if (!taken) {
+        taken = keyway_queues_take_interrupt(engines, job, INT64_MAX);
     }
     if (!taken) {
         keyway_queues_ask_for_doorbell(engines);
@@ -142,9 +154,9 @@ static void keep_rsa_rate(KeywayWorker *worker, int64_t start)
     worker->rsa_lag = CLAMP(worker->now - end, 0, MAX_RSA_LAG_NS);
 }
 
-static void complete(KeywayPort *port, const KeywayJob *job)
+static void complete(KeywayPort *port, const KeywayJob *job, int64_t now)
 {
-    if (keyway_queue_complete(job)) {
+    if (keyway_queue_complete(job, now)) {
         keyway_port_interrupt(port, job->queue->vector);
     }
 }
@@ -187,7 +199,7 @@ static void run_job(KeywayWorker *worker, KeywayJob *job)
     if (card->latency_us) {
         delay(worker, job);
     } else {
-        complete(port, job);
+        complete(port, job, worker->now);
     }
 }
 
@@ -214,6 +226,9 @@ static void serve_queues(KeywayWorker *worker)
         taken = find_job(worker, &job, taken || card->engine_count > 1);
         if (taken == KEYWAY_TAKE_COMMAND) {
             run_job(worker, &job);
+        } else if (taken == KEYWAY_TAKE_INTERRUPT) {
+            keyway_port_interrupt(port, job.queue->vector);
+            worker->now = get_clock();
         } else if (taken == KEYWAY_TAKE_OVERRUN) {
             keyway_port_fail(port, KW_FATAL_QUEUE_OVERRUN,
                              "command_tail ran more than a ring ahead");
@@ -233,7 +248,7 @@ static void serve_delayed_jobs(KeywayPort *port)
         port->epoch = delayed->epoch;
         keyway_port_sleep_until(port, delayed->due);
         if (keyway_port_enter(port)) {
-            complete(port, &delayed->job);
+            complete(port, &delayed->job, 0);
             keyway_port_leave(port);
         }
     }

@@ -91,6 +91,7 @@ enum kw_fatal_cause {
 #define KW_MAX_SEGMENTS	    1024       /* in one buffer */
 #define KW_MAX_BULK_BYTES   (16 << 20) /* in one buffer */
 #define KW_MAX_PUBKEY_BYTES 4608       /* in a key or one buffer of a public-key command */
+#define KW_MAX_HOLD_NS	    200000     /* of an interrupt, whatever quiet_ns is */
 #define KW_RSA_MIN_BITS	    1024
 #define KW_RSA_MAX_BITS	    4096
 #define KW_DH_MIN_BITS	    1536
@@ -106,7 +107,8 @@ enum kw_fatal_cause {
 struct kw_signals {
 	__le32 command_tail; /* host: commands published so far */
 	__le32 interrupt_at; /* host */
-	__u8 reserved_host[56];
+	__le32 quiet_ns;     /* host: hold a bulk interrupt until commands pause for this long */
+	__u8 reserved_host[52];
 	__le32 doorbell_at; /* card */
 	__u8 reserved_card[60];
 };
