@@ -5,6 +5,7 @@
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/fips.h>
 #include <linux/mutex.h>
 
 #include "algorithms.h"
@@ -94,6 +95,9 @@ void kw_algorithms_register(u32 capabilities)
 		struct kw_algorithm *algorithm = kw_algorithms[i];
 
 		if (algorithm->registered || !(algorithm->capability & capabilities))
+			continue;
+		/* The CPU's public-key drivers then make checks that ours do not. */
+		if (fips_enabled && !algorithm->opcode)
 			continue;
 		err = kw_register(algorithm);
 		algorithm->registered = !err;

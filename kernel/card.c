@@ -10,6 +10,9 @@
 #define KW_RESET_TIMEOUT_US	 USEC_PER_SEC
 #define KW_MAX_HEARTBEATS_MISSED 2
 
+#define KW_BULK_CAPS \
+	(KW_CAP_AES_ECB | KW_CAP_AES_CBC | KW_CAP_AES_CTR | KW_CAP_AES_XTS | KW_CAP_AES_GCM)
+
 static u32 kw_read(struct kw_card *card, unsigned int offset)
 {
 	return readl(card->registers + offset);
@@ -90,12 +93,22 @@ int kw_card_start(struct kw_card *card, unsigned int classes)
 	return 0;
 }
 
-void kw_card_set_open(struct kw_card *card, bool open)
+/* Lets callers' requests into the queues of @classes, and into no others. */
+void kw_card_set_open(struct kw_card *card, unsigned int classes)
 {
 	struct kw_queue *queue;
 
+	WRITE_ONCE(card->open_classes, classes);
 	kw_for_each_queue(queue, card)
-		kw_queue_set_open(queue, open);
+		kw_queue_set_open(queue, classes & BIT(queue->class));
+}
+
+u32 kw_card_open_capabilities(const struct kw_card *card)
+{
+	unsigned int open = READ_ONCE(card->open_classes);
+
+	return card->capabilities & ((open & BIT(KW_CLASS_BULK) ? KW_BULK_CAPS : 0) |
+				     (open & BIT(KW_CLASS_PUBKEY) ? ~KW_BULK_CAPS : 0));
 }
 
 /*
@@ -120,6 +133,7 @@ void kw_card_stop(struct kw_card *card)
 	if (!card->running)
 		return;
 
+	WRITE_ONCE(card->open_classes, 0);
 	kw_for_each_queue(queue, card)
 		kw_queue_stop(queue);
 	kw_stop_dma(card);

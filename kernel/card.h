@@ -35,6 +35,7 @@ struct kw_card {
 
 	/* Guarded by health.lock. */
 	bool running;
+	unsigned int open_classes;
 	u32 heartbeat;
 	unsigned int heartbeats_missed;
 	struct kw_engines engines[KW_CLASSES];
@@ -62,7 +63,8 @@ int kw_card_init(struct kw_card *card);
 void kw_card_destroy(struct kw_card *card);
 void kw_card_restore_pci_state(struct kw_card *card);
 int kw_card_start(struct kw_card *card, unsigned int classes);
-void kw_card_set_open(struct kw_card *card, bool open);
+void kw_card_set_open(struct kw_card *card, unsigned int classes);
+u32 kw_card_open_capabilities(const struct kw_card *card);
 void kw_card_stop(struct kw_card *card);
 enum kw_fault kw_card_check(struct kw_card *card);
 enum kw_fault kw_card_check_progress(struct kw_card *card, unsigned int *cls);

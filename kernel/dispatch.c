@@ -72,6 +72,7 @@ static int kw_run_on_cpu(struct kw_request *req, enum kw_fallback reason)
 	if (req->options & KW_REQ_INTERNAL)
 		return -ENODEV;
 
+	req->fallback = reason;
 	this_cpu_inc(kw_fallbacks[reason]);
 	trace_keyway_fallback(req, reason);
 	return req->ops->run_on_cpu(req);
@@ -137,6 +138,16 @@ static enum kw_outcome kw_offer(struct kw_queue *queue, struct kw_request *req,
 	return full ? KW_FULL : KW_CLOSED;
 }
 
+/*
+ * A caller that allows no backlog is passing packets, as IPsec does. Those left
+ * to the CPU would overtake those on a card, and the peer would drop the late ones.
+ */
+static bool kw_is_better_on_cpu(const struct kw_request *req, enum kw_pace pace)
+{
+	return !(req->options & KW_REQ_MAY_BACKLOG) ||
+	       req->src.length < READ_ONCE(*kw_threshold(req->opcode, pace));
+}
+
 static int kw_route(struct kw_request *req)
 {
 	bool by_cost = READ_ONCE(kw_policy.offload) == KW_OFFLOAD_AUTO &&
@@ -160,7 +171,7 @@ static int kw_route(struct kw_request *req)
 	if (req->key->class == KW_CLASS_BULK && !(req->options & KW_REQ_INTERNAL)) {
 		enum kw_pace pace = kw_policy_pace(overlaps, req->submitted_ns);
 
-		if (by_cost && req->src.length < READ_ONCE(*kw_threshold(req->opcode, pace))) {
+		if (by_cost && kw_is_better_on_cpu(req, pace)) {
 			rcu_read_unlock();
 			return kw_run_on_cpu(req, KW_FALLBACK_CHEAPER);
 		}

@@ -149,10 +149,11 @@ static void kw_fail(struct kw_card *card, enum kw_fault fault, unsigned int cls)
 	unsigned int doublings;
 	bool retry;
 
+	/* Trying again waits, unless that would keep sound engines from a disk. */
+	if (health->state == KW_CARD_STARTING && !(fault == KW_FAULT_TIMEOUT && card->open_classes))
+		health->failed_starts++;
 	/* Requests first: a console can take a long time over a log line. */
 	kw_card_stop(card);
-	if (health->state == KW_CARD_STARTING)
-		health->failed_starts++;
 	retry = kw_strike(card, fault, cls);
 
 	health->due = jiffies;
@@ -186,15 +187,22 @@ static void kw_start(struct kw_card *card)
 	kw_health_check_now(card);
 }
 
+/* Each class serves once its own test has passed: a disk need not wait for stuck RSA engines. */
 static void kw_enter_service(struct kw_card *card)
 {
 	struct kw_health *health = &card->health;
+	unsigned int passed = health->classes & kw_selftest_classes(card, KW_SELFTEST_PASSED);
 
-	health->failed_starts = 0;
-	health->online_since = jiffies;
-	kw_card_set_open(card, true);
+	if (passed == card->open_classes)
+		return;
+
+	kw_card_set_open(card, passed);
 	queue_work(system_long_wq, &health->on_service);
-	kw_set_state(card, KW_CARD_ONLINE);
+	if (passed == health->classes) {
+		health->failed_starts = 0;
+		health->online_since = jiffies;
+		kw_set_state(card, KW_CARD_ONLINE);
+	}
 }
 
 static enum kw_fault kw_find_fault(struct kw_card *card, unsigned int *cls)
@@ -229,8 +237,7 @@ static void kw_watch_running_card(struct kw_card *card)
 	fault = kw_find_fault(card, &cls);
 	if (fault)
 		kw_fail(card, fault, cls);
-	else if (health->state == KW_CARD_STARTING &&
-		 kw_selftest_result(card) == KW_SELFTEST_PASSED)
+	else if (health->state == KW_CARD_STARTING)
 		kw_enter_service(card);
 	else if (health->state == KW_CARD_DRAINING &&
 		 !kw_card_counter(card, KW_WHOLE_CARD, KW_COUNT_PENDING))
@@ -312,7 +319,7 @@ int kw_health_offline(struct kw_card *card)
 		return err;
 
 	if (card->health.state == KW_CARD_ONLINE) {
-		kw_card_set_open(card, false);
+		kw_card_set_open(card, 0);
 		kw_set_state(card, KW_CARD_DRAINING);
 		kw_health_check_now(card);
 	} else if (card->health.state != KW_CARD_DRAINING) {
@@ -343,12 +350,12 @@ int kw_health_selftest(struct kw_card *card)
 	starts = health->starts;
 	kw_selftest_start(card, health->classes);
 	mutex_unlock(&health->lock);
-	if (wait_event_killable(health->changed, kw_selftest_result(card) != KW_SELFTEST_RUNNING))
+	if (wait_event_killable(health->changed, !kw_selftest_classes(card, KW_SELFTEST_RUNNING)))
 		return -EINTR;
 
 	/* After a reset, the result would be that of the test that followed it. */
 	mutex_lock(&health->lock);
-	if (health->starts != starts || kw_selftest_result(card) == KW_SELFTEST_FAILED)
+	if (health->starts != starts || kw_selftest_classes(card, KW_SELFTEST_FAILED))
 		err = -EIO;
 	mutex_unlock(&health->lock);
 	return err;

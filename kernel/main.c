@@ -47,5 +47,9 @@ static void __exit kw_exit(void)
 module_init(kw_init);
 module_exit(kw_exit);
 
+#ifdef CONFIG_X86
+/* So that the CPU is timed, and falls back, at its best. */
+MODULE_SOFTDEP("pre: aesni_intel");
+#endif
 MODULE_DESCRIPTION("Keyway PCI crypto accelerator");
 MODULE_LICENSE("GPL");

@@ -20,7 +20,7 @@ static void kw_on_service(struct work_struct *work)
 {
 	struct kw_card *card = container_of(work, struct kw_card, health.on_service);
 
-	kw_algorithms_register(card->capabilities);
+	kw_algorithms_register(kw_card_open_capabilities(card));
 }
 
 static void kw_release(struct device *dev)
@@ -74,8 +74,8 @@ static int kw_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	pci_set_drvdata(pdev, card);
 	kw_dispatch_add_card(card);
 	/* So that the algorithms are there when modprobe returns. */
-	if (!kw_health_online(card))
-		flush_work(&card->health.on_service);
+	kw_health_online(card);
+	flush_work(&card->health.on_service);
 	return 0;
 
 destroy_card:
@@ -168,6 +168,8 @@ static struct pci_driver kw_driver = {
 	.shutdown = kw_pause,
 	.err_handler = &kw_error_handlers,
 	.groups = kw_driver_groups,
+	/* Probing may load modules, and that waits for every asynchronous probe. */
+	.driver.probe_type = PROBE_FORCE_SYNCHRONOUS,
 	.driver.pm = pm_sleep_ptr(&kw_pm_ops),
 };
 

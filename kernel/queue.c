@@ -36,6 +36,11 @@ static size_t kw_rings_size(const struct kw_queue *queue)
 	return kw_signals_offset(queue) + sizeof(struct kw_signals);
 }
 
+static struct kw_command *kw_command_at(const struct kw_queue *queue, u32 position)
+{
+	return &queue->commands[position & (queue->depth - 1)];
+}
+
 static struct kw_completion *kw_completion_at(const struct kw_queue *queue, u32 position)
 {
 	return &queue->completions[position & (queue->depth - 1)];
@@ -97,7 +102,7 @@ static void kw_leave(struct kw_queue *queue, struct kw_request *req, enum kw_out
 /* Writes @req's command at the tail, for the caller to publish. */
 static enum kw_outcome kw_place(struct kw_queue *queue, struct kw_request *req)
 {
-	struct kw_command *command = &queue->commands[queue->tail & (queue->depth - 1)];
+	struct kw_command *command = kw_command_at(queue, queue->tail);
 	struct kw_slot *slot = queue->free;
 
 	lockdep_assert_held(&queue->lock);
@@ -276,32 +281,54 @@ irqreturn_t kw_queue_interrupt(int irq, void *data)
 }
 
 /*
- * Spins for the completion at @position, and takes it if it is for command @id.
- * Otherwise the request may already be back with its owner, and is not touched.
+ * Spins for the only outstanding command, with the lock dropped. Another CPU may
+ * complete it meanwhile, so it is found again by its id. Bottom halves stay off:
+ * no interrupt is armed, and being preempted would leave the queue unattended.
  */
-static enum kw_outcome kw_poll(struct kw_queue *queue, u32 position, u32 id, u32 poll_ns)
+static enum kw_outcome kw_poll(struct kw_queue *queue, u32 poll_ns)
 {
+	u32 position = queue->head, id = le32_to_cpu(kw_command_at(queue, position)->id);
 	enum kw_outcome outcome = KW_QUEUED;
 	u64 start = local_clock(), now = start;
 	struct kw_request *req;
 
+	spin_unlock(&queue->lock);
 	/* No cpu_relax(): the wait is short and bounded, and PAUSE traps in a virtual machine. */
 	while (!kw_is_published(queue, position) && now - start < poll_ns)
 		now = local_clock();
+	spin_lock(&queue->lock);
 
-	spin_lock_bh(&queue->lock);
-	if (queue->state != KW_QUEUE_STOPPED) {
-		if (kw_is_published(queue, queue->head) &&
-		    le32_to_cpu(READ_ONCE(kw_completion_at(queue, queue->head)->id)) == id) {
-			req = kw_reap(queue, now);
-			if (req)
-				outcome = req->outcome;
-		}
-		if (!kw_arm(queue) || !list_empty(&queue->backlog))
-			tasklet_schedule(&queue->service);
+	if (queue->state == KW_QUEUE_STOPPED)
+		return outcome;
+	if (kw_is_published(queue, queue->head) &&
+	    le32_to_cpu(READ_ONCE(kw_completion_at(queue, queue->head)->id)) == id) {
+		req = kw_reap(queue, now);
+		if (req)
+			outcome = req->outcome;
 	}
-	spin_unlock_bh(&queue->lock);
+	if (!kw_arm(queue) || !list_empty(&queue->backlog))
+		tasklet_schedule(&queue->service);
 	return outcome;
+}
+
+/* Tells the card of the command just placed, and arranges to hear its answer. */
+static enum kw_outcome kw_launch(struct kw_queue *queue, struct kw_submission how)
+{
+	u32 outstanding = queue->tail - queue->head;
+	bool poll = how.poll_ns && outstanding == 1;
+
+	if (poll)
+		kw_disarm(queue);
+	WRITE_ONCE(queue->signals->quiet_ns, cpu_to_le32(how.quiet_ns));
+	kw_publish(queue, queue->tail - 1);
+	if (poll)
+		return kw_poll(queue, how.poll_ns);
+
+	/* While a batch keeps coming, collect from here and need no interrupt at all. */
+	if (how.quiet_ns && outstanding > KW_COLLECT_BATCH &&
+	    kw_is_published(queue, queue->head + KW_COLLECT_BATCH - 1))
+		tasklet_schedule(&queue->service);
+	return KW_QUEUED;
 }
 
 /**
@@ -318,7 +345,6 @@ enum kw_outcome kw_queue_submit(struct kw_queue *queue, struct kw_request *req,
 	enum kw_queue_state needed = req->options & KW_REQ_INTERNAL ? KW_QUEUE_PRIVATE :
 								      KW_QUEUE_OPEN;
 	enum kw_outcome outcome = KW_FULL;
-	u32 position = 0, id = 0;
 
 	if (!kw_command_measure(req))
 		return KW_TOO_LARGE;
@@ -329,22 +355,9 @@ enum kw_outcome kw_queue_submit(struct kw_queue *queue, struct kw_request *req,
 	else if (list_empty(&queue->backlog))
 		outcome = kw_place(queue, req);
 
-	if (outcome != KW_QUEUED || queue->tail - queue->head > 1)
-		how.poll_ns = 0;
-
 	if (outcome == KW_QUEUED) {
 		kw_enter(queue, req);
-		if (how.poll_ns) {
-			position = queue->head;
-			id = le32_to_cpu(queue->commands[position & (queue->depth - 1)].id);
-			kw_disarm(queue);
-		}
-		WRITE_ONCE(queue->signals->quiet_ns, cpu_to_le32(how.quiet_ns));
-		kw_publish(queue, queue->tail - 1);
-		/* While a batch keeps coming, collect from here and need no interrupt at all. */
-		if (how.quiet_ns && queue->tail - queue->head > KW_COLLECT_BATCH &&
-		    kw_is_published(queue, queue->head + KW_COLLECT_BATCH - 1))
-			tasklet_schedule(&queue->service);
+		outcome = kw_launch(queue, how);
 	} else if (outcome == KW_FULL && how.may_backlog) {
 		kw_enter(queue, req);
 		kw_count(queue, req, KW_COUNT_BACKLOGGED, 1);
@@ -353,8 +366,7 @@ enum kw_outcome kw_queue_submit(struct kw_queue *queue, struct kw_request *req,
 		outcome = req->owes_notice ? KW_BACKLOGGED : KW_QUEUED;
 	}
 	spin_unlock_bh(&queue->lock);
-
-	return how.poll_ns ? kw_poll(queue, position, id, how.poll_ns) : outcome;
+	return outcome;
 }
 
 static bool kw_watch_expired(struct kw_watch *watch, bool waiting, u32 position, unsigned int limit)
@@ -374,7 +386,7 @@ enum kw_fault kw_queue_check(struct kw_queue *queue)
 {
 	unsigned int limit = KW_CHECKS_PER_TIMEOUT;
 	enum kw_fault fault = KW_FAULT_NONE;
-	bool serviced;
+	bool waiting, due;
 	u32 i, age = 0;
 
 	if (queue->class == KW_CLASS_PUBKEY)
@@ -385,17 +397,16 @@ enum kw_fault kw_queue_check(struct kw_queue *queue)
 		if (queue->slots[i].req)
 			age = max(age, queue->tail - queue->slots[i].position);
 	}
-	/* A starved tasklet is not the card's fault. */
-	serviced = READ_ONCE(queue->service.state);
-	if (queue->state != KW_QUEUE_STOPPED) {
-		if (kw_watch_expired(&queue->unclaimed,
-				     !serviced && kw_is_published(queue, queue->head), queue->head,
-				     KW_CHECKS_PER_TIMEOUT / 2))
-			fault = KW_FAULT_LOST_INTERRUPT;
-		else if (kw_watch_expired(&queue->oldest, age, queue->tail - age, limit) &&
-			 !serviced)
-			fault = KW_FAULT_TIMEOUT;
-	}
+	waiting = kw_is_published(queue, queue->head) && queue->head == queue->unclaimed.position;
+	/* A tasklet that is due but gets no CPU time is not the card's fault. */
+	due = READ_ONCE(queue->service.state);
+	if (kw_watch_expired(&queue->oldest, age, queue->tail - age, limit) && !waiting)
+		fault = KW_FAULT_TIMEOUT;
+	if (kw_watch_expired(&queue->unclaimed, !due && kw_is_published(queue, queue->head),
+			     queue->head, KW_CHECKS_PER_TIMEOUT / 2))
+		fault = KW_FAULT_LOST_INTERRUPT;
+	if (queue->state == KW_QUEUE_STOPPED)
+		fault = KW_FAULT_NONE;
 	spin_unlock_bh(&queue->lock);
 	return fault;
 }

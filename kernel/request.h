@@ -25,7 +25,7 @@ struct kw_request_ops {
 
 enum kw_request_option {
 	KW_REQ_MAY_BACKLOG = BIT(0),
-	/* The caller already waits for a callback: this is a replay, or a later piece. */
+	/* Never answer -EBUSY: the caller already waits for a callback, or should simply do so. */
 	KW_REQ_ACCEPTED = BIT(1),
 	/* Use a card wherever offload=always would. */
 	KW_REQ_PREFER_CARD = BIT(2),
@@ -78,6 +78,7 @@ struct kw_request {
 	/* For dispatch and the queues. */
 	u8 evictions;
 	u8 outcome;
+	u8 fallback;	  /* why it was given to run_on_cpu */
 	bool owes_notice; /* the caller was told -EBUSY, and not yet -EINPROGRESS */
 	bool in_place;
 	u16 status;

@@ -61,7 +61,7 @@ static void kw_selftest_done(struct kw_request *req, int err)
 
 	if (!passed && req->outcome != KW_EVICTED)
 		kw_health_report(test->card, KW_FAULT_SELFTEST, test->key.class);
-	/* Pairs with kw_selftest_result(): whoever sees the result may reuse the request. */
+	/* Pairs with kw_selftest_classes(): whoever sees the result may reuse the request. */
 	smp_store_release(&test->result, passed ? KW_SELFTEST_PASSED : KW_SELFTEST_FAILED);
 	kw_health_check_now(test->card);
 }
@@ -100,7 +100,7 @@ void kw_selftest_start(struct kw_card *card, unsigned int classes)
 	unsigned int cls;
 
 	lockdep_assert_held(&card->health.lock);
-	if (kw_selftest_result(card) == KW_SELFTEST_RUNNING)
+	if (kw_selftest_classes(card, KW_SELFTEST_RUNNING))
 		return;
 
 	for (cls = 0; cls < KW_CLASSES; cls++) {
@@ -111,21 +111,17 @@ void kw_selftest_start(struct kw_card *card, unsigned int classes)
 	}
 }
 
-enum kw_selftest_result kw_selftest_result(struct kw_card *card)
+/* The classes whose latest test has @result. */
+unsigned int kw_selftest_classes(struct kw_card *card, enum kw_selftest_result result)
 {
-	enum kw_selftest_result all = KW_SELFTEST_PASSED;
-	unsigned int cls;
+	unsigned int cls, classes = 0;
 
 	for (cls = 0; cls < KW_CLASSES; cls++) {
 		/* Pairs with kw_selftest_done(). */
-		enum kw_selftest_result one = smp_load_acquire(&card->selftests[cls].result);
-
-		if (one == KW_SELFTEST_RUNNING)
-			return one;
-		if (one == KW_SELFTEST_FAILED)
-			all = one;
+		if (smp_load_acquire(&card->selftests[cls].result) == result)
+			classes |= BIT(cls);
 	}
-	return all;
+	return classes;
 }
 
 int kw_selftest_init(struct kw_card *card)

@@ -27,6 +27,6 @@ struct kw_selftest {
 
 int kw_selftest_init(struct kw_card *card);
 void kw_selftest_start(struct kw_card *card, unsigned int classes);
-enum kw_selftest_result kw_selftest_result(struct kw_card *card);
+unsigned int kw_selftest_classes(struct kw_card *card, enum kw_selftest_result result);
 
 #endif /* KEYWAY_SELFTEST_H */
