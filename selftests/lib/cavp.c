@@ -14,10 +14,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define MAX_CASE_BYTES 16384
+#define COUNT_OF(array)	   (sizeof(array) / sizeof((array)[0]))
+#define MAX_CASE_BYTES	   16384
 #define MAX_FAILURES_SHOWN 10
-#define GCM_IV_BYTES 12
+#define GCM_IV_BYTES	   12
 
 /* clang-format off */
 enum field {

@@ -22,13 +22,13 @@
 enum cavp_set {
 	CAVP_AES_ECB,
 	CAVP_AES_CBC,
-	CAVP_AES_XTS, /* data units of whole bytes */
-	CAVP_AES_GCM, /* 96-bit IVs */
-	CAVP_RSA_RAW, /* the private operation; keys have n, e, d, p and q */
+	CAVP_AES_XTS,	     /* data units of whole bytes */
+	CAVP_AES_GCM,	     /* 96-bit IVs */
+	CAVP_RSA_RAW,	     /* the private operation; keys have n, e, d, p and q */
 	CAVP_RSA_PKCS1_SIGN, /* keys have n, e and d */
 	CAVP_RSA_PSS_VERIFY, /* keys have n and e */
-	CAVP_ECDSA_VERIFY, /* P-256, P-384 and P-521 */
-	CAVP_ECDH, /* the same curves */
+	CAVP_ECDSA_VERIFY,   /* P-256, P-384 and P-521 */
+	CAVP_ECDH,	     /* the same curves */
 };
 
 /* An absent value has length 0. */
@@ -39,7 +39,7 @@ struct cavp_bytes {
 
 struct cavp_digest {
 	unsigned int bits; /* 160 for SHA-1, otherwise the size of a SHA-2 */
-	const char *name; /* "sha256": both Linux and OpenSSL know it */
+	const char *name;  /* "sha256": both Linux and OpenSSL know it */
 	struct cavp_bytes value;
 };
 
@@ -53,7 +53,7 @@ struct cavp_cipher {
 /* The key's integers have no leading zeros. Input and signature are as long as n. */
 struct cavp_rsa {
 	struct cavp_bytes n, e, d, p, q;
-	struct cavp_bytes input; /* CAVP_RSA_RAW */
+	struct cavp_bytes input;   /* CAVP_RSA_RAW */
 	struct cavp_digest digest; /* the other sets; PSS uses its hash for MGF1 too */
 	size_t salt_length;
 	struct cavp_bytes signature; /* to expect, or to verify */
