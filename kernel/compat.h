@@ -34,4 +34,28 @@
 #define KW_HAVE_SIG_ALG
 #endif
 
+/* For algif_keyway.ko, which includes <crypto/if_alg.h> first. */
+#ifdef _CRYPTO_IF_ALG_H
+#ifdef AF_ALG_CRYPTOAPI_MASK
+#define KW_ALG_BIND_PARAMETERS const char *name
+#else
+#define KW_ALG_BIND_PARAMETERS const char *name, u32 type, u32 mask
+#endif
+
+#ifndef AF_ALG_UNPRIVILEGED
+#define AF_ALG_UNPRIVILEGED 1
+
+struct af_alg_allowlist_entry {
+	const char *name;
+	u32 flags;
+};
+
+static inline int af_alg_check_restriction(const char *name,
+					   const struct af_alg_allowlist_entry allowlist[])
+{
+	return 0;
+}
+#endif
+#endif
+
 #endif /* KEYWAY_COMPAT_H */

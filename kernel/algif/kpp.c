@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Key agreement. The kernel's packing of secrets is its own affair, so users give plain values. */
+#include <crypto/dh.h>
+#include <crypto/ecdh.h>
+#include <crypto/kpp.h>
+#include <linux/scatterlist.h>
+#include <linux/slab.h>
+
+#include "transform.h"
+#include "uapi/keyway_card.h"
+
+static void *alloc_kpp(const char *driver)
+{
+	return crypto_alloc_kpp(driver, 0, 0);
+}
+
+static void free_kpp(void *tfm)
+{
+	crypto_free_kpp(tfm);
+}
+
+static int set_secret(struct kw_transform *transform, const void *secret, unsigned int length)
+{
+	return crypto_kpp_set_secret(transform->tfm, secret, length) ?:
+		       crypto_kpp_maxsize(transform->tfm);
+}
+
+static int set_dh_values(struct kw_transform *transform, const struct dh *values)
+{
+	unsigned int length = crypto_dh_key_len(values);
+	char *secret = kmalloc(length, GFP_KERNEL);
+	int size;
+
+	if (!secret)
+		return -ENOMEM;
+	size = crypto_dh_encode_key(secret, length, values) ?:
+							      set_secret(transform, secret, length);
+	kfree_sensitive(secret);
+	return size >= 0 && size < KW_DH_MIN_BITS / 8 ? -EINVAL : size;
+}
+
+static int set_dh_key(struct kw_transform *transform, const u8 *key, unsigned int length)
+{
+	struct kw_alg_dh_key header;
+	struct dh values;
+
+	if (length < sizeof(header))
+		return -EINVAL;
+	memcpy(&header, key, sizeof(header));
+	if (header.reserved ||
+	    length != sizeof(header) + header.p_length + header.g_length + header.private_length)
+		return -EINVAL;
+
+	values = (struct dh){
+		.p = key + sizeof(header),
+		.p_size = header.p_length,
+		.g = key + sizeof(header) + header.p_length,
+		.g_size = header.g_length,
+		.key = key + length - header.private_length,
+		.key_size = header.private_length,
+	};
+	return set_dh_values(transform, &values);
+}
+
+static int set_ffdhe_key(struct kw_transform *transform, const u8 *key, unsigned int length)
+{
+	struct dh values = { .p = "", .g = "", .key = key, .key_size = length };
+
+	return set_dh_values(transform, &values);
+}
+
+static int set_ecdh_key(struct kw_transform *transform, const u8 *key, unsigned int length)
+{
+	struct ecdh values = { .key = (char *)key, .key_size = length };
+	unsigned int secret_length = crypto_ecdh_key_len(&values);
+	char *secret;
+	int size;
+
+	if (length && length != transform->algorithm->size)
+		return -EINVAL;
+	secret = kmalloc(secret_length, GFP_KERNEL);
+	if (!secret)
+		return -ENOMEM;
+	size = crypto_ecdh_encode_key(secret, secret_length, &values) ?:
+		       set_secret(transform, secret, secret_length);
+	kfree_sensitive(secret);
+	return size;
+}
+
+static int set_x25519_key(struct kw_transform *transform, const u8 *key, unsigned int length)
+{
+	return set_secret(transform, key, length);
+}
+
+/* On a curve a peer's value has one size. In DH it may have lost its leading zeros. */
+static bool input_fits(const struct kw_transform *transform, const struct kw_operation *operation)
+{
+	if (operation->op == KW_ALG_OP_PUBLIC)
+		return !operation->input_length;
+	if (transform->algorithm->size)
+		return operation->input_length == transform->size;
+	return operation->input_length && operation->input_length <= transform->size;
+}
+
+static int run(const struct kw_transform *transform, const struct kw_operation *operation)
+{
+	bool agree = operation->op == KW_ALG_OP_AGREE;
+	/* Worked out here, because the ffdhe templates do not pass dst_len back. */
+	unsigned int size = (agree ? transform->algorithm->size : 0) ?: transform->size;
+	struct kpp_request *request;
+	struct scatterlist src, dst;
+	DECLARE_CRYPTO_WAIT(wait);
+	int err;
+
+	if (!input_fits(transform, operation))
+		return -EINVAL;
+	request = kpp_request_alloc(transform->tfm, GFP_KERNEL);
+	if (!request)
+		return -ENOMEM;
+
+	sg_init_one(&src, operation->input, operation->input_length);
+	sg_init_one(&dst, operation->output, size);
+	kpp_request_set_input(request, agree ? &src : NULL, operation->input_length);
+	kpp_request_set_output(request, &dst, size);
+	kpp_request_set_callback(request, KW_WAITING_FLAGS, crypto_req_done, &wait);
+	err = agree ? crypto_kpp_compute_shared_secret(request) :
+		      crypto_kpp_generate_public_key(request);
+	err = crypto_wait_req(err, &wait);
+	kpp_request_free(request);
+	return err ?: size;
+}
+
+#define KPP_FAMILY(set_key_function)                                                           \
+	{                                                                                      \
+		.type = "kpp", .ops = BIT(KW_ALG_OP_PUBLIC) | BIT(KW_ALG_OP_AGREE),            \
+		.alloc = alloc_kpp, .free = free_kpp, .set_key = set_key_function, .run = run, \
+	}
+
+const struct kw_family kw_dh = KPP_FAMILY(set_dh_key);
+const struct kw_family kw_ffdhe = KPP_FAMILY(set_ffdhe_key);
+const struct kw_family kw_ecdh = KPP_FAMILY(set_ecdh_key);
+const struct kw_family kw_x25519 = KPP_FAMILY(set_x25519_key);

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/scatterlist.h>
+
+#include "signer.h"
+
+#ifdef KW_HAVE_SIG_ALG
+#include <crypto/sig.h>
+#endif
+
+void *kw_akcipher_alloc(const char *driver)
+{
+	return crypto_alloc_akcipher(driver, 0, 0);
+}
+
+void kw_akcipher_free(void *tfm)
+{
+	crypto_free_akcipher(tfm);
+}
+
+int kw_akcipher_set_key(void *tfm, const u8 *key, unsigned int length, bool private)
+{
+	int err = private ? crypto_akcipher_set_priv_key(tfm, key, length) :
+			    crypto_akcipher_set_pub_key(tfm, key, length);
+
+	return err ?: crypto_akcipher_maxsize(tfm);
+}
+
+static int run_and_wait(void *tfm, int (*start)(struct akcipher_request *request),
+			struct scatterlist *src, unsigned int src_length, struct scatterlist *dst,
+			unsigned int dst_length)
+{
+	struct akcipher_request *request = akcipher_request_alloc(tfm, GFP_KERNEL);
+	DECLARE_CRYPTO_WAIT(wait);
+	int result;
+
+	if (!request)
+		return -ENOMEM;
+	akcipher_request_set_callback(request, KW_WAITING_FLAGS, crypto_req_done, &wait);
+	akcipher_request_set_crypt(request, src, dst, src_length, dst_length);
+	result = crypto_wait_req(start(request), &wait) ?: request->dst_len;
+	akcipher_request_free(request);
+	return result;
+}
+
+int kw_akcipher_run(void *tfm, int (*start)(struct akcipher_request *request),
+		    const struct kw_operation *operation, unsigned int room)
+{
+	struct scatterlist src, dst;
+
+	/* The whole buffer, because an empty message must not make an empty entry. */
+	sg_init_one(&src, operation->input, KW_ALG_MAX_INPUT);
+	sg_init_one(&dst, operation->output, room);
+	return run_and_wait(tfm, start, &src, operation->input_length, &dst, room);
+}
+
+int kw_signer_verdict(const struct kw_operation *operation, int err)
+{
+	if (err == -EINVAL || err == -EBADMSG)
+		return -EKEYREJECTED;
+	if (err)
+		return err;
+	operation->output[0] = KW_ALG_VERIFIED;
+	return 1;
+}
+
+#ifdef KW_HAVE_SIG_ALG
+
+void *kw_signer_alloc(const char *driver)
+{
+	return crypto_alloc_sig(driver, 0, 0);
+}
+
+void kw_signer_free(void *tfm)
+{
+	crypto_free_sig(tfm);
+}
+
+int kw_signer_set_key(void *tfm, const u8 *key, unsigned int length, bool private)
+{
+	int err = private ? crypto_sig_set_privkey(tfm, key, length) :
+			    crypto_sig_set_pubkey(tfm, key, length);
+
+	return err ?: DIV_ROUND_UP(crypto_sig_keysize(tfm), BITS_PER_BYTE);
+}
+
+int kw_signer_sign(void *tfm, const struct kw_operation *operation, unsigned int room)
+{
+	return crypto_sig_sign(tfm, operation->input, operation->input_length, operation->output,
+			       room);
+}
+
+int kw_signer_verify(void *tfm, const u8 *input, unsigned int signature_length,
+		     unsigned int digest_length)
+{
+	return crypto_sig_verify(tfm, input, signature_length, input + signature_length,
+				 digest_length);
+}
+
+#else
+
+void *kw_signer_alloc(const char *driver)
+{
+	return kw_akcipher_alloc(driver);
+}
+
+void kw_signer_free(void *tfm)
+{
+	kw_akcipher_free(tfm);
+}
+
+int kw_signer_set_key(void *tfm, const u8 *key, unsigned int length, bool private)
+{
+	return kw_akcipher_set_key(tfm, key, length, private);
+}
+
+int kw_signer_sign(void *tfm, const struct kw_operation *operation, unsigned int room)
+{
+	return kw_akcipher_run(tfm, crypto_akcipher_sign, operation, room);
+}
+
+int kw_signer_verify(void *tfm, const u8 *input, unsigned int signature_length,
+		     unsigned int digest_length)
+{
+	struct scatterlist src;
+	int result;
+
+	sg_init_one(&src, input, signature_length + digest_length);
+	result = run_and_wait(tfm, crypto_akcipher_verify, &src, signature_length, NULL,
+			      digest_length);
+	return min(result, 0);
+}
+
+#endif
