@@ -40,6 +40,8 @@ ran_on() {
 
 # load NAME cards|cpu|peer KEYWAY-LOAD-ARG...: requests a second.
 load() {
+	# The first run loads modules, whose signatures the card checks.
+	[[ -e /dev/keyway_test ]] || keyway-load --count 1 'ecb(aes)' >/dev/null
 	counted keyway-load "${@:3}"
 	[[ $output =~ ^requests=([0-9]+)\ per_second=([0-9.]+) ]] || die "$1: no rate in '$output'"
 	ran_on "$2" "${BASH_REMATCH[1]}"

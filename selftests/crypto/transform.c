@@ -26,15 +26,22 @@ static int control(int fd, unsigned long command, unsigned long arg)
 	return ioctl(fd, command, arg) ? -errno : 0;
 }
 
-static int open_device(void)
+void load_test_modules(void)
 {
-	char *const modprobe[] = { "modprobe", KT_DEVICE, NULL };
+	char *const modprobe[] = { "modprobe", "-qa", "xts", "gcm", "ghash-generic", "ecdh_generic",
+				   "curve25519-generic", KT_DEVICE, NULL };
 	pid_t child;
-	int fd;
 
 	if (access(DEVICE, F_OK) && !access("/sys/module/keyway", F_OK) &&
 	    !posix_spawnp(&child, modprobe[0], NULL, NULL, modprobe, environ))
 		waitpid(child, NULL, 0);
+}
+
+static int open_device(void)
+{
+	int fd;
+
+	load_test_modules();
 	fd = open(DEVICE, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
 		err(1, DEVICE " (load " KT_DEVICE ".ko, in a guest of scripts/vm)");

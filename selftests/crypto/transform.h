@@ -39,6 +39,12 @@ struct sample {
 	bool iv_matters;
 };
 
+/*
+ * Opening a transform does this too. The kernel checks a module's signature through rsa-keyway,
+ * so the generic code is loaded at once, rather than on demand while requests are being counted.
+ */
+void load_test_modules(void);
+
 int transform_try_open(struct transform *transform, enum kt_type type, const char *name);
 
 /* Aborts if there is no such transform. */

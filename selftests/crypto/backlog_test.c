@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A full ring. Needs a slow card with queue-depth=4. Every load checks the callbacks. */
+#include "ciphers.h"
+#include "counters.h"
+#include "harness.h"
+#include "rsa.h"
+
+#define RING 4
+
+static const struct kt_load deep = { .count = 200, .depth = 8 * RING };
+
+static struct kt_result rsa_load_with(unsigned int flags, struct kt_load load)
+{
+	struct transform rsa = transform_open(KT_AKCIPHER, "rsa-keyway");
+	struct rsa_key key = rsa_fixed_key(1024);
+
+	if (set_key(&rsa, rsa_private_der(&key)))
+		return (struct kt_result){};
+	return rsa_load(&rsa, &key, (struct request){ .flags = flags }, load);
+}
+
+/* A load on each cipher in turn, and last on RSA. */
+static struct kt_result load_on(unsigned int target, unsigned int flags, struct kt_load load)
+{
+	struct request model = { .flags = flags, .layout.placement = target % PLACEMENTS };
+	struct cipher cipher;
+
+	if (target == MODES) {
+		start_counting();
+		return rsa_load_with(flags, load);
+	}
+	cipher = cipher_open(target, test_seed());
+	start_counting();
+	return cipher_load(&cipher, model, 64, load);
+}
+
+TEST_ON_CARD(requests_that_may_wait_all_reach_the_card)
+{
+	for (unsigned int i = 0; i < 2 * (MODES + 1); i++) {
+		uint64_t before = card_counter(0, "stats/backlogged");
+		struct kt_result result = load_on(i / 2, KT_MAY_BACKLOG | (i % 2 ? KT_SOFTIRQ : 0),
+						  deep);
+
+		EXPECT_TRUE(load_was_clean(&result));
+		EXPECT_GT(result.backlogged, 0);
+		EXPECT_EQ(card_counter(0, "stats/backlogged") - before, result.backlogged);
+		EXPECT_TRUE(ran_there(deep.count));
+	}
+}
+
+static void expect_overflow_to_cpu(struct __test_metadata *_metadata, unsigned int target,
+				   unsigned int flags)
+{
+	const struct kt_load load = { .count = 2UL * deep.depth, .depth = deep.depth };
+	uint64_t before = fallback_counter("full");
+	struct kt_result result = load_on(target, flags, load);
+	uint64_t overflow = fallback_counter("full") - before;
+
+	EXPECT_TRUE(load_was_clean(&result));
+	EXPECT_EQ(result.backlogged, 0);
+	EXPECT_GT(overflow, 0);
+	EXPECT_LT(overflow, load.count);
+	EXPECT_TRUE(ran_split(load.count - overflow, "full", overflow));
+}
+
+TEST_ON_CARD(requests_that_may_not_wait_overflow_to_the_cpu)
+{
+	for (unsigned int target = 0; target <= MODES; target++)
+		expect_overflow_to_cpu(_metadata, target, target % 2 ? KT_SOFTIRQ : 0);
+}
+
+TEST_ON_CARD(auto_overflows_to_the_cpu_instead_of_waiting)
+{
+	set_offload("auto");
+	expect_overflow_to_cpu(_metadata, MODES, KT_MAY_BACKLOG);
+}
+
+TEST_ON_CARD(a_split_request_leaves_the_backlog_once)
+{
+	const struct kt_load load = { .count = 4UL * RING, .depth = 4 * RING, .check_every = 5 };
+	struct request model = { .flags = KT_MAY_BACKLOG | KT_SOFTIRQ };
+	struct cipher cipher = cipher_open(CBC, self->seed);
+	struct kt_result result = cipher_load(&cipher, model, 129 * KIB, load);
+
+	EXPECT_TRUE(load_was_clean(&result));
+	EXPECT_TRUE(ran_there(2 * load.count));
+}
+
+/* Nothing follows a burst that could push a forgotten request along, except recovery. */
+TEST_ON_CARD(bursts_followed_by_silence_leave_nothing_waiting)
+{
+	uint64_t faults = card_counter(0, "stats/faults");
+
+	for (unsigned int burst = RING; burst <= 2 * RING + 1; burst++) {
+		struct kt_load load = { .count = (uint64_t)test_rounds(60) * burst,
+					.depth = burst };
+		unsigned int flags = KT_MAY_BACKLOG | KT_BURSTS | (burst % 2 ? KT_SOFTIRQ : 0);
+		struct kt_result result = load_on(burst % (MODES + 1), flags, load);
+
+		EXPECT_TRUE(load_was_clean(&result));
+		EXPECT_TRUE(ran_there(load.count));
+		EXPECT_EQ(card_counter(0, "stats/pending"), 0);
+	}
+	EXPECT_EQ(card_counter(0, "stats/faults"), faults);
+}
+
+TEST_HARNESS_MAIN
