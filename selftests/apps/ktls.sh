@@ -1,0 +1,44 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# kTLS against user-space OpenSSL.
+
+source "$(dirname "$0")/lib.sh"
+
+# stream VERSION DIRECTION [OPTION...]: sets $records.
+stream() {
+	local summary
+
+	summary=$(ktls-stream --tls "$1" --direction "$2" --bytes 500000 \
+		--seed "${KEYWAY_SEED:-1}" "${@:3}")
+	expect_match "$summary" "^TLSv$1 .* in ([0-9]+) records"
+	records=${BASH_REMATCH[1]}
+}
+
+stream_on_the_card() {
+	local before
+
+	before=$(completed)
+	expect_only_card 1 stream "$@"
+	expect_eq $(($(completed) - before)) "$records" "requests, one for each record"
+}
+
+card_does_every_record() {
+	use_card ordinary
+	stream_on_the_card "$1" "$2" --key-bits "$3"
+}
+
+full_ring_loses_no_record() {
+	use_card tiny
+	stream_on_the_card "$1" both --write-size 65536
+}
+
+default_settings_send_full_records_to_the_card() {
+	use_card ordinary auto
+	expect_offload 8 stream "$@" --write-size 65536
+}
+
+# Or the check of its signature would count as a request.
+modprobe tls || exit
+run_cases "card_does_every_record "{1.2,1.3}" "{"send 128","receive 128","both 256"} \
+	"full_ring_loses_no_record "{1.2,1.3} \
+	"default_settings_send_full_records_to_the_card "{1.2,1.3}" "{send,receive}

@@ -1,0 +1,160 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# keywayctl doctor names each reason for an unused card, and its advice works.
+
+source "$(dirname "$0")/lib.sh"
+
+# expect_problem REGEX [PREFIX...]
+expect_problem() {
+	expect_status 1 "${@:2}" keywayctl doctor
+	expect_match "$output" "PROBLEM +$1"
+}
+
+expect_health() {
+	expect_status 0 keywayctl doctor
+	expect_match "$output" 'No problem found'
+}
+
+# Runs the commands that the doctor has just printed.
+follow_advice() {
+	sed -n 's/^ *-> \(echo .*\)/\1/p' <<<"$output" | sh -e
+}
+
+a_healthy_system_has_no_problem() {
+	expect_health
+	expect_match "$output" 'keyway1 is online.*top priority.*reaches the card for akcipher'
+}
+
+thresholds_are_shown_only_when_they_apply() {
+	local bytes
+
+	expect_health
+	bytes=$(<"$DRIVER/thresholds/xts_batched")
+	expect_match "$output" "offload=auto keeps.* xts +from $bytes bytes"
+	set_parameter offload always
+	expect_health
+	[[ $output != *'offload=auto keeps'* ]] || fail "$output"
+}
+
+af_alg_is_probed() {
+	local type
+
+	expect_health
+	for type in skcipher aead; do
+		if af_alg_allows_cards; then
+			expect_match "$output" "AF_ALG reaches the card for $type"
+		else
+			expect_match "$output" "AF_ALG refuses the card for $type"
+		fi
+	done
+}
+
+an_offline_card_is_named() {
+	keywayctl offline 1 >/dev/null
+	defer keywayctl online 1
+	expect_problem "keyway1 is offline.*keywayctl online keyway1"
+}
+
+a_failed_card_is_named_with_its_fault() {
+	set_parameter fault_limit 1
+	defer keywayctl online 0
+	inject fatal
+	wait_until state_is 0 failed
+	expect_problem 'keyway0 is in the state failed: it reported a fatal error'
+}
+
+a_card_without_our_driver_can_be_won_back() {
+	local address
+
+	address=$(address_of 1)
+	write_to "$DRIVER/unbind" "$address"
+	expect_problem "the card at $address is bound to no driver"
+	follow_advice
+	wait_until state_is 1 online
+}
+
+a_card_with_another_driver_can_be_won_back() {
+	local address
+
+	modprobe -q pci-stub || skip "this kernel has no pci-stub"
+	address=$(address_of 1)
+	write_to "/sys/bus/pci/devices/$address/driver_override" pci-stub
+	write_to "$DRIVER/unbind" "$address"
+	write_to /sys/bus/pci/drivers_probe "$address"
+	expect_problem "the card at $address is bound to another driver, pci-stub"
+	follow_advice
+	wait_until state_is 1 online
+}
+
+a_user_without_permission_is_told_so() {
+	expect_problem 'this user has no permission for AF_ALG akcipher.*gid=' as_nobody
+}
+
+# No driver of Debian's outranks ours, and ours pass their tests, so these edit /proc/crypto.
+a_driver_of_higher_priority_is_named() {
+	cat /proc/crypto - >"$tmp/crypto" <<-EOF
+		name         : xts(aes)
+		driver       : xts-aes-other
+		module       : other
+		priority     : 4001
+		selftest     : passed
+	EOF
+	expect_problem 'xts\(aes\) goes to xts-aes-other \(priority 4001\).*unload the module other' \
+		with_mock "$tmp/crypto" /proc/crypto
+}
+
+a_failed_self_test_is_named() {
+	sed '/: gcm-aes-keyway$/,/^$/ s/passed/unknown/' /proc/crypto >"$tmp/crypto"
+	expect_problem "gcm-aes-keyway has not passed" with_mock "$tmp/crypto" /proc/crypto
+}
+
+missing_socket_types_are_named() {
+	rmmod algif_keyway
+	defer modprobe algif_keyway
+	# Or the probe itself would load them.
+	defer write_to /proc/sys/kernel/modprobe "$(</proc/sys/kernel/modprobe)"
+	write_to /proc/sys/kernel/modprobe ''
+	expect_problem "algif_keyway is not loaded.*modprobe algif_keyway"
+}
+
+a_missing_module_is_named() {
+	unload_driver
+	expect_problem "the keyway module is not loaded.*modprobe keyway"
+	expect_error 1 'module is not loaded' keywayctl list
+	expect_error 1 'module is not loaded' keywayctl stats
+}
+
+offload_named_is_named() {
+	unload_driver
+	modprobe keyway offload=named
+	wait_until kernel_has_tested_us
+	expect_problem 'offload=named'
+}
+
+a_missing_card_is_named() {
+	local card
+
+	for card in "$DRIVER"/0000:*; do
+		write_to "$card/remove" 1
+	done
+	expect_problem 'there is no card \(1af4:10f0\)'
+	expect_error 1 'there is no card' keywayctl selftest
+	expect_eq "$(keywayctl list --json)" '{"cards":[]}'
+}
+
+wait_until kernel_has_tested_us
+# The last three take the guest apart.
+run_cases a_healthy_system_has_no_problem \
+	thresholds_are_shown_only_when_they_apply \
+	af_alg_is_probed \
+	an_offline_card_is_named \
+	a_failed_card_is_named_with_its_fault \
+	a_card_without_our_driver_can_be_won_back \
+	a_card_with_another_driver_can_be_won_back \
+	a_user_without_permission_is_told_so \
+	a_driver_of_higher_priority_is_named \
+	a_failed_self_test_is_named \
+	missing_socket_types_are_named \
+	a_missing_module_is_named \
+	offload_named_is_named \
+	a_missing_card_is_named

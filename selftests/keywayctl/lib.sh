@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Shared by the tests of keywayctl. Their guest has two cards and QMP.
+
+source "${BASH_SOURCE[0]%/*}/../apps/lib.sh"
+
+readonly CARDS=/sys/class/keyway PARAMETERS=/sys/module/keyway/parameters
+
+# address_of NUMBER
+address_of() {
+	basename "$(readlink "$CARDS/keyway$1/device")"
+}
+
+# set_parameter NAME VALUE: until the case ends.
+set_parameter() {
+	defer write_to "$PARAMETERS/$1" "$(<"$PARAMETERS/$1")"
+	write_to "$PARAMETERS/$1" "$2"
+}
+
+write_to() {
+	echo "$2" >"$1"
+}
+
+# inject FAULT: into the first card, which has the lower address.
+inject() {
+	vm-qmp qom-set "{\"path\": \"kw0\", \"property\": \"fault\", \"value\": \"$1\"}" >/dev/null
+}
+
+state_is() {
+	[[ $(<"$CARDS/keyway$1/state") == "$2" ]]
+}
+
+as_nobody() {
+	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
+}
+
+# with_mock MOCK PATH COMMAND...: runs COMMAND where MOCK hides PATH.
+with_mock() {
+	# shellcheck disable=SC2016 # for the inner shell
+	unshare --mount sh -c 'mount --no-mtab --bind "$1" "$2" && shift 2 && exec "$@"' sh "$@"
+}
+
+# expect_error STATUS REGEX COMMAND...: it prints that one line and nothing else.
+expect_error() {
+	expect_status "$1" "${@:3}"
+	expect_match "$output" "^keywayctl: .*$2"
+	[[ $output != *$'\n'* ]] || fail "more than one line: $output"
+}
+
+# expect_json FILE FILTER: FILTER gets the array of FILE's documents.
+expect_json() {
+	jq --exit-status --slurp "$2" "$1" >/dev/null ||
+		fail "not true: $2"$'\n'"$(tail -n 1 "$1")"
+}
