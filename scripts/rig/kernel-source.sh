@@ -43,12 +43,22 @@ build_debug_kernel() {
 	local make=(make -C "$tree/src" O="$tree/build" -j "$(nproc)")
 
 	if ! is_current "$kernel_dir/id" "$id"; then
+		excuse_hot_plug_lock
 		step "configuring the debug kernel" configure_debug_kernel
 		step "building the debug kernel (about 25 CPU-minutes the first time)" \
 			"${make[@]}" bzImage modules
 		rm -f "$kernel_dir/.done"
 	fi
 	cached "$kernel_dir" "keeping the debug kernel" adopt_kernel "$tree/build" "$id"
+}
+
+# Linux's pciehp takes its reset_lock and the PCI rescan lock in both orders on every hot-plug,
+# whatever the device. That report would fail the run and switch lockdep off for our own locks.
+excuse_hot_plug_lock() {
+	local file=$tree/src/drivers/pci/hotplug/pciehp_hpc.c
+
+	grep -q novalidate "$file" ||
+		sed -i 's/^\tinit_rwsem\((&ctrl->reset_lock);\)/&\n\tlockdep_set_novalidate_class\1/' "$file"
 }
 
 # Kconfig silently drops an option whose dependencies are not met.

@@ -37,7 +37,7 @@ prepare_qemu_tools() {
 
 describe_qemu_inputs() {
 	echo "${qemu_options[*]}"
-	(cd "$top" && find qemu-device uapi scripts/rig/qemu-devices.mak -type f -print0 |
+	(cd "$top" && find qemu-device uapi scripts/rig/qemu-* -type f -print0 |
 		LC_ALL=C sort -z | xargs -0 sha256sum)
 	[[ -z ${QEMU_SRC:-} ]] ||
 		find "$QEMU_SRC/" \( -name .git -o -path "$QEMU_SRC/build" \) -prune -o \
@@ -65,6 +65,7 @@ build_qemu() {
 		prepare_qemu_source
 	fi
 	add_card_to_qemu "$tree/src"
+	mend_mmio_race "$tree/src/accel/tcg/cputlb.c"
 
 	mkdir -p "$tree/build"
 	cd "$tree/build"
@@ -94,6 +95,14 @@ add_card_to_qemu() {
 	! grep -q '^pycotap' "$src/pythondeps.toml" || sed -i '/^pycotap/d' "$src/pythondeps.toml"
 	! grep -q '^if unpack_edk2_blobs' "$src/pc-bios/meson.build" ||
 		sed -i 's/^if unpack_edk2_blobs$/if false/' "$src/pc-bios/meson.build"
+}
+
+# Only if the file has exactly the six lines that the script is meant for.
+mend_mmio_race() {
+	local changed
+
+	changed=$(sed -f "$rig/qemu-mmio.sed" "$1" | diff "$1" - | grep -c '^<') || true
+	((changed != 6)) || sed -i -f "$rig/qemu-mmio.sed" "$1"
 }
 
 keep_qemu_binary() {
