@@ -134,6 +134,45 @@ CARD_TEST(the_pairs_of_a_class_are_served_in_turn)
 	ASSERT_BYTES(oracle_encrypt(&late), card_gather(card, many.dst));
 }
 
+CARD_TEST(a_held_interrupt_comes_after_the_longest_hold)
+{
+	struct queue *queue = &card->queue[KW_CLASS_BULK];
+
+	queue->signals->quiet_ns = UINT32_MAX;
+	for (int i = 0; i < 100; i++) {
+		uint64_t start = now_ns();
+
+		queue->signals->interrupt_at = queue->head;
+		ASSERT_STATUS(OK, queue_execute(card, queue, no_work));
+		WAIT_UNTIL(interrupt_taken(queue->interrupt));
+		ASSERT_GE(now_ns() - start, (uint64_t)KW_MAX_HOLD_NS);
+	}
+}
+
+/* The slow command keeps the hold open. A host that is late all the same tries again. */
+static bool looking_saves_the_interrupt(struct card *card, struct kw_command slow)
+{
+	struct queue *queue = &card->queue[KW_CLASS_BULK];
+
+	queue->signals->interrupt_at = queue->head;
+	queue_publish(queue, no_work);
+	queue_publish(queue, slow);
+	queue_ring(card, queue);
+	queue_wait(queue);
+	__atomic_fetch_sub(&queue->signals->interrupt_at, 1, __ATOMIC_SEQ_CST);
+	queue_wait(queue);
+	qemu_wait_until_idle(&card->qemu);
+	return !interrupt_taken(queue->interrupt);
+}
+
+CARD_TEST(a_held_interrupt_is_dropped_if_the_host_looks_by_itself)
+{
+	struct kw_command slow = card_prepare(card, cipher_request(KW_OP_AES_CBC, 32, 8 << 20));
+
+	card->queue[KW_CLASS_BULK].signals->quiet_ns = UINT32_MAX;
+	WAIT_UNTIL(looking_saves_the_interrupt(card, slow));
+}
+
 /* A signal that is lost as either side goes to sleep makes this wait for ever. */
 CARD_TEST_WITH(no_signal_is_lost_between_bursts, "engines=2")
 {
@@ -141,6 +180,7 @@ CARD_TEST_WITH(no_signal_is_lost_between_bursts, "engines=2")
 		struct queue *queue = &card->queue[burst % KW_CLASSES];
 		uint64_t resume = now_ns() + random_below(1 << random_below(19));
 
+		queue->signals->quiet_ns = random_below(2) ? 0 : 1U << random_below(32);
 		while (now_ns() < resume)
 			;
 		for (uint32_t count = 1 + random_below(4); count; count--)

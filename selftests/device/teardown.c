@@ -19,6 +19,8 @@ static void queue_work(struct card *card)
 		struct kw_command command = card_prepare(card, slow[class_id]);
 
 		command.key_tag = 1;
+		/* So that an interrupt may be held back too. */
+		card->queue[class_id].signals->quiet_ns = UINT32_MAX;
 		if (class_id == KW_CLASS_BULK)
 			command.dst = command.src;
 		for (int i = 0; i < COMMANDS; i++)

@@ -141,6 +141,11 @@ static void change_signals(struct driver *driver)
 	queue_ring(driver->card, queue);
 }
 
+static void set_quiet_time(struct driver *driver)
+{
+	any_pair(driver)->signals->quiet_ns = (uint32_t)random_u64() >> random_below(32);
+}
+
 static void ring(struct driver *driver)
 {
 	queue_ring(driver->card, any_pair(driver));
@@ -269,6 +274,7 @@ static const struct {
 	{ 2, flick_bus_master },
 	{ 2, misroute_vector },
 	{ 5, inject_fault },
+	{ 30, set_quiet_time },
 	{ 1, reset },
 	{ 1, reset_function },
 };

@@ -8,10 +8,11 @@
 
 #include "request.h"
 
-/* Size 0 is as few bytes as will do. */
-struct bytes number_bytes(const BIGNUM *number, size_t size);
 struct bytes number_plus(struct bytes number, int addend);
 BIGNUM *number_from(struct bytes bytes);
+
+/* Size 0 is as few bytes as will do. */
+struct bytes number_bytes(const BIGNUM *number, size_t size);
 
 /* With every CRT value and p > q. Bits is 1024, 1025, 2048, 3072 or 4096. */
 struct key rsa_key(unsigned int bits);
