@@ -120,7 +120,7 @@ static void check_card(const struct card *card)
 		find(FINDING_PROBLEM, "%s is recovering: %s", name, latest_fault(card));
 		advise("wait: the driver will reset it and try it again");
 	} else {
-		find(FINDING_PROBLEM, "%s is %s, and takes no requests meanwhile", name, state);
+		find(FINDING_PROBLEM, "%s is %s, and not fully in service", name, state);
 		advise("wait, and ask again");
 	}
 }

@@ -55,7 +55,7 @@ static void explain_pubkey_refusal(const struct algorithm *ours, int error)
 		    value && value < UINT32_MAX)
 			advise("join the group %" PRIu64 ", which algif_keyway admits", value);
 		else
-			advise("load algif_keyway with gid= set to a group of this user's");
+			advise("load algif_keyway with gid= set to the number of the group keyway");
 	} else if (!sysfs_exists(ALGIF_MODULE_DIR)) {
 		find(FINDING_PROBLEM, "algif_keyway is not loaded, so AF_ALG has no %s sockets",
 		     ours->type);
