@@ -71,6 +71,17 @@ TEST_ON_CARD(requests_that_reach_every_threshold_go_to_the_card)
 		SKIP(return, "the CPU was found cheaper at every size");
 }
 
+TEST_ON_CARD(a_cipher_request_that_may_not_backlog_stays_on_the_cpu)
+{
+	struct cipher cipher = cipher_open(XTS, self->seed);
+	struct sample sample = cipher_sample(&cipher, KT_ENCRYPT, LARGEST);
+
+	set_offload("auto");
+	sample.request.flags = 0;
+	EXPECT_TRUE(run_sample(&cipher.tested, &sample));
+	EXPECT_TRUE(ran_split(0, "cheaper", 1));
+}
+
 TEST_ON_CARD(public_key_work_goes_to_the_card)
 {
 	const struct kt_load load = { .count = REQUESTS, .depth = 1 };

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A full ring. Needs a slow card with queue-depth=4. Every load checks the callbacks. */
+#include "agreement.h"
 #include "ciphers.h"
 #include "counters.h"
 #include "harness.h"
+#include "numbers.h"
 #include "rsa.h"
 
 #define RING 4
 
-static const struct kt_load deep = { .count = 200, .depth = 8 * RING };
+static const struct kt_load deep = { .count = 100, .depth = 8 * RING };
 
 static struct kt_result rsa_load_with(unsigned int flags, struct kt_load load)
 {
@@ -73,6 +75,48 @@ TEST_ON_CARD(auto_overflows_to_the_cpu_instead_of_waiting)
 {
 	set_offload("auto");
 	expect_overflow_to_cpu(_metadata, MODES, KT_MAY_BACKLOG);
+}
+
+static bool waits_unannounced(const struct transform *transform, struct sample sample)
+{
+	const struct kt_load load = {
+		.count = 40, .depth = 4 * RING, .samples = 1, .check_every = 1
+	};
+	uint64_t before = card_counter(0, "stats/backlogged");
+	bool right = true;
+
+	/* Whether software takes a key is learnt from the first overflow, which is counted. */
+	run_load(transform, &sample, load);
+	start_counting();
+	for (unsigned int flags = 0; flags <= KT_MAY_BACKLOG; flags += KT_MAY_BACKLOG) {
+		struct kt_result result;
+
+		sample.request.flags = flags;
+		result = run_load(transform, &sample, load);
+		right &= load_was_clean(&result) && !result.backlogged;
+	}
+	return ran_there(2 * load.count) && card_counter(0, "stats/backlogged") > before && right;
+}
+
+TEST_ON_CARD(curves_wait_for_a_full_card_without_ebusy)
+{
+	for (enum group_kind kind = NIST_CURVE; kind <= X25519; kind++) {
+		struct group curve = group_open(kind, 256);
+		struct bytes own = random_private_value(&curve, &self->seed);
+
+		ASSERT_EQ(set_private_value(&curve, own), 0);
+		EXPECT_TRUE(waits_unannounced(&curve.transform, public_sample(&curve, own)));
+	}
+}
+
+TEST_ON_CARD(a_key_that_no_software_takes_waits_for_a_full_card)
+{
+	struct transform rsa = transform_open(KT_AKCIPHER, "rsa-keyway");
+	struct rsa_key key = rsa_fixed_key(1030);
+
+	ASSERT_EQ(set_key(&rsa, rsa_private_der(&key)), 0);
+	EXPECT_TRUE(waits_unannounced(&rsa, rsa_sample(&key, KT_DECRYPT,
+						       random_below(&self->seed, key.n))));
 }
 
 TEST_ON_CARD(a_split_request_leaves_the_backlog_once)

@@ -171,19 +171,44 @@ static void run_set(struct __test_metadata *_metadata, enum cavp_set set,
 	EXPECT_EQ(counters_since(before).fallbacks, 0);
 }
 
-#define CAVP_TEST(name, set, try_case)                 \
-	TEST_ON_CARD(name##_gives_the_answers_of_nist) \
-	{                                              \
-		run_set(_metadata, set, try_case);     \
-	}
+TEST_ON_CARD(ecb_gives_the_answers_of_nist)
+{
+	run_set(_metadata, CAVP_AES_ECB, try_cipher);
+}
 
-CAVP_TEST(ecb, CAVP_AES_ECB, try_cipher)
-CAVP_TEST(cbc, CAVP_AES_CBC, try_cipher)
-CAVP_TEST(xts, CAVP_AES_XTS, try_cipher)
-CAVP_TEST(gcm, CAVP_AES_GCM, try_cipher)
-CAVP_TEST(raw_rsa, CAVP_RSA_RAW, try_raw_rsa)
-CAVP_TEST(pkcs1_signing, CAVP_RSA_PKCS1_SIGN, try_pkcs1)
-CAVP_TEST(ecdsa, CAVP_ECDSA_VERIFY, try_ecdsa)
-CAVP_TEST(ecdh, CAVP_ECDH, try_ecdh)
+TEST_ON_CARD(cbc_gives_the_answers_of_nist)
+{
+	run_set(_metadata, CAVP_AES_CBC, try_cipher);
+}
+
+TEST_ON_CARD(xts_gives_the_answers_of_nist)
+{
+	run_set(_metadata, CAVP_AES_XTS, try_cipher);
+}
+
+TEST_ON_CARD(gcm_gives_the_answers_of_nist)
+{
+	run_set(_metadata, CAVP_AES_GCM, try_cipher);
+}
+
+TEST_ON_CARD(raw_rsa_gives_the_answers_of_nist)
+{
+	run_set(_metadata, CAVP_RSA_RAW, try_raw_rsa);
+}
+
+TEST_ON_CARD(pkcs1_signing_gives_the_answers_of_nist)
+{
+	run_set(_metadata, CAVP_RSA_PKCS1_SIGN, try_pkcs1);
+}
+
+TEST_ON_CARD(ecdsa_gives_the_answers_of_nist)
+{
+	run_set(_metadata, CAVP_ECDSA_VERIFY, try_ecdsa);
+}
+
+TEST_ON_CARD(ecdh_gives_the_answers_of_nist)
+{
+	run_set(_metadata, CAVP_ECDH, try_ecdh);
+}
 
 TEST_HARNESS_MAIN

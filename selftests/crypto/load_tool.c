@@ -37,7 +37,7 @@ struct settings {
 	const char *driver;
 };
 
-static unsigned long number(const char *option, unsigned long most)
+static unsigned long parse_count(const char *option, unsigned long most)
 {
 	unsigned long value;
 	char *end;
@@ -55,22 +55,22 @@ static void take_option(struct settings *settings, int letter, const char *name)
 
 	switch (letter) {
 	case 'n':
-		settings->load.count = number(name, INT64_MAX);
+		settings->load.count = parse_count(name, INT64_MAX);
 		break;
 	case 'm':
-		settings->load.milliseconds = number(name, INT32_MAX);
+		settings->load.milliseconds = parse_count(name, INT32_MAX);
 		break;
 	case 'd':
-		settings->load.depth = number(name, KT_MAX_DEPTH);
+		settings->load.depth = parse_count(name, KT_MAX_DEPTH);
 		break;
 	case 'c':
-		settings->load.check_every = number(name, INT32_MAX);
+		settings->load.check_every = parse_count(name, INT32_MAX);
 		break;
 	case 's':
-		settings->size = number(name, 4 * MIB);
+		settings->size = parse_count(name, 4 * MIB);
 		break;
 	case 'g':
-		model->layout.segments = number(name, KT_MAX_SEGMENTS);
+		model->layout.segments = parse_count(name, KT_MAX_SEGMENTS);
 		break;
 	case 'i':
 		model->layout.placement = IN_PLACE;
