@@ -7,6 +7,10 @@
 
 #include "internal.h"
 
+#ifdef KW_HAVE_SIG_ALG
+#include <crypto/sig.h>
+#endif
+
 int kt_open(struct kt_transform *transform, enum kt_type type, const char *name)
 {
 	struct crypto_tfm *base;
