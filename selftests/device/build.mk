@@ -3,7 +3,8 @@ DEVICE_TESTS := $(basename $(wildcard selftests/device/*.c))
 DEVICE_TEST_LIB := $(B)/selftests/device/libdevice.a
 
 OUTPUTS += selftests/device/libdevice.a $(DEVICE_TESTS)
-selftests/device/libdevice.a.srcs := $(wildcard selftests/device/lib/*.c) selftests/lib/cavp.c
+selftests/device/libdevice.a.srcs := $(wildcard selftests/device/lib/*.c) \
+	selftests/crypto/bytes.c selftests/lib/cavp.c
 
 define device_test
 $(1).srcs := $(1).c

@@ -119,7 +119,7 @@ CARD_TEST(a_changed_gcm_message_gives_bad_tag_and_no_plaintext)
 		struct request changed = decryption;
 		struct result result;
 
-		changed.src = bytes_flip(decryption.src, i);
+		changed.src = bytes_with_bit_flipped(decryption.src, i);
 		result = card_run(card, changed);
 		ASSERT_STATUS(BAD_TAG, result);
 		ASSERT_TRUE(all_bytes_are(result.dst.data, result.dst.length, 0));

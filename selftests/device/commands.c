@@ -82,8 +82,8 @@ CARD_TEST(a_keys_header_must_describe_its_bytes)
 		bytes_slice(good, 0, sizeof(struct kw_key_header) - 1),
 		bytes_slice(good, 0, good.length - 1),
 		bytes_join(good, bytes_zero(1)),
-		bytes_flip(good, offsetof(struct kw_key_header, reserved)),
-		bytes_flip(good, offsetof(struct kw_key_header, length) + 1),
+		bytes_with_bit_flipped(good, offsetof(struct kw_key_header, reserved)),
+		bytes_with_bit_flipped(good, offsetof(struct kw_key_header, length) + 1),
 		bytes_join(good, bytes_zero(UINT16_MAX - good.length)),
 	};
 

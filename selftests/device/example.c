@@ -6,13 +6,12 @@
 #define HEADING	      "A worked example\n"
 
 /* A dump is an address, two spaces, and bytes with one space between them. */
-static struct bytes dumped_bytes(const char *text)
+static struct bytes dumped_bytes(char *text)
 {
-	const char *comment = strstr(text, "  ");
+	char *end = strstr(text, "  ") ?: strchrnul(text, '\n');
 
-	return bytes_hex(
-		(char *)bytes_copy(text, comment ? (size_t)(comment - text) : strcspn(text, "\n"))
-			.data);
+	*end = '\0';
+	return bytes_hex(text);
 }
 
 CARD_TEST(the_worked_example_does_what_it_says)

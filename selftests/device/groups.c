@@ -45,8 +45,9 @@ CARD_TEST(ecdsa_interoperates_on_every_curve_with_every_digest_size)
 
 			ASSERT_TRUE(oracle_verifies(&key, no_params, first, digest));
 			EXPECT_STATUS(OK, run(card, KW_OP_VERIFY, public, both));
-			EXPECT_STATUS(BAD_SIGNATURE, run(card, KW_OP_VERIFY, public,
-							 bytes_flip(both, first.length)));
+			EXPECT_STATUS(BAD_SIGNATURE,
+				      run(card, KW_OP_VERIFY, public,
+					  bytes_with_bit_flipped(both, first.length)));
 		}
 	}
 }
@@ -158,7 +159,7 @@ CARD_TEST(a_point_off_the_curve_is_refused)
 	for (enum kw_key_type type = KW_KEY_P256; type <= KW_KEY_P521; type++) {
 		struct key key = ec_key(type), public = ec_public_key(&key);
 		struct bytes point = public.field[KW_EC_POINT];
-		struct bytes off = bytes_flip(point, point.length - 1);
+		struct bytes off = bytes_with_bit_flipped(point, point.length - 1);
 
 		EXPECT_STATUS(BAD_INPUT, run(card, KW_OP_AGREE, key, off));
 		EXPECT_STATUS(BAD_INPUT, run(card, KW_OP_AGREE, key, bytes_zero(point.length)));
@@ -190,7 +191,8 @@ CARD_TEST(x25519_refuses_points_of_small_order_and_wrong_sizes)
 	struct key key = ec_key(KW_KEY_X25519);
 
 	EXPECT_STATUS(BAD_INPUT, run(card, KW_OP_AGREE, key, bytes_zero(32)));
-	EXPECT_STATUS(BAD_INPUT, run(card, KW_OP_AGREE, key, bytes_flip(bytes_zero(32), 0)));
+	EXPECT_STATUS(BAD_INPUT,
+		      run(card, KW_OP_AGREE, key, bytes_with_bit_flipped(bytes_zero(32), 0)));
 	EXPECT_STATUS(BAD_LENGTH, run(card, KW_OP_AGREE, key, bytes_random(31)));
 	key.field[KW_EC_PRIVATE].length--;
 	EXPECT_STATUS(BAD_KEY, run(card, KW_OP_PUBLIC, key, nothing));

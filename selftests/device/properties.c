@@ -86,7 +86,7 @@ CARD_TEST_WITH(rsa_rate_caps_all_engines_together, "rsa-rate=100,engines=4")
 	EXPECT_GE(now_ns() - start, 200 * MILLISECOND);
 }
 
-/* Were these capped too, the test would take minutes. */
+/* Were these capped too, the test would run out of time. */
 CARD_TEST_WITH(rsa_rate_leaves_public_and_bulk_work_alone, "rsa-rate=1")
 {
 	struct kw_command private = rsa_command(card, KW_OP_RSA_DECRYPT);
@@ -102,7 +102,7 @@ CARD_TEST_WITH(rsa_rate_leaves_public_and_bulk_work_alone, "rsa-rate=1")
 	EXPECT_LT(card_read64(card, KW_REG_COMPLETED(KW_CLASS_PUBKEY)), 100 + queue->depth);
 }
 
-/* Were the delays to add up, the test would take minutes. */
+/* Were the delays to add up, the test would run out of time. */
 CARD_TEST_WITH(latency_delays_completions_but_not_the_engine, "latency-us=100000,queue-depth=1024")
 {
 	uint64_t start = now_ns();

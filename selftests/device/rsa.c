@@ -81,7 +81,7 @@ CARD_TEST(a_wrong_crt_value_never_gives_a_wrong_signature)
 		struct key damaged = key;
 		struct result result;
 
-		damaged.field[i] = bytes_flip(key.field[i], 9);
+		damaged.field[i] = bytes_with_bit_flipped(key.field[i], 9);
 		result = run(card, KW_OP_SIGN, damaged, pkcs1_sha256, digest);
 		EXPECT_TRUE(result.status == KW_STATUS_BAD_KEY ||
 			    bytes_equal(signature, result.out));
@@ -134,10 +134,10 @@ CARD_TEST(pkcs1_signatures_match_libcrypto_for_every_hash)
 
 		ASSERT_BYTES(signature, run(card, KW_OP_SIGN, key, params, digest).out);
 		EXPECT_STATUS(OK, run(card, KW_OP_VERIFY, key, params, both));
-		EXPECT_STATUS(BAD_SIGNATURE,
-			      run(card, KW_OP_VERIFY, key, params, bytes_flip(both, 7)));
 		EXPECT_STATUS(BAD_SIGNATURE, run(card, KW_OP_VERIFY, key, params,
-						 bytes_flip(both, both.length - 1)));
+						 bytes_with_bit_flipped(both, 7)));
+		EXPECT_STATUS(BAD_SIGNATURE, run(card, KW_OP_VERIFY, key, params,
+						 bytes_with_bit_flipped(both, both.length - 1)));
 	}
 }
 
@@ -229,7 +229,7 @@ CARD_TEST(bad_oaep_padding_gives_bad_tag_and_no_plaintext)
 	params.label_length = label.length;
 	for (size_t i = 126; i < src.length; i++) {
 		struct result result = run(card, KW_OP_RSA_DECRYPT, key, params,
-					   bytes_flip(src, i));
+					   bytes_with_bit_flipped(src, i));
 
 		EXPECT_STATUS(BAD_TAG, result);
 		EXPECT_TRUE(all_bytes_are(result.dst.data, result.dst.length, UNTOUCHED));
@@ -320,7 +320,7 @@ CARD_TEST(a_long_modulus_works_with_a_long_exponent)
 	ASSERT_BYTES(digest, oracle_rsa_decrypt(&key, oaep, ciphertext, bytes_zero(0)));
 	EXPECT_STATUS(OK, run(card, KW_OP_VERIFY, key, pkcs1_sha256, both));
 	EXPECT_STATUS(BAD_SIGNATURE,
-		      run(card, KW_OP_VERIFY, key, pkcs1_sha256, bytes_flip(both, 9)));
+		      run(card, KW_OP_VERIFY, key, pkcs1_sha256, bytes_with_bit_flipped(both, 9)));
 }
 
 TEST_HARNESS_MAIN

@@ -295,9 +295,10 @@ static void act_once(struct driver *driver)
 
 void act_at_random(struct card *card, struct tally *tally)
 {
-	struct driver driver = { card, tally, { card->queue[0], card->queue[1] }, KW_CLASSES };
+	struct driver driver = { .card = card, .tally = tally, .pair_count = KW_CLASSES };
 	uint32_t cause;
 
+	memcpy(driver.pairs, card->queue, sizeof(card->queue));
 	for (unsigned int count = random_below(MAX_ACTIONS); count; count--)
 		act_once(&driver);
 	/* Otherwise the next reset finds work in flight. */

@@ -185,7 +185,6 @@ static void check_cipher(struct request request)
 	}
 	expected = oracle_encrypt(&request);
 	CHECK(bytes_equal(expected, ciphertext));
-	free(expected.data);
 }
 
 static void run_step(struct bytes *input)
@@ -224,6 +223,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (int i = 0; i < MAX_STEPS && input.length; i++)
 		run_step(&input);
 	host_forget_keys();
+	bytes_release(0);
 	return 0;
 }
 

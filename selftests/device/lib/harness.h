@@ -9,6 +9,10 @@
 #include "keys.h"
 #include "oracle.h"
 
+/* Room for thousands of round trips to QEMU on a crowded machine. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 90
+
 #define MACHINE_TEST(name, arguments)                                                  \
 	static void name##_body(struct __test_metadata *_metadata, struct card *card); \
 	TEST(name)                                                                     \

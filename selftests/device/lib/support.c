@@ -79,10 +79,7 @@ void random_fill(void *data, size_t length)
 
 struct bytes bytes_zero(size_t length)
 {
-	struct bytes bytes = { calloc(1, length + 1), length };
-
-	MUST(bytes.data);
-	return bytes;
+	return bytes_filled(length, 0);
 }
 
 struct bytes bytes_random(size_t length)
@@ -90,15 +87,6 @@ struct bytes bytes_random(size_t length)
 	struct bytes bytes = bytes_zero(length);
 
 	random_fill(bytes.data, length);
-	return bytes;
-}
-
-struct bytes bytes_copy(const void *data, size_t length)
-{
-	struct bytes bytes = bytes_zero(length);
-
-	if (length)
-		memcpy(bytes.data, data, length);
 	return bytes;
 }
 
@@ -110,37 +98,6 @@ struct bytes bytes_hex(const char *hex)
 	MUST(OPENSSL_hexstr2buf_ex(bytes.data, bytes.length, &length, hex, ' '));
 	bytes.length = length;
 	return bytes;
-}
-
-struct bytes bytes_join(struct bytes first, struct bytes second)
-{
-	struct bytes both = bytes_zero(first.length + second.length);
-
-	if (first.length)
-		memcpy(both.data, first.data, first.length);
-	if (second.length)
-		memcpy(both.data + first.length, second.data, second.length);
-	return both;
-}
-
-struct bytes bytes_slice(struct bytes whole, size_t offset, size_t length)
-{
-	MUST(offset + length <= whole.length);
-	return (struct bytes){ whole.data + offset, length };
-}
-
-struct bytes bytes_flip(struct bytes original, size_t index)
-{
-	struct bytes changed = bytes_copy(original.data, original.length);
-
-	MUST(index < changed.length);
-	changed.data[index] ^= 1;
-	return changed;
-}
-
-bool bytes_equal(struct bytes a, struct bytes b)
-{
-	return a.length == b.length && (!a.length || !memcmp(a.data, b.data, a.length));
 }
 
 bool all_bytes_are(const void *data, size_t length, uint8_t value)

@@ -3,9 +3,7 @@
 #ifndef KEYWAY_DEVICE_SUPPORT_H
 #define KEYWAY_DEVICE_SUPPORT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "selftests/crypto/bytes.h"
 
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
@@ -40,20 +38,9 @@ uint64_t random_u64(void);
 uint32_t random_below(uint32_t limit);
 void random_fill(void *data, size_t length);
 
-/* Each test is a short process of its own, so these are never freed. */
-struct bytes {
-	uint8_t *data;
-	size_t length;
-};
-
 struct bytes bytes_zero(size_t length);
 struct bytes bytes_random(size_t length);
-struct bytes bytes_copy(const void *data, size_t length);
 struct bytes bytes_hex(const char *hex);
-struct bytes bytes_join(struct bytes first, struct bytes second);
-struct bytes bytes_slice(struct bytes whole, size_t offset, size_t length);
-struct bytes bytes_flip(struct bytes original, size_t index);
-bool bytes_equal(struct bytes a, struct bytes b);
 bool all_bytes_are(const void *data, size_t length, uint8_t value);
 
 #endif /* KEYWAY_DEVICE_SUPPORT_H */
