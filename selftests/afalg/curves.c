@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/* libkeyway's key agreement and ECDSA, against libcrypto. */
+#include "expect.h"
+
+FIXTURE(group)
+{
+	EVP_PKEY *pkey;
+	struct value p, private_value, out;
+	struct keyway_field fields[KEYWAY_DH_PRIVATE + 1];
+	size_t private_index;
+	struct keyway_key *key;
+	struct counters before;
+};
+
+FIXTURE_VARIANT(group)
+{
+	enum keyway_key_type type;
+	const char *name;
+};
+
+FIXTURE_VARIANT_ADD(group, p256){ KEYWAY_KEY_P256, "P-256" };
+FIXTURE_VARIANT_ADD(group, p384){ KEYWAY_KEY_P384, "P-384" };
+FIXTURE_VARIANT_ADD(group, x25519){ KEYWAY_KEY_X25519, "X25519" };
+FIXTURE_VARIANT_ADD(group, dh1536){ KEYWAY_KEY_DH, "modp_1536" };
+FIXTURE_VARIANT_ADD(group, dh8192){ KEYWAY_KEY_DH, "ffdhe8192" };
+
+FIXTURE_SETUP(group)
+{
+	self->pkey = oracle_generate(variant->name);
+	self->private_value = oracle_private(self->pkey);
+	if (variant->type == KEYWAY_KEY_DH) {
+		self->p = oracle_number(self->pkey, "p");
+		self->fields[KEYWAY_DH_P] = (struct keyway_field){ BYTES(self->p) };
+		self->fields[KEYWAY_DH_G] = (struct keyway_field){ "\2", 1 };
+		self->private_index = KEYWAY_DH_PRIVATE;
+	}
+	self->fields[self->private_index] = (struct keyway_field){ BYTES(self->private_value) };
+	ASSERT_EQ(0, keyway_key_import(context(), variant->type, self->fields,
+				       self->private_index + 1, &self->key));
+	self->before = counters_read();
+}
+
+FIXTURE_TEARDOWN(group)
+{
+	keyway_key_close(self->key);
+}
+
+static struct value generate(struct __test_metadata *_metadata, FIXTURE_DATA(group) * self,
+			     enum keyway_key_type type, struct keyway_key **key)
+{
+	struct value public_value;
+	ssize_t length;
+
+	ASSERT_EQ(0, keyway_key_generate(context(), type, self->fields, self->private_index, key));
+	length = keyway_key_public(*key, ROOM(public_value));
+	ASSERT_GT(length, 0);
+	public_value.length = length;
+	return public_value;
+}
+
+TEST_F(group, imported_and_generated_keys_agree_with_libcrypto)
+{
+	struct value ours = oracle_public(self->pkey), theirs, secret, third;
+	struct keyway_key *fresh, *another;
+
+	theirs = generate(_metadata, self, variant->type, &fresh);
+	third = generate(_metadata, self, variant->type, &another);
+	EXPECT_NE(0, memcmp(third.data, BYTES(theirs)));
+
+	secret = oracle_agree(self->pkey, &theirs);
+	EXPECT_RESULT(keyway_key_public(self->key, ROOM(self->out)), self->out, ours);
+	EXPECT_RESULT(keyway_agree(self->key, BYTES(theirs), ROOM(self->out)), self->out, secret);
+	EXPECT_RESULT(keyway_agree(fresh, BYTES(ours), ROOM(self->out)), self->out, secret);
+	EXPECT_ON_CARD(self->before, 5);
+}
+
+/* The card searches for the case, being far the faster; libcrypto then confirms it. */
+TEST_F(group, a_secret_that_starts_with_zero_keeps_its_size)
+{
+	struct value peer, secret = { .data = { 1 } };
+	struct keyway_key *fresh;
+
+	if (variant->type == KEYWAY_KEY_DH) {
+		self->fields[KEYWAY_DH_PRIVATE] = (struct keyway_field){ "\11", 1 };
+		ASSERT_EQ(0, keyway_key_import(context(), KEYWAY_KEY_DH, self->fields, 4, &fresh));
+		secret = (struct value){ .length = self->p.length };
+		secret.data[secret.length - 2] = 2; /* 2 to the 9th */
+		EXPECT_RESULT(keyway_key_public(fresh, ROOM(self->out)), self->out, secret);
+		EXPECT_RESULT(keyway_agree(fresh, "\2", 1, ROOM(self->out)), self->out, secret);
+		EXPECT_ON_CARD(self->before, 2);
+		return;
+	}
+
+	for (int tries = 0; secret.data[0]; tries++) {
+		ASSERT_LT(tries, 10000);
+		peer = generate(_metadata, self, variant->type, &fresh);
+		keyway_key_close(fresh);
+		ASSERT_EQ(keyway_key_size(self->key),
+			  keyway_agree(self->key, BYTES(peer), ROOM(secret)));
+	}
+	secret = oracle_agree(self->pkey, &peer);
+	EXPECT_RESULT(keyway_agree(self->key, BYTES(peer), ROOM(self->out)), self->out, secret);
+	EXPECT_ON_CARD(self->before, 3);
+}
+
+TEST_F(group, a_bad_peer_leaves_the_key_usable)
+{
+	struct value good = oracle_public(self->pkey), secret = oracle_agree(self->pkey, &good);
+	struct value bad = { .length = good.length }, out;
+	struct keyway_key *key = self->key;
+
+	EXPECT_EQ(-EINVAL, keyway_agree(key, BYTES(bad), ROOM(out)));
+	if (variant->type == KEYWAY_KEY_X25519) {
+		bad.data[0] = 1; /* of small order */
+	} else {
+		bad = variant->type == KEYWAY_KEY_DH ? self->p : good;
+		bad.data[bad.length - 1] ^= 1; /* p - 1, or off the curve */
+	}
+	EXPECT_EQ(-EINVAL, keyway_agree(key, BYTES(bad), ROOM(out)));
+	EXPECT_EQ(-EINVAL, keyway_agree(key, good.data, 0, ROOM(out)));
+	EXPECT_EQ(-EOVERFLOW, keyway_agree(key, BYTES(good), out.data, secret.length - 1));
+	EXPECT_EQ(-EOVERFLOW, keyway_key_public(key, out.data, good.length - 1));
+	EXPECT_EQ(-EINVAL, keyway_encrypt(key, NULL, BYTES(good), ROOM(out)));
+
+	self->before = counters_read();
+	EXPECT_RESULT(keyway_agree(key, BYTES(good), ROOM(out)), out, secret);
+	EXPECT_ON_CARD(self->before, 1);
+}
+
+TEST_F(group, a_private_value_of_zero_or_none_is_refused)
+{
+	struct keyway_key *key;
+
+	self->fields[self->private_index] = (struct keyway_field){ "", 1 };
+	for (size_t count = self->private_index; count <= self->private_index + 1; count++)
+		EXPECT_EQ(-EINVAL,
+			  keyway_key_import(context(), variant->type, self->fields, count, &key));
+}
+
+static void check_ecdsa(struct __test_metadata *_metadata, enum keyway_key_type type,
+			const char *name)
+{
+	EVP_PKEY *pkey = oracle_generate(name);
+	struct value point = oracle_public(pkey), private_value = oracle_private(pkey);
+	struct keyway_field fields[] = { {}, { BYTES(point) } };
+	struct value digest = pattern_value(32, 1), good, zeros = { .length = point.length };
+	struct keyway_key *key, *private_key;
+	struct counters before;
+
+	do {
+		good = oracle_sign(pkey, NULL, &digest);
+	} while (good.data[0] && good.data[good.length / 2]);
+
+	ASSERT_EQ(0, keyway_key_import(context(), type, fields, 2, &key));
+	before = counters_read();
+	EXPECT_EQ(-EKEYREJECTED, keyway_verify(key, NULL, BYTES(digest), BYTES(zeros)));
+	EXPECT_EQ(-EKEYREJECTED, keyway_verify(key, NULL, digest.data, 20, BYTES(good)));
+	EXPECT_EQ(-EINVAL, keyway_verify(key, NULL, digest.data, 65, BYTES(good)));
+	EXPECT_EQ(0, keyway_verify(key, NULL, BYTES(digest), BYTES(good)));
+
+	fields[KEYWAY_EC_PRIVATE] = (struct keyway_field){ BYTES(private_value) };
+	ASSERT_EQ(0, keyway_key_import(context(), type, fields, 1, &private_key));
+	EXPECT_EQ(0, keyway_verify(private_key, NULL, BYTES(digest), BYTES(good)));
+	EXPECT_EQ(-EOPNOTSUPP, keyway_sign(private_key, NULL, BYTES(digest), ROOM(good)));
+	EXPECT_ON_CARD(before, 4);
+
+	point.data[5] ^= 1;
+	EXPECT_EQ(-EINVAL, keyway_key_import(context(), type, fields, 2, &key));
+}
+
+TEST(ecdsa_p256_accepts_only_good_signatures_with_leading_zeros)
+{
+	check_ecdsa(_metadata, KEYWAY_KEY_P256, "P-256");
+}
+
+TEST(ecdsa_p384_accepts_only_good_signatures_with_leading_zeros)
+{
+	check_ecdsa(_metadata, KEYWAY_KEY_P384, "P-384");
+}
+
+TEST_HARNESS_MAIN
