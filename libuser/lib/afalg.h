@@ -20,7 +20,7 @@ struct kw_bulk {
 	struct keyway *keyway;
 	struct kcapi_handle *transform;
 	bool is_aead;
-	_Atomic(struct kw_channel *) spare;
+	struct kw_channel *_Atomic spare;
 };
 
 /* An accepted socket, which one thread of one process has to itself until it gives it back. */

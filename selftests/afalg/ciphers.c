@@ -23,10 +23,12 @@ FIXTURE_VARIANT(mode)
 	size_t key_length, step;
 };
 
-FIXTURE_VARIANT_ADD(mode, ecb){ KEYWAY_AES_ECB, "aes-128-ecb", 16, 16 };
-FIXTURE_VARIANT_ADD(mode, cbc){ KEYWAY_AES_CBC, "aes-256-cbc", 32, 16 };
-FIXTURE_VARIANT_ADD(mode, ctr){ KEYWAY_AES_CTR, "aes-192-ctr", 24, 1 };
-FIXTURE_VARIANT_ADD(mode, xts){ KEYWAY_AES_XTS, "aes-256-xts", 64, 1 };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(mode, ecb) { KEYWAY_AES_ECB, "aes-128-ecb", 16, 16 };
+FIXTURE_VARIANT_ADD(mode, cbc) { KEYWAY_AES_CBC, "aes-256-cbc", 32, 16 };
+FIXTURE_VARIANT_ADD(mode, ctr) { KEYWAY_AES_CTR, "aes-192-ctr", 24, 1 };
+FIXTURE_VARIANT_ADD(mode, xts) { KEYWAY_AES_XTS, "aes-256-xts", 64, 1 };
+/* clang-format on */
 
 FIXTURE_SETUP(mode)
 {
@@ -92,11 +94,8 @@ TEST_F(mode, only_chaining_modes_continue_through_the_iv)
 	ASSERT_EQ(0, keyway_cipher_encrypt(self->cipher, iv.data, self->plain, 32, self->out));
 	ASSERT_EQ(0, keyway_cipher_encrypt(self->cipher, iv.data, self->plain + 32, 64,
 					   self->out + 32));
-	if (chains) {
-		EXPECT_EQ(0, memcmp(self->out, self->expected, 96));
-	} else {
-		EXPECT_EQ(0, memcmp(iv.data, BYTES(self->iv)));
-	}
+	EXPECT_EQ(0, chains ? memcmp(self->out, self->expected, 96) :
+			      memcmp(iv.data, BYTES(self->iv)));
 	EXPECT_ON_CARD(self->before, 2);
 }
 
@@ -144,9 +143,11 @@ FIXTURE_VARIANT(gcm)
 	size_t tag;
 };
 
-FIXTURE_VARIANT_ADD(gcm, tag4){ 4 };
-FIXTURE_VARIANT_ADD(gcm, tag13){ 13 };
-FIXTURE_VARIANT_ADD(gcm, tag16){ 16 };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(gcm, tag4) { 4 };
+FIXTURE_VARIANT_ADD(gcm, tag13) { 13 };
+FIXTURE_VARIANT_ADD(gcm, tag16) { 16 };
+/* clang-format on */
 
 FIXTURE_SETUP(gcm)
 {

@@ -19,9 +19,11 @@ FIXTURE_VARIANT(rsa)
 	size_t fields;
 };
 
-FIXTURE_VARIANT_ADD(rsa, 1024_without_crt){ 1024, KEYWAY_RSA_P };
-FIXTURE_VARIANT_ADD(rsa, 2056){ 2056, RSA_FIELDS };
-FIXTURE_VARIANT_ADD(rsa, 4096){ 4096, RSA_FIELDS };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(rsa, 1024_without_crt) { 1024, KEYWAY_RSA_P };
+FIXTURE_VARIANT_ADD(rsa, 2056) { 2056, RSA_FIELDS };
+FIXTURE_VARIANT_ADD(rsa, 4096) { 4096, RSA_FIELDS };
+/* clang-format on */
 
 FIXTURE_SETUP(rsa)
 {

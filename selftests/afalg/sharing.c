@@ -64,8 +64,10 @@ FIXTURE_VARIANT(shared)
 	bool bulk;
 };
 
-FIXTURE_VARIANT_ADD(shared, cbc){ true };
-FIXTURE_VARIANT_ADD(shared, rsa){ false };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(shared, cbc) { true };
+FIXTURE_VARIANT_ADD(shared, rsa) { false };
+/* clang-format on */
 
 FIXTURE_SETUP(shared)
 {
@@ -73,13 +75,11 @@ FIXTURE_SETUP(shared)
 	struct value secret = pattern_value(32, 1);
 	EVP_PKEY *pkey = oracle_rsa_key(1024);
 
-	if (!variant->bulk) {
-		ASSERT_EQ(0, import_rsa(context(), pkey, RSA_FIELDS, &key));
-	} else if (ciphers_are_reachable()) {
-		ASSERT_EQ(0, keyway_cipher_open(context(), KEYWAY_AES_CBC, BYTES(secret), &cipher));
-	} else {
+	if (variant->bulk && !ciphers_are_reachable())
 		SKIP(return, NO_CIPHERS);
-	}
+	ASSERT_EQ(0, variant->bulk ?
+			     keyway_cipher_open(context(), KEYWAY_AES_CBC, BYTES(secret), &cipher) :
+			     import_rsa(context(), pkey, RSA_FIELDS, &key));
 
 	for (struct job *job = jobs; job < jobs + WORKERS; job++) {
 		job->in = job->expected = pattern_value(cipher ? 1024 : 32, job - jobs);

@@ -138,14 +138,16 @@ FIXTURE_VARIANT(cavp)
 	enum cavp_verdict (*run)(const struct cavp_case *vector);
 };
 
-FIXTURE_VARIANT_ADD(cavp, ecb){ CAVP_AES_ECB, run_cipher };
-FIXTURE_VARIANT_ADD(cavp, cbc){ CAVP_AES_CBC, run_cipher };
-FIXTURE_VARIANT_ADD(cavp, xts){ CAVP_AES_XTS, run_cipher };
-FIXTURE_VARIANT_ADD(cavp, gcm){ CAVP_AES_GCM, run_gcm };
-FIXTURE_VARIANT_ADD(cavp, rsa_raw){ CAVP_RSA_RAW, run_rsa };
-FIXTURE_VARIANT_ADD(cavp, rsa_pkcs1){ CAVP_RSA_PKCS1_SIGN, run_rsa };
-FIXTURE_VARIANT_ADD(cavp, ecdsa){ CAVP_ECDSA_VERIFY, run_ecdsa };
-FIXTURE_VARIANT_ADD(cavp, ecdh){ CAVP_ECDH, run_ecdh };
+/* clang-format off */
+FIXTURE_VARIANT_ADD(cavp, ecb) { CAVP_AES_ECB, run_cipher };
+FIXTURE_VARIANT_ADD(cavp, cbc) { CAVP_AES_CBC, run_cipher };
+FIXTURE_VARIANT_ADD(cavp, xts) { CAVP_AES_XTS, run_cipher };
+FIXTURE_VARIANT_ADD(cavp, gcm) { CAVP_AES_GCM, run_gcm };
+FIXTURE_VARIANT_ADD(cavp, rsa_raw) { CAVP_RSA_RAW, run_rsa };
+FIXTURE_VARIANT_ADD(cavp, rsa_pkcs1) { CAVP_RSA_PKCS1_SIGN, run_rsa };
+FIXTURE_VARIANT_ADD(cavp, ecdsa) { CAVP_ECDSA_VERIFY, run_ecdsa };
+FIXTURE_VARIANT_ADD(cavp, ecdh) { CAVP_ECDH, run_ecdh };
+/* clang-format on */
 
 FIXTURE_SETUP(cavp)
 {
