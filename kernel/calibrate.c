@@ -29,7 +29,7 @@ struct kw_cost {
 	s64 large;
 };
 
-/* A request to a card. All share their buffers, as the result is not used. */
+/* A request to a card. */
 struct kw_trial {
 	struct kw_request req;
 	struct crypto_wait wait;
@@ -173,12 +173,14 @@ static const struct kw_request_ops kw_trial_ops = { .complete = kw_card_done };
 static int kw_submit_trial(struct kw_bench *bench, struct kw_trial *trial, u32 length, u8 options)
 {
 	u8 tag_length = bench->cipher->type == KW_AEAD ? AES_BLOCK_SIZE : 0;
+	/* Small trials run together, each in cache lines of its own. */
+	u32 offset = (trial - bench->trials) * (KW_LARGE / KW_BATCH);
 
 	trial->req = (struct kw_request){
 		.ops = &kw_trial_ops,
 		.key = &bench->key,
-		.src = { .sg = &bench->src, .length = length },
-		.dst = { .sg = &bench->dst, .length = length + tag_length },
+		.src = { .sg = &bench->src, .offset = offset, .length = length },
+		.dst = { .sg = &bench->dst, .offset = offset, .length = length + tag_length },
 		.params.cipher.tag_length = tag_length,
 		.capability = bench->cipher->capability,
 		.opcode = bench->cipher->opcode,

@@ -285,7 +285,7 @@ irqreturn_t kw_queue_interrupt(int irq, void *data)
  * complete it meanwhile, so it is found again by its id. Bottom halves stay off:
  * no interrupt is armed, and being preempted would leave the queue unattended.
  */
-static enum kw_outcome kw_poll(struct kw_queue *queue, u32 poll_ns)
+static enum kw_outcome kw_poll(struct kw_queue *queue, u32 poll_ns) __must_hold(&queue->lock)
 {
 	u32 position = queue->head, id = le32_to_cpu(kw_command_at(queue, position)->id);
 	enum kw_outcome outcome = KW_QUEUED;
@@ -313,6 +313,7 @@ static enum kw_outcome kw_poll(struct kw_queue *queue, u32 poll_ns)
 
 /* Tells the card of the command just placed, and arranges to hear its answer. */
 static enum kw_outcome kw_launch(struct kw_queue *queue, struct kw_submission how)
+	__must_hold(&queue->lock)
 {
 	u32 outstanding = queue->tail - queue->head;
 	bool poll = how.poll_ns && outstanding == 1;

@@ -43,6 +43,8 @@ apt_install() {
 	# A source that has nothing to do with us may be down. If ours is, the install says so.
 	"${apt[@]}" update || true
 	[[ -z $(ls /var/lib/dpkg/updates) ]] || "${sudo[@]}" dpkg --configure -a || true
+	# An interrupted install can leave a package unpacked without its dependencies.
+	"${apt[@]}" check 2>/dev/null || "${apt[@]}" -f install -y --no-install-recommends --no-remove
 	"${apt[@]}" install -y --no-install-recommends --no-remove "$@"
 }
 
@@ -51,13 +53,11 @@ mirror() {
 	local uri
 
 	# shellcheck disable=SC2016
-	uri=$(apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' |
+	uri=$(apt-get indextargets --format '$(RELEASE) $(COMPONENT) $(REPO_URI) $(ORIGIN)' |
 		awk -v suite="^(bookworm|trixie|stable|oldstable)$1\$" \
-			'$1 ~ suite && (!uri || $2 ~ /\/debian(-security)?\/$/ && !exact) {
-				uri = $2
-				exact = uri ~ /\/debian(-security)?\/$/
-			}
-			END { print uri }')
+			'$1 ~ suite && $2 == "main" && $3 !~ /^cdrom/ && $4 == "Debian" && !found++ {
+				print $3
+			}')
 	echo "${uri:-http://deb.debian.org/debian$1}"
 }
 

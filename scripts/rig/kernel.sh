@@ -109,6 +109,8 @@ adopt_kernel() {
 		mv "lib/modules/$release" modules
 	else
 		ln -s "/boot/vmlinuz-$release" vmlinuz
-		ln -s "/lib/modules/$release" modules
+		# A copy, because the guest mounts over /lib/modules.
+		cp -a "/lib/modules/$release/." modules
+		trim_modules modules
 	fi
 }

@@ -51,7 +51,7 @@ start_qemu() {
 }
 
 watch_qemu() {
-	local event
+	local event begun=''
 
 	migrated=
 	while kill -0 "$qemu_pid" 2>/dev/null; do
@@ -61,7 +61,9 @@ watch_qemu() {
 			return
 		fi
 		[[ ! -s $run/status ]] || return 0
-		read -r -t 0.1 -u "$control_out" event || continue
+		# The time can run out in the middle of a line.
+		read -r -t 0.1 -u "$control_out" event || { begun+=$event && continue; }
+		event=$begun$event begun=''
 		if [[ $event == *'"MIGRATION"'*'"completed"'* && -e $run/state ]]; then
 			migrated=yes
 			return

@@ -131,6 +131,15 @@ offload_named_is_named() {
 	expect_problem 'offload=named'
 }
 
+a_sysctl_that_closes_af_alg_is_named() {
+	local restrict=/proc/sys/crypto/af_alg_restrict
+
+	[[ -e $restrict ]] || skip "this kernel has no crypto.af_alg_restrict"
+	defer write_to "$restrict" "$(<"$restrict")"
+	write_to "$restrict" 2
+	expect_problem 'cannot open AF_ALG sockets.*af_alg_restrict=1'
+}
+
 a_missing_card_is_named() {
 	local card
 
@@ -147,6 +156,7 @@ wait_until kernel_has_tested_us
 run_cases a_healthy_system_has_no_problem \
 	thresholds_are_shown_only_when_they_apply \
 	af_alg_is_probed \
+	a_sysctl_that_closes_af_alg_is_named \
 	an_offline_card_is_named \
 	a_failed_card_is_named_with_its_fault \
 	a_card_without_our_driver_can_be_won_back \

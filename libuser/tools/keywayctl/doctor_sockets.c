@@ -62,12 +62,19 @@ static void explain_pubkey_refusal(const struct algorithm *ours, int error)
 		advise("run 'modprobe algif_keyway'");
 	} else {
 		find(FINDING_PROBLEM, "AF_ALG refuses %s: %s", ours->driver, strerror(error));
-		if (sysfs_read_number(AT_FDCWD, RESTRICT_FILE, &value) &&
-		    value == RESTRICT_EVERYTHING)
-			advise("run 'sysctl crypto.af_alg_restrict=1'");
-		else
-			advise("see the kernel log, and any security module's");
+		advise("see the kernel log, and any security module's");
 	}
+}
+
+static void explain_no_sockets(void)
+{
+	uint64_t value = 0;
+
+	find(FINDING_PROBLEM, "this process cannot open AF_ALG sockets");
+	if (sysfs_read_number(AT_FDCWD, RESTRICT_FILE, &value) && value == RESTRICT_EVERYTHING)
+		advise("run 'sysctl crypto.af_alg_restrict=1'");
+	else
+		advise("run 'modprobe af_alg', and check for a sandbox that forbids them");
 }
 
 static const struct {
@@ -99,8 +106,7 @@ void check_sockets(const struct algorithms *all)
 			continue;
 		error = try_binding(probes[i].type, ours->driver);
 		if (error == EAFNOSUPPORT) {
-			find(FINDING_PROBLEM, "this process cannot open AF_ALG sockets");
-			advise("run 'modprobe af_alg', and check for a sandbox that forbids them");
+			explain_no_sockets();
 			return;
 		}
 		if (error)
