@@ -16,6 +16,8 @@ describe_machine() {
 
 	# The emulated timers are too uneven on a busy host for the kernel's checks of them.
 	cmdline="console=ttyS0 loglevel=5 oops=panic panic=-1 no_timer_check tsc=reliable"
+	# A busy host must not look like a lock-up: allow two minutes, as for a hung task.
+	cmdline+=" watchdog_thresh=60 rcupdate.rcu_cpu_stall_timeout=120"
 	cmdline+=" sysrq_always_enabled printk.devkmsg=on"
 	# The guest turns them on once it is up, so that they test our drivers, not the kernel's.
 	[[ $kernel != debug ]] || cmdline+=" cryptomgr.noextratests=1 cryptomgr.fuzz_iterations=10"

@@ -14,6 +14,8 @@ runs_the_kernel_that_was_asked_for() {
 
 aes_instructions_are_in_use() {
 	grep -q aesni /proc/crypto
+	expect_eq "$(grep -A5 '^driver.*aesni' /proc/crypto | grep ^selftest | sort -u)" \
+		'selftest     : passed'
 }
 
 parameters_reach_a_module_that_is_loaded_later() {
