@@ -62,11 +62,10 @@ static int kw_register(struct kw_algorithm *algorithm)
 {
 	struct crypto_alg *base = kw_base(algorithm);
 
-	if (kw_policy.offload == KW_OFFLOAD_NAMED) {
+	/* This also loads the CPU's driver, without which even our lowest priority would win. */
+	algorithm->card_only = !crypto_has_alg(base->cra_name, 0, KW_SOFTWARE_MASK);
+	if (kw_policy.offload == KW_OFFLOAD_NAMED)
 		base->cra_priority = KW_PRIORITY_NAMED;
-		/* Load a CPU driver, or we would be chosen for being the only one. */
-		crypto_has_alg(base->cra_name, 0, KW_SOFTWARE_MASK);
-	}
 
 	switch (algorithm->type) {
 	case KW_SKCIPHER:

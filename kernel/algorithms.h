@@ -48,6 +48,7 @@ struct kw_algorithm {
 	u8 opcode;   /* of a cipher */
 	u8 key_type; /* of a public-key algorithm */
 	bool registered;
+	bool card_only; /* this kernel has no CPU driver for it */
 	union {
 		struct skcipher_alg skcipher;
 		struct aead_alg aead;

@@ -72,7 +72,6 @@ static int kw_run_on_cpu(struct kw_request *req, enum kw_fallback reason)
 	if (req->options & KW_REQ_INTERNAL)
 		return -ENODEV;
 
-	req->fallback = reason;
 	this_cpu_inc(kw_fallbacks[reason]);
 	trace_keyway_fallback(req, reason);
 	return req->ops->run_on_cpu(req);

@@ -11,8 +11,6 @@
 #include "number.h"
 #include "pubkey.h"
 
-#define KW_WAIT_FOR_CARD (KW_REQ_PREFER_CARD | KW_REQ_ACCEPTED)
-
 static struct workqueue_struct *kw_software_wq;
 
 #define to_pubkey_request(request) container_of(request, struct kw_pubkey_request, req)
@@ -45,14 +43,7 @@ static void kw_software_work(struct work_struct *work)
 	int err = pk->ctx->software(pk);
 
 	local_bh_disable();
-	/* The cards were only busy, and nothing else can do it: wait for one. */
-	if (err == -ENODEV && pk->req.fallback == KW_FALLBACK_FULL) {
-		WRITE_ONCE(pk->ctx->card_only_tag, pk->ctx->key.tag);
-		pk->req.options |= KW_WAIT_FOR_CARD;
-		err = kw_dispatch(&pk->req);
-	}
-	if (!kw_is_pending(err))
-		kw_pubkey_complete(&pk->req, err);
+	kw_pubkey_complete(&pk->req, err);
 	local_bh_enable();
 }
 
@@ -86,8 +77,9 @@ void kw_pubkey_begin(struct kw_pubkey_request *pk, struct kw_pubkey *ctx,
 		.opcode = opcode,
 		.options = kw_options_for(caller),
 	};
-	if (READ_ONCE(ctx->card_only_tag) == ctx->key.tag)
-		pk->req.options |= KW_WAIT_FOR_CARD;
+	/* With no CPU to overflow to, wait for a full card rather than fail. */
+	if (ctx->card_only || ctx->algorithm->card_only)
+		pk->req.options |= KW_REQ_PREFER_CARD | KW_REQ_ACCEPTED;
 }
 
 int kw_pubkey_set_output(struct kw_pubkey_request *pk, struct scatterlist *dst,

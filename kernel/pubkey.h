@@ -14,7 +14,7 @@ struct kw_pubkey {
 	/* Does a request with the kernel's own driver. May sleep. */
 	int (*software)(struct kw_pubkey_request *pk);
 	struct kw_key key;
-	u64 card_only_tag; /* a key that the kernel was found to have no driver for */
+	bool card_only;	   /* the CPU's driver refuses this key */
 	unsigned int size; /* of the modulus or a coordinate, in bytes */
 };
 

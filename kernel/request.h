@@ -78,7 +78,6 @@ struct kw_request {
 	/* For dispatch and the queues. */
 	u8 evictions;
 	u8 outcome;
-	u8 fallback;	  /* why it was given to run_on_cpu */
 	bool owes_notice; /* the caller was told -EBUSY, and not yet -EINPROGRESS */
 	bool in_place;
 	u16 status;

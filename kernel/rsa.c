@@ -120,15 +120,12 @@ static int kw_rsa_decrypt(struct akcipher_request *caller)
 	return kw_rsa_crypt(caller, KW_OP_RSA_DECRYPT, KW_RSA_D);
 }
 
-/* A key too small for the card is valid if the CPU's driver takes it. */
-static int kw_check_small_key(const struct kw_number *fields)
+/* rsa-generic takes only a few sizes, which it counts in whole words. */
+static bool kw_generic_takes(struct kw_number n)
 {
-	struct crypto_akcipher *tfm = kw_generic_rsa(fields, 2);
+	unsigned int bits = round_up(n.length, sizeof(long)) * BITS_PER_BYTE;
 
-	if (IS_ERR(tfm))
-		return PTR_ERR(tfm) == -ENOMEM ? -ENOMEM : -EINVAL;
-	crypto_free_akcipher(tfm);
-	return 0;
+	return bits % (bits <= 2048 ? 512 : 1024) == 0;
 }
 
 static int kw_rsa_adopt(struct kw_pubkey *ctx, const struct rsa_key *raw)
@@ -154,11 +151,13 @@ static int kw_rsa_adopt(struct kw_pubkey *ctx, const struct rsa_key *raw)
 			count = KW_RSA_P;
 	}
 
-	err = small ? kw_check_small_key(fields) : 0;
-	err = err ?: kw_key_set_fields(&ctx->key, KW_KEY_RSA, fields, count);
+	if (small && !kw_generic_takes(n))
+		return -EINVAL;
+	err = kw_key_set_fields(&ctx->key, KW_KEY_RSA, fields, count);
 	if (err)
 		return err;
 	ctx->key.cpu_only |= small;
+	ctx->card_only = !kw_generic_takes(n);
 	ctx->size = n.length;
 	return 0;
 }

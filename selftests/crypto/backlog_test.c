@@ -85,8 +85,6 @@ static bool waits_unannounced(const struct transform *transform, struct sample s
 	uint64_t before = card_counter(0, "stats/backlogged");
 	bool right = true;
 
-	/* Whether software takes a key is learnt from the first overflow, which is counted. */
-	run_load(transform, &sample, load);
 	start_counting();
 	for (unsigned int flags = 0; flags <= KT_MAY_BACKLOG; flags += KT_MAY_BACKLOG) {
 		struct kt_result result;

@@ -29,7 +29,7 @@ TEST_ON_CARD_AND_CPU(r_or_s_out_of_range_is_malformed)
 	for (unsigned int bits = 256; bits <= 384; bits += 128) {
 		struct signed_digest good = ecdsa_random_case(bits, &self->seed);
 		const struct bytes values[] = { number_small(0, 1), curve_order(bits),
-						bytes_join(bytes_filled(1, 1), good.r) };
+						bytes_filled(bits / 8, 0xff) };
 		struct transform ecdsa = ecdsa_open(bits);
 
 		ASSERT_EQ(ecdsa_set_point(&ecdsa, good.point), 0);
