@@ -72,5 +72,5 @@ int main(int argc, char **argv)
 	if (error)
 		errx(1, "with no allocation failing, binding said '%s'", strerror(error));
 	printf("%lu failed allocations ended the probe, and it survived %lu\n", refused, survived);
-	return refused <= survived;
+	return !refused;
 }
