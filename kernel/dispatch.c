@@ -168,7 +168,8 @@ static int kw_route(struct kw_request *req)
 	req->submitted_ns = local_clock();
 	/* Public-key work always costs the CPU less on a card, and is too slow to poll for. */
 	if (req->key->class == KW_CLASS_BULK && !(req->options & KW_REQ_INTERNAL)) {
-		enum kw_pace pace = kw_policy_pace(overlaps, req->submitted_ns);
+		enum kw_pace pace = kw_policy_pace(overlaps, req->submitted_ns,
+						   READ_ONCE(queue->quickest_ns));
 
 		if (by_cost && kw_is_better_on_cpu(req, pace)) {
 			rcu_read_unlock();

@@ -16,12 +16,14 @@
 
 #define KW_BATCH_MEMORY	   3 /* lone requests in a row that still count as a batch */
 #define KW_MAX_TRIAL_GAP   1024
+#define KW_TRIAL_SHARE	   64
 #define KW_BACK_TO_BACK_NS (200 * NSEC_PER_USEC)
 #define KW_MAX_POLL_MISSES 9
 
 /* Only a guide, so a task that is preempted or moved may update it without harm. */
 struct kw_history {
 	u64 last_ns;
+	u64 trial_ns;
 	u32 alone;	/* requests since one overlapped another */
 	u16 poll_pause; /* requests to go before polling again */
 	u8 poll_misses; /* in a row */
@@ -75,21 +77,30 @@ void kw_policy_fix_priority(void)
 	kernel_param_unlock(THIS_MODULE);
 }
 
-/* Trials grow rarer for as long as they find nothing. */
-static bool kw_is_trial(u32 alone)
+/* Trials grow rarer while they find nothing, and a slow card's take little of a caller's time. */
+static bool kw_start_trial(struct kw_history *history, u64 now, u64 latency_ns)
 {
-	return is_power_of_2(alone) || alone % KW_MAX_TRIAL_GAP == 0;
+	if (!is_power_of_2(history->alone) && history->alone % KW_MAX_TRIAL_GAP)
+		return false;
+	if (latency_ns > KW_BACK_TO_BACK_NS &&
+	    now - history->trial_ns < KW_TRIAL_SHARE * latency_ns)
+		return false;
+	history->trial_ns = now;
+	return true;
 }
 
-/* Notes a bulk request's arrival. @overlaps: an earlier one from this CPU is still on a card. */
-enum kw_pace kw_policy_pace(bool overlaps, u64 now)
+/*
+ * Notes a bulk request's arrival. @overlaps: an earlier one from this CPU is
+ * still on a card. @latency_ns: the least that the card would take.
+ */
+enum kw_pace kw_policy_pace(bool overlaps, u64 now, u64 latency_ns)
 {
 	struct kw_history *history = raw_cpu_ptr(&kw_history);
 	u64 gap = now - history->last_ns;
 
 	history->last_ns = now;
 	history->alone = overlaps ? 0 : history->alone + 1;
-	if (history->alone <= KW_BATCH_MEMORY || kw_is_trial(history->alone))
+	if (history->alone <= KW_BATCH_MEMORY || kw_start_trial(history, now, latency_ns))
 		return KW_PACE_BATCHED;
 
 	if (gap > KW_BACK_TO_BACK_NS || in_interrupt())

@@ -36,7 +36,7 @@ static inline u32 *kw_threshold(u8 opcode, enum kw_pace pace)
 	return &kw_policy.thresholds[opcode - KW_OP_AES_ECB][pace];
 }
 
-enum kw_pace kw_policy_pace(bool overlaps, u64 now);
+enum kw_pace kw_policy_pace(bool overlaps, u64 now, u64 latency_ns);
 void kw_policy_poll_ended(bool answered);
 void kw_policy_fix_priority(void);
 

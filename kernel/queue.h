@@ -69,12 +69,13 @@ struct kw_queue {
 	u8 vector;
 	struct tasklet_struct service;
 
-	/* Guards all below and the rings. Dispatch reads state and load without it, as hints. */
+	/* Guards all below and the rings. Dispatch reads the next three without it, as hints. */
 	spinlock_t lock;
 	enum kw_queue_state state;
-	u64 load; /* the cost of the requests that are pending */
-	u32 tail; /* commands published */
-	u32 head; /* completions consumed */
+	u64 load;	 /* the cost of the requests that are pending */
+	u64 quickest_ns; /* the shortest time that an answer has taken */
+	u32 tail;	 /* commands published */
+	u32 head;	 /* completions consumed */
 	unsigned int errors_in_a_row;
 	struct kw_slot *slots;
 	struct kw_slot *free;

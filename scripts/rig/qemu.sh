@@ -66,7 +66,7 @@ build_qemu() {
 	fi
 	add_card_to_qemu "$tree/src"
 	# Or the binary would be kept under a digest that does not describe it.
-	[[ $(describe_qemu_inputs | digest) == "$id" ]] || die "the card's source changed: run again"
+	[[ $qemu == */$(describe_qemu_inputs | digest)/* ]] || die "the card's source changed: run again"
 	mend_mmio_race "$tree/src/accel/tcg/cputlb.c"
 
 	mkdir -p "$tree/build"

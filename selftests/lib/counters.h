@@ -15,7 +15,7 @@
 
 #include <stdint.h>
 
-#define CARDS_DIR "/sys/class/keyway"
+#define CARDS_DIR  "/sys/class/keyway"
 #define DRIVER_DIR "/sys/bus/pci/drivers/keyway"
 
 struct counters {
