@@ -1,12 +1,14 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The kernel's own TLS selftest gives the same AES-GCM results with us as without. It comes from
-# 6.12, so some of it fails on other kernels either way.
+# 6.12, so some of it may fail on other kernels either way.
 
 source "$(dirname "$0")/lib.sh"
 
 # The first option that matches a case decides. 6.12 itself cannot change keys.
 selection=(-T{rekey,splice_rekey} -Trekey_{fail,getsockopt,peek,peek_splice,poll_delay,poll_pending})
+# 6.1 lacks what these test, and takes half a minute to fail the first.
+kernel_at_least 6 2 || selection+=(-T{msg_eor,poll_partial_rec,poll_partial_rec_async})
 if [[ ${KEYWAY_TIER-} == full ]]; then
 	selection+=(-v{12,13}_aes_gcm{,_256} -v13_nopad)
 else

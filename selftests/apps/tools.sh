@@ -6,11 +6,12 @@ source "$(dirname "$0")/lib.sh"
 
 readonly KEYS=build/selftests/apps IV=000102030405060708090a0b0c0d0e0f
 
+# These programs make the kernel load modules, whose signatures count as public-key work.
 expect_card_if_af_alg_allows() {
 	if af_alg_allows_cards; then
-		expect_only_card 1 "$@"
+		expect_growth ../bulk/operations 1 '' "$@"
 	else
-		expect_growth completed 0 0 "$@"
+		expect_growth ../bulk/operations 0 0 "$@"
 	fi
 }
 
@@ -48,11 +49,7 @@ kcapi_enc_gets_our_driver_by_name_or_an_error() {
 
 cryptsetup_benchmark_runs_at_default_settings() {
 	use_card ordinary auto
-	if af_alg_allows_cards; then
-		expect_offload 16 expect_status 0 cryptsetup benchmark -c aes-xts -s 512
-	else
-		expect_growth completed 0 0 expect_status 0 cryptsetup benchmark -c aes-xts -s 512
-	fi
+	expect_card_if_af_alg_allows expect_status 0 cryptsetup benchmark -c aes-xts -s 512
 	expect_match "$output" 'aes-xts +512b +[0-9.]+ MiB/s +[0-9.]+ MiB/s'
 }
 
