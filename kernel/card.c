@@ -8,10 +8,14 @@
 #define KW_BULK_DEPTH		 256
 #define KW_PUBKEY_DEPTH		 64
 #define KW_RESET_TIMEOUT_US	 USEC_PER_SEC
+#define KW_MIN_RATING_NS	 (10 * NSEC_PER_MSEC)
+#define KW_SLOWNESS_SCALE	 256
 #define KW_MAX_HEARTBEATS_MISSED 2
 
 #define KW_BULK_CAPS \
 	(KW_CAP_AES_ECB | KW_CAP_AES_CBC | KW_CAP_AES_CTR | KW_CAP_AES_XTS | KW_CAP_AES_GCM)
+
+u32 kw_latest_slowness[KW_CLASSES] __read_mostly = { 1, 1 };
 
 static u32 kw_read(struct kw_card *card, unsigned int offset)
 {
@@ -208,6 +212,29 @@ void kw_card_read_busy_time(struct kw_card *card)
 		engines->utilisation = DIV64_U64_ROUND_CLOSEST(100 * min(busy, window), window);
 		engines->window_start_ns = now;
 		engines->window_busy_ns = engines->busy_ns;
+	}
+}
+
+/* From the work done since the last call, and the busy time last read. */
+void kw_card_rate_speed(struct kw_card *card)
+{
+	unsigned int cls;
+
+	for (cls = 0; cls < KW_CLASSES; cls++) {
+		struct kw_engines *engines = &card->engines[cls];
+		u64 cost = kw_card_counter(card, cls, KW_COUNT_COST) - engines->rated_cost;
+		u64 busy = engines->busy_ns - engines->rated_busy_ns, slowness;
+
+		if (!cost || busy < KW_MIN_RATING_NS)
+			continue;
+		engines->rated_cost += cost;
+		engines->rated_busy_ns += busy;
+
+		slowness = div64_u64(busy * KW_SLOWNESS_SCALE, cost * engines->count);
+		if (engines->slowness)
+			slowness = (slowness + engines->slowness) / 2;
+		WRITE_ONCE(engines->slowness, clamp_t(u64, slowness, 1, U32_MAX));
+		WRITE_ONCE(kw_latest_slowness[cls], engines->slowness);
 	}
 }
 

@@ -19,6 +19,9 @@ struct kw_engines {
 	u64 last_reading; /* of the register, which a reset clears */
 	u64 window_start_ns;
 	u64 window_busy_ns;
+	u32 slowness;	   /* time for a unit of cost, or 0 before any work; read with no lock */
+	u64 rated_busy_ns; /* as of the last update of slowness */
+	u64 rated_cost;
 };
 
 /* Lives as long as its class device. What it points to goes when the PCI device is unbound. */
@@ -59,6 +62,14 @@ static inline struct kw_queue *kw_card_queue(const struct kw_card *card, enum kw
 	return &card->queues[1 + raw_smp_processor_id() % (card->queue_count - 1)];
 }
 
+extern u32 kw_latest_slowness[KW_CLASSES];
+
+/* A card that has done no work yet is taken to be like the others. */
+static inline u32 kw_card_slowness(const struct kw_card *card, enum kw_class cls)
+{
+	return READ_ONCE(card->engines[cls].slowness) ?: READ_ONCE(kw_latest_slowness[cls]);
+}
+
 int kw_card_init(struct kw_card *card);
 void kw_card_destroy(struct kw_card *card);
 void kw_card_restore_pci_state(struct kw_card *card);
@@ -68,6 +79,7 @@ u32 kw_card_open_capabilities(const struct kw_card *card);
 void kw_card_stop(struct kw_card *card);
 enum kw_fault kw_card_check(struct kw_card *card);
 enum kw_fault kw_card_check_progress(struct kw_card *card, unsigned int *cls);
+void kw_card_rate_speed(struct kw_card *card);
 void kw_card_read_busy_time(struct kw_card *card);
 u64 kw_card_counter(struct kw_card *card, unsigned int cls, enum kw_queue_counter counter);
 

@@ -18,8 +18,8 @@ static DEFINE_PER_CPU(unsigned int[KW_CLASSES], kw_last_chosen);
 static DEFINE_PER_CPU(u64[KW_FALLBACKS], kw_fallbacks);
 
 /*
- * Takes the least outstanding cost among the cards that are in service and able.
- * A faster card sheds its load sooner, and so gets more. Equals take turns.
+ * Takes the card that will be free soonest, by its outstanding cost and its
+ * speed, among those that are in service and able. Equals take turns.
  * Sets @overlaps if any of them has work from this CPU.
  */
 static struct kw_queue *kw_choose(const struct kw_request *req, unsigned long cards, bool *overlaps)
@@ -42,7 +42,8 @@ static struct kw_queue *kw_choose(const struct kw_request *req, unsigned long ca
 
 		load = READ_ONCE(queue->load);
 		*overlaps |= load;
-		rank = load * KW_MAX_CARDS + (index - last - 1) % KW_MAX_CARDS;
+		rank = load * kw_card_slowness(card, cls) * KW_MAX_CARDS +
+		       (index - last - 1) % KW_MAX_CARDS;
 		if (rank < best_rank) {
 			best_rank = rank;
 			best = queue;

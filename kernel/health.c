@@ -221,6 +221,7 @@ static enum kw_fault kw_find_fault(struct kw_card *card, unsigned int *cls)
 
 	card->health.due = jiffies + kw_check_interval();
 	kw_card_read_busy_time(card);
+	kw_card_rate_speed(card);
 	return kw_card_check_progress(card, cls);
 }
 

@@ -146,6 +146,7 @@ static void kw_count_answer(struct kw_queue *queue, const struct kw_request *req
 		WRITE_ONCE(queue->quickest_ns, ns);
 	kw_count(queue, req, KW_COUNT_COMPLETED, 1);
 	kw_count(queue, req, KW_COUNT_BYTES, req->src.length);
+	kw_count(queue, req, KW_COUNT_COST, req->cost);
 	kw_count(queue, req, KW_COUNT_LATENCY_NS, ns);
 	kw_count(queue, req, KW_COUNT_LATENCY + bucket, 1);
 }
