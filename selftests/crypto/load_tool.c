@@ -124,23 +124,22 @@ static struct settings parse(int argc, char **argv)
 	return settings;
 }
 
-static void require_driver(enum kt_type type, const char *driver)
+static struct transform open_driver(enum kt_type type, const char *driver)
 {
 	struct transform transform;
 	int error = transform_try_open(&transform, type, driver);
 
 	if (error)
 		errx(2, "cannot allocate '%s': %s", driver, strerror(-error));
-	transform_close(&transform);
+	return transform;
 }
 
 static struct kt_result load_rsa(const struct settings *settings)
 {
 	struct rsa_key key = rsa_fixed_key(settings->size ?: 2048);
-	struct transform transform;
+	/* Opened only once: virtio-crypto crashes if an RSA transform is freed with no key. */
+	struct transform transform = open_driver(KT_AKCIPHER, settings->driver);
 
-	require_driver(KT_AKCIPHER, settings->driver);
-	transform = transform_open(KT_AKCIPHER, settings->driver);
 	if (set_key(&transform, rsa_private_der(&key)))
 		errx(1, "%s refuses the key", settings->driver);
 	return rsa_load(&transform, &key, settings->model, settings->load);
@@ -149,11 +148,13 @@ static struct kt_result load_rsa(const struct settings *settings)
 static struct kt_result load_cipher(const struct settings *settings)
 {
 	for (enum mode mode = 0; mode < MODES; mode++) {
+		struct transform trial;
 		struct cipher cipher;
 
 		if (!strstr(settings->driver, mode_name(mode)))
 			continue;
-		require_driver(mode == GCM ? KT_AEAD : KT_SKCIPHER, settings->driver);
+		trial = open_driver(mode == GCM ? KT_AEAD : KT_SKCIPHER, settings->driver);
+		transform_close(&trial);
 		cipher = cipher_open_with(mode, settings->driver, 1);
 		return cipher_load(&cipher, settings->model, settings->size ?: 4 * KIB,
 				   settings->load);
