@@ -7,7 +7,6 @@
  * by the CPU or a poll, cannot overlap the next; so now and then one is sent off
  * as if it were part of a batch, to see whether a batch follows.
  */
-#include <linux/log2.h>
 #include <linux/module.h>
 #include <linux/percpu.h>
 #include <linux/preempt.h>
@@ -15,8 +14,7 @@
 #include "policy.h"
 
 #define KW_BATCH_MEMORY	   3 /* lone requests in a row that still count as a batch */
-#define KW_MAX_TRIAL_GAP   1024
-#define KW_TRIAL_SHARE	   64
+#define KW_TRIAL_SHARE	   100
 #define KW_BACK_TO_BACK_NS (200 * NSEC_PER_USEC)
 #define KW_MAX_POLL_MISSES 9
 
@@ -24,7 +22,7 @@
 struct kw_history {
 	u64 last_ns;
 	u64 trial_ns;
-	u32 alone;	/* requests since one overlapped another */
+	u8 alone;	/* requests since one overlapped another */
 	u16 poll_pause; /* requests to go before polling again */
 	u8 poll_misses; /* in a row */
 };
@@ -77,13 +75,10 @@ void kw_policy_fix_priority(void)
 	kernel_param_unlock(THIS_MODULE);
 }
 
-/* Trials grow rarer while they find nothing, and a slow card's take little of a caller's time. */
+/* A trial that finds no batch has wasted a sleep and a wait, so they are spaced by those. */
 static bool kw_start_trial(struct kw_history *history, u64 now, u64 latency_ns)
 {
-	if (!is_power_of_2(history->alone) && history->alone % KW_MAX_TRIAL_GAP)
-		return false;
-	if (latency_ns > KW_BACK_TO_BACK_NS &&
-	    now - history->trial_ns < KW_TRIAL_SHARE * latency_ns)
+	if (now - history->trial_ns < KW_TRIAL_SHARE * (latency_ns + READ_ONCE(kw_policy.sleep_ns)))
 		return false;
 	history->trial_ns = now;
 	return true;
@@ -99,11 +94,15 @@ enum kw_pace kw_policy_pace(bool overlaps, u64 now, u64 latency_ns)
 	u64 gap = now - history->last_ns;
 
 	history->last_ns = now;
-	history->alone = overlaps ? 0 : history->alone + 1;
-	if (history->alone <= KW_BATCH_MEMORY || kw_start_trial(history, now, latency_ns))
+	history->alone = overlaps ? 0 : min(history->alone + 1, KW_BATCH_MEMORY + 1);
+	if (history->alone <= KW_BATCH_MEMORY)
+		return KW_PACE_BATCHED;
+	if (gap > KW_BACK_TO_BACK_NS)
+		return KW_PACE_SINGLE;
+	if (kw_start_trial(history, now, latency_ns))
 		return KW_PACE_BATCHED;
 
-	if (gap > KW_BACK_TO_BACK_NS || in_interrupt())
+	if (in_interrupt())
 		return KW_PACE_SINGLE;
 	if (history->poll_pause) {
 		history->poll_pause--;

@@ -29,7 +29,7 @@ write_in_parallel() {
 		pids+=($!)
 	done
 	for i in "${pids[@]}"; do
-		wait "$i"
+		wait "$i" || fail "a writer failed"
 	done
 }
 
@@ -54,11 +54,24 @@ parallel_writes_survive_a_full_ring() {
 	expect_growth completed 0 0 check_disk
 }
 
+# card_reaches COUNT COMMAND...: a failure of COMMAND itself ends the case.
+card_reaches() {
+	"${@:2}" || fail "${*:2} failed"
+	(($(completed) >= $1))
+}
+
+# While the host has no core free for the card's engine, the CPU is the right choice.
 default_settings_send_a_busy_disk_to_the_card() {
 	use_card ordinary auto
 	open_disk $((512 * 4096)) 4096
-	expect_offload 64 write_disk
-	expect_offload 64 check_disk
+	wait_until card_reaches $(($(completed) + 512)) write_disk
+	wait_until card_reaches $(($(completed) + 512)) check_disk
+}
+
+# writes_overflow COUNT: until more than COUNT requests have found the ring full.
+writes_overflow() {
+	write_in_parallel
+	(($(<"$DRIVER/fallbacks/full") > $1))
 }
 
 default_settings_overflow_a_full_ring_to_the_cpu() {
@@ -67,8 +80,7 @@ default_settings_overflow_a_full_ring_to_the_cpu() {
 	use_card tiny auto
 	open_disk $((WRITERS * 262144)) 4096
 	before=$(<"$DRIVER/fallbacks/full")
-	expect_growth backlogged 0 0 expect_offload 1 write_in_parallel
-	(($(<"$DRIVER/fallbacks/full") > before)) || fail "no overflow was counted"
+	expect_growth backlogged 0 0 expect_offload 1 wait_until writes_overflow "$before"
 	check_disk
 }
 

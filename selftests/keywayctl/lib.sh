@@ -4,21 +4,11 @@
 
 source "${BASH_SOURCE[0]%/*}/../apps/lib.sh"
 
-readonly CARDS=/sys/class/keyway PARAMETERS=/sys/module/keyway/parameters
+readonly CARDS=/sys/class/keyway
 
 # address_of NUMBER
 address_of() {
 	basename "$(readlink "$CARDS/keyway$1/device")"
-}
-
-# set_parameter NAME VALUE: until the case ends.
-set_parameter() {
-	defer write_to "$PARAMETERS/$1" "$(<"$PARAMETERS/$1")"
-	write_to "$PARAMETERS/$1" "$2"
-}
-
-write_to() {
-	echo "$2" >"$1"
 }
 
 # inject FAULT: into the first card, which has the lower address.

@@ -151,3 +151,15 @@ expect_offload() {
 	((after - before >= $1)) ||
 		fail "the cards completed $((after - before)) requests, not $1 or more, for: ${*:2}"
 }
+
+readonly PARAMETERS=/sys/module/keyway/parameters
+
+# set_parameter NAME VALUE: until the case ends.
+set_parameter() {
+	defer write_to "$PARAMETERS/$1" "$(<"$PARAMETERS/$1")"
+	write_to "$PARAMETERS/$1" "$2"
+}
+
+write_to() {
+	echo "$2" >"$1"
+}

@@ -6,7 +6,7 @@
 source "${BASH_SOURCE[0]%/*}/../apps/lib.sh"
 source "${BASH_SOURCE[0]%/*}/load.sh"
 
-readonly PARAMETERS=/sys/module/keyway/parameters CRYPTO_TESTS=/sys/module/cryptomgr/parameters
+readonly CRYPTO_TESTS=/sys/module/cryptomgr/parameters
 readonly TRACING=/sys/kernel/tracing
 readonly QUICK_MS=400 PATIENT_MS=60000
 PATH=$PWD/build/selftests/recovery:$PATH
@@ -44,16 +44,6 @@ expect_card() {
 await_service() {
 	wait_until reads state online
 	wait_until exceeds stats/completed $(($(<"$card/stats/completed") + 16))
-}
-
-# set_parameter NAME VALUE: until the case ends.
-set_parameter() {
-	defer write_to "$PARAMETERS/$1" "$(<"$PARAMETERS/$1")"
-	write_to "$PARAMETERS/$1" "$2"
-}
-
-write_to() {
-	echo "$2" >"$1"
 }
 
 # set_property SLOT NAME JSON
