@@ -137,7 +137,7 @@ a_sysctl_that_closes_af_alg_is_named() {
 	[[ -e $restrict ]] || skip "this kernel has no crypto.af_alg_restrict"
 	defer write_to "$restrict" "$(<"$restrict")"
 	write_to "$restrict" 2
-	expect_problem 'cannot open AF_ALG sockets.*af_alg_restrict=1'
+	expect_problem 'this process cannot open AF_ALG sockets.*af_alg_restrict=1'
 }
 
 a_missing_card_is_named() {
