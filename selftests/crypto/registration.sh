@@ -8,9 +8,12 @@ source "$(dirname "$0")/lib.sh"
 readonly drivers=({cbc,ctr}-aes curve25519 dh ecb-aes {ecdh,ecdsa}-nist-p{256,384} gcm-aes rsa xts-aes)
 
 # A line for each driver: its name, its algorithm, its priority and its self-test's result.
+# A larval stands in for a driver that is still being tested, and always reads "passed".
 table() {
 	awk '{ field[$1] = $3 }
-		$1 == "selftest" { print field["driver"], field["name"], field["priority"], $3 }' /proc/crypto
+		$1 == "type" && $3 != "larval" {
+			print field["driver"], field["name"], field["priority"], field["selftest"]
+		}' /proc/crypto
 }
 
 all_have_passed() {

@@ -7,9 +7,12 @@ source "$(dirname "$0")/lib.sh"
 
 readonly ITERATIONS=${KEYWAY_FUZZ_ITERATIONS:-1000} MODES=(ecb cbc ctr xts gcm)
 
+# A larval stands in for a driver that is still being tested, and always reads "passed".
 test_results() {
-	awk '$1 == "driver" { driver = $3 }
-		$1 == "selftest" && driver ~ /^...-aes-keyway$/ { print driver, $3 }' /proc/crypto
+	awk '{ field[$1] = $3 }
+		$1 == "type" && $3 != "larval" && field["driver"] ~ /^...-aes-keyway$/ {
+			print field["driver"], field["selftest"]
+		}' /proc/crypto
 }
 
 all_have_passed() {

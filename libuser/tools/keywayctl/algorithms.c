@@ -25,6 +25,17 @@ static void take_field(struct algorithm *algorithm, const char *key, const char 
 		algorithm->internal = !strcmp(value, "yes");
 }
 
+/* A larval stands in for a driver that is still being tested, and always reads "passed". */
+static void drop_larvals(struct algorithms *all)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < all->count; i++)
+		if (strcmp(all->algorithm[i].type, "larval") != 0)
+			all->algorithm[kept++] = all->algorithm[i];
+	all->count = kept;
+}
+
 struct algorithms algorithms_read(void)
 {
 	struct algorithms all = { .algorithm = allocated(malloc(sizeof(struct algorithm))) };
@@ -45,6 +56,7 @@ struct algorithms algorithms_read(void)
 			take_field(&all.algorithm[all.count - 1], key, value);
 	}
 	fclose(file);
+	drop_larvals(&all);
 	return all;
 }
 
