@@ -37,6 +37,8 @@ enum kw_class {
 #define KW_REG_STATE	      0x14
 #define KW_REG_FATAL_CAUSE    0x18
 #define KW_REG_HEARTBEAT      0x1c /* milliseconds; stands still on a hung card */
+#define KW_REG_MASTER	      0x20 /* 64 bits: the master key's fingerprint, or 0 */
+#define KW_REG_OLD_MASTER     0x28 /* 64 bits: the previous master key's, or 0 */
 #define KW_REG_ENGINES(cls)   (0x100 + 0x40 * (cls))
 #define KW_REG_BUSY_NS(cls)   (0x108 + 0x40 * (cls)) /* 64 bits, summed over engines */
 #define KW_REG_COMPLETED(cls) (0x110 + 0x40 * (cls)) /* 64 bits */
@@ -62,6 +64,7 @@ enum kw_class {
 #define KW_CAP_ECDH    0x080
 #define KW_CAP_X25519  0x100
 #define KW_CAP_DH      0x200
+#define KW_CAP_SEALED  0x400 /* the card has a master key */
 
 #define KW_CONTROL_RESET 0x1
 
@@ -129,6 +132,12 @@ enum kw_opcode {
 	KW_OP_GENERATE = 0x24,	  /* EC, X25519 or DH; dst is the private value, then the public */
 	KW_OP_PUBLIC = 0x25,	  /* EC, X25519 or DH; dst is the public value */
 	KW_OP_AGREE = 0x26,	  /* EC, X25519 or DH; src is the peer's public value */
+	KW_OP_CHECK = 0x27,	  /* checks the key, and a peer's public value if src has one */
+
+	/* Each gives a blob. See keyway_sealed.h. */
+	KW_OP_SEAL = 0x30,	      /* the key is a private RSA or NIST-curve key */
+	KW_OP_GENERATE_SEALED = 0x31, /* the key has a type and no field */
+	KW_OP_RESEAL = 0x32,	      /* the key is sealed, under this master key or the last */
 };
 
 #define KW_FLAG_DECRYPT 0x01 /* AES only */
@@ -138,6 +147,7 @@ enum kw_padding {
 	KW_PADDING_PKCS1 = 1,
 	KW_PADDING_PSS = 2,
 	KW_PADDING_OAEP = 3,
+	KW_PADDING_TLS = 4, /* decrypts a premaster secret; a bad one gives 48 random bytes */
 };
 
 enum kw_hash {
@@ -183,12 +193,23 @@ struct kw_rsa_params {
 	__u8 reserved0;
 	__le16 salt_length;  /* PSS */
 	__le16 label_length; /* OAEP: the label is the last bytes of src */
-	__u8 reserved1[16];
+	__le16 tls_version;  /* TLS: the version in the client's hello */
+	__le16 tls_version2; /* TLS: another that the secret may start with, or 0 */
+	__u8 reserved1[12];
+};
+
+/* For KW_OP_SEAL and KW_OP_GENERATE_SEALED. */
+struct kw_seal_params {
+	__u8 uses; /* KW_USE_* */
+	__u8 reserved0;
+	__le16 rsa_bits; /* of an RSA key to generate, whose e is 65537; otherwise 0 */
+	__u8 reserved1[20];
 };
 
 union kw_params {
 	struct kw_cipher_params cipher;
 	struct kw_rsa_params rsa;
+	struct kw_seal_params seal;
 };
 
 /*
@@ -224,6 +245,10 @@ enum kw_status {
 	KW_STATUS_BAD_TAG = 7,	    /* GCM tag, or RSA decryption padding; dst holds no plaintext */
 	KW_STATUS_BAD_SIGNATURE = 8,
 	KW_STATUS_INTERNAL = 9,
+	KW_STATUS_OTHER_MASTER = 10, /* the blob names a master key that the card does not have */
+	KW_STATUS_BAD_BLOB = 11,
+	KW_STATUS_FORBIDDEN = 12,  /* the blob does not allow this use */
+	KW_STATUS_UNFINISHED = 13, /* the search for an RSA key ran out of time: ask again */
 };
 
 /* The card writes status and phase last, together. The first lap has phase 1. */
@@ -243,6 +268,7 @@ enum kw_key_type {
 	KW_KEY_P521 = 4,
 	KW_KEY_X25519 = 5,
 	KW_KEY_DH = 6,
+	KW_KEY_SEALED = 7, /* its one field is a blob */
 };
 
 /* A public RSA key has N and E. A private one adds D, and all or none of the rest. */

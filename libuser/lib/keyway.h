@@ -11,6 +11,7 @@
 #define KEYWAY_H
 
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #ifdef __cplusplus
@@ -21,6 +22,7 @@ struct keyway;
 struct keyway_cipher;
 struct keyway_aead;
 struct keyway_key;
+struct keyway_queue;
 
 /**
  * keyway_open() - make the context from which all other handles come
@@ -166,6 +168,7 @@ enum keyway_key_type {
 	KEYWAY_KEY_RSA = 1,
 	KEYWAY_KEY_P256 = 2,
 	KEYWAY_KEY_P384 = 3,
+	KEYWAY_KEY_P521 = 4,
 	KEYWAY_KEY_X25519 = 5,
 	KEYWAY_KEY_DH = 6,
 };
@@ -234,6 +237,21 @@ int keyway_key_generate(struct keyway *keyway, enum keyway_key_type type,
 			const struct keyway_field *fields, size_t count, struct keyway_key **key);
 
 /**
+ * keyway_key_transient() - make a key for an operation or two, with no system call
+ * @keyway: the context
+ * @type: the algorithm
+ * @fields: as for keyway_key_import(); KEYWAY_GENERATE and KEYWAY_CHECK need only the group
+ * @count: of @fields
+ * @key: receives the handle
+ *
+ * The key travels with each request, and no card keeps it. Its values are checked at each use.
+ *
+ * Return: 0 or an error.
+ */
+int keyway_key_transient(struct keyway *keyway, enum keyway_key_type type,
+			 const struct keyway_field *fields, size_t count, struct keyway_key **key);
+
+/**
  * keyway_key_close() - wipe the key and free the handle
  * @key: the handle, or NULL
  */
@@ -274,6 +292,9 @@ ssize_t keyway_agree(struct keyway_key *key, const void *peer, size_t length, vo
 enum keyway_scheme {
 	KEYWAY_PADDING_NONE = 0,
 	KEYWAY_PADDING_PKCS1 = 1,
+	KEYWAY_PADDING_PSS = 2,
+	KEYWAY_PADDING_OAEP = 3,
+	KEYWAY_PADDING_TLS = 4, /* decrypts a premaster secret; a bad one gives 48 random bytes */
 };
 
 enum keyway_hash {
@@ -285,16 +306,28 @@ enum keyway_hash {
 	KEYWAY_HASH_SHA512 = 5,
 };
 
+#define KEYWAY_SALT_ANY 0xffff
+
 /**
  * struct keyway_padding - how RSA pads
- * @scheme: raw RSA, or PKCS#1 v1.5
- * @hash: what made the digest in a signature; with none, it is signed with no DigestInfo
+ * @scheme: which padding
+ * @hash: what made a signature's digest, or OAEP's hash. With none, PKCS#1 adds no DigestInfo.
+ * @mgf1_hash: for PSS and OAEP; none means @hash
+ * @salt_length: for PSS, in bytes. Verification also takes KEYWAY_SALT_ANY.
+ * @label: for OAEP
+ * @tls_version: for TLS, the version in the client's hello
+ * @tls_version2: for TLS, another version that the secret may start with, or 0
  *
  * A new scheme may add members at the end, which are read only for that scheme.
  */
 struct keyway_padding {
 	enum keyway_scheme scheme;
 	enum keyway_hash hash;
+	enum keyway_hash mgf1_hash;
+	unsigned int salt_length;
+	struct keyway_field label;
+	uint16_t tls_version;
+	uint16_t tls_version2;
 };
 
 /**
@@ -355,6 +388,218 @@ ssize_t keyway_encrypt(struct keyway_key *key, const struct keyway_padding *padd
  */
 ssize_t keyway_decrypt(struct keyway_key *key, const struct keyway_padding *padding, const void *in,
 		       size_t length, void *out, size_t room);
+
+/* All that follows needs /dev/keyway. Over AF_ALG it gives -EOPNOTSUPP. */
+
+enum keyway_operation {
+	KEYWAY_ENCRYPT = 1,
+	KEYWAY_DECRYPT = 2,
+	KEYWAY_SIGN = 3,
+	KEYWAY_VERIFY = 4,
+	KEYWAY_GENERATE = 5, /* in the key's group; the result is the private value, then the public */
+	KEYWAY_PUBLIC = 6,
+	KEYWAY_AGREE = 7,
+	KEYWAY_CHECK = 8, /* of the key, and of a peer's public value if there is input */
+};
+
+/**
+ * struct keyway_request - one operation, as the function of its name would do it
+ * @operation: what to do
+ * @latency_us: receives the time on the card, its queue included
+ * @key: set one of this, @cipher and @aead
+ * @cipher: likewise
+ * @aead: likewise
+ * @padding: for RSA
+ * @iv: a cipher's IV, which is updated, or an AEAD's nonce
+ * @extra: an AEAD's associated data, or the signature to verify
+ * @in: the text, the digest or the peer's value
+ * @length: of @in
+ * @out: receives the result
+ * @room: the size of @out
+ * @result: receives the result's length, or an error
+ * @user: the caller's own
+ * @reserved: zero it; the library uses it while the request is in a queue
+ */
+struct keyway_request {
+	enum keyway_operation operation;
+	uint32_t latency_us;
+	struct keyway_key *key;
+	struct keyway_cipher *cipher;
+	struct keyway_aead *aead;
+	const struct keyway_padding *padding;
+	void *iv;
+	struct keyway_field extra;
+	const void *in;
+	size_t length;
+	void *out;
+	size_t room;
+	ssize_t result;
+	void *user;
+	uint64_t reserved[4];
+};
+
+/**
+ * keyway_run() - carry out a request and wait for it, in one system call
+ * @request: the request
+ *
+ * Return: @request->result.
+ */
+ssize_t keyway_run(struct keyway_request *request);
+
+/**
+ * keyway_queue_open() - make a queue for requests in flight, with a descriptor of its own
+ * @keyway: the context, all of whose handles the queue can use
+ * @queue: receives the queue
+ *
+ * A queue belongs to the process that opened it. After fork(), a child can only close it.
+ *
+ * Return: 0 or an error.
+ */
+int keyway_queue_open(struct keyway *keyway, struct keyway_queue **queue);
+
+/**
+ * keyway_queue_close() - free a queue, and abandon its requests without waiting
+ * @queue: the queue, or NULL
+ *
+ * The requests and their buffers are not touched, and may be gone already.
+ */
+void keyway_queue_close(struct keyway_queue *queue);
+
+/**
+ * keyway_queue_fd() - the descriptor to poll
+ * @queue: the queue
+ *
+ * Return: a descriptor that is readable while there is something to collect.
+ */
+int keyway_queue_fd(const struct keyway_queue *queue);
+
+/**
+ * keyway_submit() - start requests, in order, without waiting
+ * @queue: the queue
+ * @requests: each, with its @iv and @out, must last until it is collected. The rest is copied.
+ * @count: of @requests
+ *
+ * Return: how many were started, or the error of the first if that was refused.
+ */
+ssize_t keyway_submit(struct keyway_queue *queue, struct keyway_request *const *requests,
+		      size_t count);
+
+/**
+ * keyway_collect() - take finished requests, in any order
+ * @queue: the queue
+ * @done: receives them
+ * @room: the size of @done
+ * @least: wait for this many, or for all that are in flight if they are fewer
+ * @timeout_ms: but no longer than this; negative for no limit
+ *
+ * Return: how many were taken, or an error.
+ */
+ssize_t keyway_collect(struct keyway_queue *queue, struct keyway_request **done, size_t room,
+		       size_t least, int timeout_ms);
+
+enum keyway_fallback {
+	KEYWAY_FALLBACK_CHEAPER = 0,
+	KEYWAY_FALLBACK_FULL = 1,
+	KEYWAY_FALLBACK_NO_CARD = 2,
+	KEYWAY_FALLBACK_UNSUPPORTED = 3,
+	KEYWAY_FALLBACK_CARD_ERROR = 6,
+};
+
+/**
+ * keyway_count_fallbacks() - add work that the caller did on the CPU to the driver's statistics
+ * @keyway: the context
+ * @reason: why the card did not get it
+ * @count: of operations
+ *
+ * Return: 0 or an error.
+ */
+int keyway_count_fallbacks(struct keyway *keyway, enum keyway_fallback reason, uint32_t count);
+
+/* What a sealed key may do. Raw RSA can do both of the first two, and needs both. */
+#define KEYWAY_USE_SIGN	   0x1
+#define KEYWAY_USE_DECRYPT 0x2
+#define KEYWAY_USE_AGREE   0x4
+
+#define KEYWAY_SEALED_MAX 4096			/* bytes in a blob */
+#define KEYWAY_SEALED_PEM "KEYWAY SEALED KEY" /* the label of a blob in a PEM file */
+
+/**
+ * keyway_sealed_generate() - make a key inside a card
+ * @keyway: the context
+ * @type: RSA or a NIST curve
+ * @bits: of an RSA key; otherwise 0
+ * @uses: KEYWAY_USE_* bits
+ * @out: receives the blob
+ * @room: the size of @out
+ *
+ * Return: the blob's length, or an error; -ENOKEY if no card in service has a master key.
+ */
+ssize_t keyway_sealed_generate(struct keyway *keyway, enum keyway_key_type type, unsigned int bits,
+			       unsigned int uses, void *out, size_t room);
+
+/**
+ * keyway_seal() - have a card seal a private key
+ * @key: an RSA or NIST-curve key that is not sealed
+ * @uses: KEYWAY_USE_* bits
+ * @out: receives the blob
+ * @room: the size of @out
+ *
+ * Return: as for keyway_sealed_generate().
+ */
+ssize_t keyway_seal(struct keyway_key *key, unsigned int uses, void *out, size_t room);
+
+/**
+ * keyway_reseal() - move a blob from a card's previous master key to its present one
+ * @keyway: the context
+ * @blob: sealed under either
+ * @length: of @blob
+ * @out: receives the new blob
+ * @room: the size of @out
+ *
+ * Return: the new blob's length, or an error.
+ */
+ssize_t keyway_reseal(struct keyway *keyway, const void *blob, size_t length, void *out,
+		      size_t room);
+
+/**
+ * struct keyway_sealed_info - what a blob says about itself
+ * @version: of the format
+ * @type: the key's algorithm
+ * @uses: KEYWAY_USE_* bits
+ * @master: the master key's fingerprint, shown as 16 hexadecimal digits
+ * @fields: the public key, as keyway_key_import() takes it. It points into the blob.
+ */
+struct keyway_sealed_info {
+	unsigned int version;
+	enum keyway_key_type type;
+	unsigned int uses;
+	uint64_t master;
+	struct keyway_field fields[2];
+};
+
+/**
+ * keyway_sealed_inspect() - read a blob's public part, with no card and so with no proof
+ * @blob: the blob
+ * @length: of @blob
+ * @info: receives what it says
+ *
+ * Return: 0; -EILSEQ if it is damaged, or -EPROTO if its version is unknown.
+ */
+int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_info *info);
+
+/**
+ * keyway_key_import_sealed() - load a sealed key, which then serves like any other
+ * @keyway: the context
+ * @blob: copied
+ * @length: of @blob
+ * @key: receives the handle
+ *
+ * A use that the blob does not allow gives -EPERM.
+ *
+ * Return: 0 or an error; -ENOKEY if no card in service has its master key, -EILSEQ if it was changed.
+ */
+int keyway_key_import_sealed(struct keyway *keyway, const void *blob, size_t length,
+			     struct keyway_key **key);
 
 #ifdef __cplusplus
 }
