@@ -46,7 +46,7 @@ quote() {
 write_settings() {
 	local name network=${forwards[*]}
 
-	for name in top root release module_dir load network interactive; do
+	for name in top root layer release module_dir load network interactive; do
 		echo "$name=$(quote "${!name}")"
 	done
 	for name in "${!KEYWAY_@}"; do

@@ -82,6 +82,8 @@ add_host_files() {
 
 	machine+=(-virtfs "local,mount_tag=root,path=/,readonly=on,$common"
 		-virtfs "local,mount_tag=build,path=$(escape "$build"),$common")
+	[[ -z $layer ]] ||
+		machine+=(-virtfs "local,mount_tag=layer,path=$(escape "$layer_dir"),readonly=on,$common")
 }
 
 add_network() {

@@ -5,7 +5,7 @@
 readonly MAX_CARDS=16
 
 action=boot kernel=$default_kernel programs=programs root=9p
-cards=1 cpus=1 memory='' timeout='' qmp='' kernel_log=''
+cards=1 cpus=1 memory='' timeout='' qmp='' kernel_log='' layer=''
 load=yes iommu='' kvm='' guest_qmp='' interactive=''
 card_properties=() params=() append=() forwards=() extras=() qemu_args=() command=()
 
@@ -29,6 +29,7 @@ take_value() {
 	--memory) check_number "$@" 128 1048576 && memory=$2 ;;
 	--timeout) check_number "$@" 0 999999999 && timeout=$2 ;;
 	--root) check_form "$@" '9p|ram' '9p or ram' && root=$2 ;;
+	--debian) check_form "$@" 13 13 && layer=trixie ;;
 	--append) append+=("$2") ;;
 	--with) extras+=("$2") ;;
 	--qemu-arg) qemu_args+=("$2") ;;
@@ -57,7 +58,7 @@ take_value() {
 parse_options() {
 	local valued='kernel|cards?|cpus|memory|timeout|root|append|with|qemu-arg|qmp|log|build'
 
-	valued+='|param|forward'
+	valued+='|param|debian|forward'
 	while (($#)); do
 		case $1 in
 		--)
@@ -67,6 +68,7 @@ parse_options() {
 		-h | --help) show_help && exit ;;
 		--kdir | --qemu) action=${1#--} ;;
 		--no-load) load= ;;
+		--servers) : "${layer:=$(host_suite)}" ;;
 		--iommu) iommu=yes ;;
 		--kvm) kvm=yes ;;
 		--guest-qmp) guest_qmp=yes ;;
@@ -92,6 +94,7 @@ settle_options() {
 			usage_error "--card $properties names a card that --cards $cards does not give"
 		fi
 	done
+	[[ -z $layer || $root == 9p ]] || usage_error "--root ram has no room for --servers or --debian"
 	[[ -z $kvm || -w /dev/kvm ]] || die "--kvm needs access to /dev/kvm"
 	[[ $kernel != debug ]] || : "${memory:=2048}"
 	: "${memory:=1024}"

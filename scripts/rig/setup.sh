@@ -4,6 +4,7 @@
 
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 source "$rig/debian.sh"
+source "$rig/layer.sh"
 source "$rig/qemu.sh"
 source "$rig/kernel.sh"
 source "$rig/kernel-source.sh"

@@ -21,6 +21,8 @@ bad_options_are_refused_by_name() {
 	refuses "--timeout needs a value" --timeout
 	refuses "--param takes NAME=V" --param offload
 	refuses "--forward takes a number" --forward 80:
+	refuses "--debian takes 13" --debian 11
+	refuses "--root ram has no room" --servers --root ram
 	refuses "names a card" --card 1:engines=2
 	refuses "a command goes after --" true
 }
