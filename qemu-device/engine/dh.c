@@ -112,6 +112,7 @@ static enum kw_status dh_generate(const DhKey *key, const KwPubkeyJob *job)
     return write_power(key, key->g, secret, job->bn, job->out + key->size);
 }
 
+/* Checks the peer's value, which is all that KW_OP_CHECK asks for, and agrees. */
 static enum kw_status dh_agree(const DhKey *key, const KwPubkeyJob *job)
 {
     BIGNUM *peer = BN_CTX_get(job->bn), *check = BN_CTX_get(job->bn);
@@ -131,6 +132,9 @@ static enum kw_status dh_agree(const DhKey *key, const KwPubkeyJob *job)
             return KW_STATUS_BAD_INPUT;
         }
     }
+    if (job->opcode == KW_OP_CHECK) {
+        return KW_STATUS_OK;
+    }
     return write_power(key, peer, key->secret, job->bn, job->out);
 }
 
@@ -139,6 +143,9 @@ static enum kw_status dh_run(KwPubkey *base, KwPubkeyJob *job)
     bool generate = job->opcode == KW_OP_GENERATE;
     const DhKey *key = (DhKey *)base;
 
+    if (job->opcode == KW_OP_CHECK) {
+        return dh_agree(key, job);
+    }
     if (!generate && BN_is_zero(key->secret)) {
         return KW_STATUS_BAD_KEY;
     }

@@ -264,6 +264,21 @@ static enum kw_status ec_agree(const EcKey *key, KwPubkeyJob *job)
     return kw_internal_unless(ok);
 }
 
+static enum kw_status ec_check_peer(const EcKey *key, const KwPubkeyJob *job)
+{
+    EC_POINT *peer;
+
+    if (job->in_length != 2 * key->size) {
+        return KW_STATUS_BAD_LENGTH;
+    }
+    peer = read_point(key, job, job->in);
+    if (!peer) {
+        return KW_STATUS_BAD_INPUT;
+    }
+    EC_POINT_free(peer);
+    return KW_STATUS_OK;
+}
+
 static enum kw_status ec_run(KwPubkey *base, KwPubkeyJob *job)
 {
     EcKey *key = (EcKey *)base;
@@ -273,6 +288,8 @@ static enum kw_status ec_run(KwPubkey *base, KwPubkeyJob *job)
         return ec_verify(key, job);
     case KW_OP_GENERATE:
         return ec_generate(key, job);
+    case KW_OP_CHECK:
+        return ec_check_peer(key, job);
     case KW_OP_SIGN:
         return key->scalar ? ec_sign(key, job) : KW_STATUS_BAD_KEY;
     case KW_OP_PUBLIC:
@@ -286,6 +303,9 @@ static uint32_t ec_needed_cap(uint8_t opcode)
 {
     if (opcode == KW_OP_SIGN || opcode == KW_OP_VERIFY) {
         return KW_CAP_ECDSA;
+    }
+    if (opcode == KW_OP_CHECK) {
+        return KW_CAP_ECDSA | KW_CAP_ECDH;
     }
     return kw_is_agreement(opcode) ? KW_CAP_ECDH : 0;
 }

@@ -126,14 +126,18 @@ static enum kw_status parse_key(const uint8_t *bytes, size_t length,
 static enum kw_status run_algorithm(KwPubkey *key, uint32_t caps,
                                     KwPubkeyJob *job)
 {
+    bool takes_params = key->type == KW_KEY_RSA && job->opcode != KW_OP_CHECK;
     uint32_t cap = key->algorithm->needed_cap(job->opcode);
 
     if (!cap) {
         return KW_STATUS_BAD_KEY;
     }
-    if (!(caps & cap) || (key->type != KW_KEY_RSA &&
-                          !kw_is_zero(job->params, sizeof(*job->params)))) {
+    if (!(caps & cap) ||
+        (!takes_params && !kw_is_zero(job->params, sizeof(*job->params)))) {
         return KW_STATUS_BAD_COMMAND;
+    }
+    if (job->opcode == KW_OP_CHECK && !job->in_length) {
+        return KW_STATUS_OK; /* Loading the key has checked it. */
     }
     return key->algorithm->run(key, job);
 }
@@ -143,7 +147,7 @@ static enum kw_status check_command(const struct kw_command *command)
     size_t key_length = le16toh(command->key_length);
     uint8_t opcode = command->opcode;
 
-    if (opcode < KW_OP_RSA_ENCRYPT || opcode > KW_OP_AGREE || command->flags ||
+    if (opcode < KW_OP_RSA_ENCRYPT || opcode > KW_OP_CHECK || command->flags ||
         command->backup_addr) {
         return KW_STATUS_BAD_COMMAND;
     }

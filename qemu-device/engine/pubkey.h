@@ -43,7 +43,7 @@ typedef struct KwAlgorithm {
     enum kw_status (*load)(KwPubkey *key, const KwField *fields,
                            const KwPubkeyJob *job);
     void (*clear)(KwPubkey *key);
-    /* The capability that @opcode needs, or 0 if it is not for these keys. */
+    /* @opcode needs one of these capabilities; 0 if it is not for such keys. */
     uint32_t (*needed_cap)(uint8_t opcode);
     enum kw_status (*run)(KwPubkey *key, KwPubkeyJob *job);
 } KwAlgorithm;
@@ -66,7 +66,7 @@ static inline bool kw_result_fits(KwPubkeyJob *job, size_t length)
 static inline bool kw_is_agreement(uint8_t opcode)
 {
     return opcode == KW_OP_GENERATE || opcode == KW_OP_PUBLIC ||
-           opcode == KW_OP_AGREE;
+           opcode == KW_OP_AGREE || opcode == KW_OP_CHECK;
 }
 
 static inline enum kw_status kw_internal_unless(bool ok)

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* RSA: raw, PKCS#1 v1.5, PSS and OAEP. libcrypto does all the padding. */
 #include <openssl/core_names.h>
+#include <openssl/err.h>
 #include <openssl/rsa.h>
 #include <string.h>
 
 #include "pubkey.h"
 
 #define MAX_MODULUS_BYTES (KW_RSA_MAX_BITS / 8)
+#define PREMASTER_BYTES   48
 
 /* libcrypto refuses a public operation that exceeds both. */
 #define SHORT_MODULUS_BITS  3072
@@ -174,7 +176,9 @@ static bool params_valid(uint8_t opcode, const struct kw_rsa_params *params)
         !kw_is_zero(params->reserved1, sizeof(params->reserved1)) ||
         params->hash > KW_HASH_SHA512 || params->mgf1_hash > KW_HASH_SHA512 ||
         (params->salt_length && params->padding != KW_PADDING_PSS) ||
-        (params->label_length && params->padding != KW_PADDING_OAEP)) {
+        (params->label_length && params->padding != KW_PADDING_OAEP) ||
+        ((params->tls_version || params->tls_version2) &&
+         params->padding != KW_PADDING_TLS)) {
         return false;
     }
     switch (params->padding) {
@@ -188,6 +192,9 @@ static bool params_valid(uint8_t opcode, const struct kw_rsa_params *params)
                 le16toh(params->salt_length) != KW_SALT_ANY);
     case KW_PADDING_OAEP:
         return !signature && both_hashes;
+    case KW_PADDING_TLS:
+        return opcode == KW_OP_RSA_DECRYPT && params->tls_version &&
+               !params->hash && !params->mgf1_hash;
     default:
         return false;
     }
@@ -218,9 +225,12 @@ static bool init_context(EVP_PKEY_CTX *ctx, const KwPubkeyJob *job)
         [KW_PADDING_PKCS1] = RSA_PKCS1_PADDING,
         [KW_PADDING_PSS] = RSA_PKCS1_PSS_PADDING,
         [KW_PADDING_OAEP] = RSA_PKCS1_OAEP_PADDING,
+        [KW_PADDING_TLS] = RSA_PKCS1_WITH_TLS_PADDING,
     };
     const struct kw_rsa_params *rsa = job->params;
     int mode = modes[rsa->padding], salt = le16toh(rsa->salt_length);
+    unsigned version = le16toh(rsa->tls_version);
+    unsigned version2 = le16toh(rsa->tls_version2);
     OSSL_PARAM params[6], *param = params;
     unsigned off = 0;
 
@@ -235,6 +245,12 @@ static bool init_context(EVP_PKEY_CTX *ctx, const KwPubkeyJob *job)
         salt = salt == KW_SALT_ANY ? RSA_PSS_SALTLEN_AUTO : salt;
         *param++ = OSSL_PARAM_construct_int(OSSL_SIGNATURE_PARAM_PSS_SALTLEN,
                                             &salt);
+    }
+    if (rsa->padding == KW_PADDING_TLS) {
+        *param++ = OSSL_PARAM_construct_uint(
+            OSSL_ASYM_CIPHER_PARAM_TLS_CLIENT_VERSION, &version);
+        *param++ = OSSL_PARAM_construct_uint(
+            OSSL_ASYM_CIPHER_PARAM_TLS_NEGOTIATED_VERSION, &version2);
     }
     if (job->opcode == KW_OP_RSA_DECRYPT) {
         /* From 3.2, bad padding would otherwise give a made-up message. */
@@ -334,10 +350,22 @@ static enum kw_status rsa_encrypt(RsaKey *key, KwPubkeyJob *job, size_t length,
         (!key->padder || raise_to_e(key, job->bn, job->out)));
 }
 
+/*
+ * With good input, this is the key's fault: libcrypto finds no blinding factor
+ * for a modulus that has many small factors.
+ */
+static enum kw_status private_failure(void)
+{
+    return ERR_GET_REASON(ERR_peek_error()) == ERR_R_MALLOC_FAILURE ?
+               KW_STATUS_INTERNAL :
+               KW_STATUS_BAD_KEY;
+}
+
 static enum kw_status rsa_decrypt(RsaKey *key, KwPubkeyJob *job, size_t length,
                                   uint8_t *residue)
 {
     bool raw = job->params->padding == KW_PADDING_NONE;
+    bool tls = job->params->padding == KW_PADDING_TLS;
     size_t result_length = key->size;
     enum kw_status status;
 
@@ -349,7 +377,8 @@ static enum kw_status rsa_decrypt(RsaKey *key, KwPubkeyJob *job, size_t length,
     if (status) {
         return status;
     }
-    if (raw && !kw_result_fits(job, key->size)) {
+    if ((raw && !kw_result_fits(job, key->size)) ||
+        (tls && !kw_result_fits(job, PREMASTER_BYTES))) {
         return KW_STATUS_SHORT_OUTPUT;
     }
     if (!prepare_context(key, job)) {
@@ -358,7 +387,7 @@ static enum kw_status rsa_decrypt(RsaKey *key, KwPubkeyJob *job, size_t length,
     job->used_rsa_private_key = true;
     if (EVP_PKEY_decrypt(key->ctx, job->out, &result_length, residue,
                          key->size) <= 0) {
-        return raw ? KW_STATUS_INTERNAL : KW_STATUS_BAD_TAG;
+        return raw || tls ? private_failure() : KW_STATUS_BAD_TAG;
     }
     return kw_result_fits(job, result_length) ? KW_STATUS_OK :
                                                 KW_STATUS_SHORT_OUTPUT;
@@ -385,11 +414,15 @@ static enum kw_status rsa_sign(RsaKey *key, KwPubkeyJob *job)
     if (!kw_result_fits(job, key->size)) {
         return KW_STATUS_SHORT_OUTPUT;
     }
+    if (!prepare_context(key, job)) {
+        return KW_STATUS_INTERNAL;
+    }
     job->used_rsa_private_key = true;
-    return kw_internal_unless(prepare_context(key, job) &&
-                              EVP_PKEY_sign(key->ctx, job->out,
-                                            &job->out_length, job->in,
-                                            job->in_length) > 0);
+    if (EVP_PKEY_sign(key->ctx, job->out, &job->out_length, job->in,
+                      job->in_length) <= 0) {
+        return private_failure();
+    }
+    return KW_STATUS_OK;
 }
 
 static enum kw_status rsa_verify(RsaKey *key, KwPubkeyJob *job,
@@ -424,6 +457,9 @@ static enum kw_status rsa_run(KwPubkey *base, KwPubkeyJob *job)
     RsaKey *key = (RsaKey *)base;
     enum kw_status status;
 
+    if (job->opcode == KW_OP_CHECK) {
+        return KW_STATUS_BAD_KEY; /* An RSA key has no peer. */
+    }
     if (!params_valid(job->opcode, job->params)) {
         return KW_STATUS_BAD_COMMAND;
     }
@@ -453,7 +489,7 @@ static enum kw_status rsa_run(KwPubkey *base, KwPubkeyJob *job)
 
 static uint32_t rsa_needed_cap(uint8_t opcode)
 {
-    return kw_is_agreement(opcode) ? 0 : KW_CAP_RSA;
+    return kw_is_agreement(opcode) && opcode != KW_OP_CHECK ? 0 : KW_CAP_RSA;
 }
 
 const KwAlgorithm kw_rsa = {

@@ -83,10 +83,11 @@ static EVP_PKEY_CTX *new_deriver(const X25519Key *key, const KwPubkeyJob *job)
     return ctx;
 }
 
-static enum kw_status x25519_agree(X25519Key *key, KwPubkeyJob *job)
+static enum kw_status x25519_agree(X25519Key *key, const KwPubkeyJob *job)
 {
     EVP_PKEY *peer = import(job, NULL, job->in);
     enum kw_status status = KW_STATUS_INTERNAL;
+    size_t length = SIZE;
 
     if (!key->deriver) {
         key->deriver = new_deriver(key, job);
@@ -94,7 +95,7 @@ static enum kw_status x25519_agree(X25519Key *key, KwPubkeyJob *job)
     if (peer && key->deriver &&
         EVP_PKEY_derive_set_peer_ex(key->deriver, peer, 0) > 0) {
         /* This fails only for an all-zero result. */
-        status = EVP_PKEY_derive(key->deriver, job->out, &job->out_length) > 0 ?
+        status = EVP_PKEY_derive(key->deriver, job->out, &length) > 0 ?
                      KW_STATUS_OK :
                      KW_STATUS_BAD_INPUT;
     }
@@ -102,11 +103,26 @@ static enum kw_status x25519_agree(X25519Key *key, KwPubkeyJob *job)
     return status;
 }
 
+/*
+ * Whether the result is zero depends only on the peer's value, so an absent
+ * private value, which is all zero until it is clamped, serves as well.
+ */
+static enum kw_status x25519_check_peer(X25519Key *key, const KwPubkeyJob *job)
+{
+    if (job->in_length != SIZE) {
+        return KW_STATUS_BAD_LENGTH;
+    }
+    return x25519_agree(key, job);
+}
+
 static enum kw_status x25519_run(KwPubkey *base, KwPubkeyJob *job)
 {
     bool generate = job->opcode == KW_OP_GENERATE;
     X25519Key *key = (X25519Key *)base;
 
+    if (job->opcode == KW_OP_CHECK) {
+        return x25519_check_peer(key, job);
+    }
     if (!generate && !key->is_private) {
         return KW_STATUS_BAD_KEY;
     }

@@ -25,7 +25,7 @@ CARD_TEST(unknown_opcodes_are_refused)
 	for (int opcode = 0; opcode <= UINT8_MAX; opcode++) {
 		if (opcode == KW_OP_FORGET ||
 		    (opcode >= KW_OP_AES_ECB && opcode <= KW_OP_AES_GCM) ||
-		    (opcode >= KW_OP_RSA_ENCRYPT && opcode <= KW_OP_AGREE))
+		    (opcode >= KW_OP_RSA_ENCRYPT && opcode <= KW_OP_CHECK))
 			continue;
 		command.opcode = opcode;
 		for (int class_id = 0; class_id < KW_CLASSES; class_id++)

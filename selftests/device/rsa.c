@@ -245,6 +245,58 @@ CARD_TEST(bad_pkcs1_padding_gives_bad_tag)
 	EXPECT_STATUS(BAD_TAG, run(card, KW_OP_RSA_DECRYPT, key, pkcs1, src));
 }
 
+static struct result decrypt_premaster(struct card *card, struct bytes secret, uint16_t version2)
+{
+	struct kw_rsa_params tls = { .padding = KW_PADDING_TLS,
+				     .tls_version = 0x0303,
+				     .tls_version2 = version2 };
+	struct key key = rsa_key(1024);
+
+	return run(card, KW_OP_RSA_DECRYPT, key, tls,
+		   oracle_rsa_encrypt(&key, pkcs1, secret, bytes_zero(0)));
+}
+
+CARD_TEST(tls_padding_gives_the_premaster_secret_or_48_random_bytes)
+{
+	struct bytes rest = bytes_random(46);
+	struct bytes good = bytes_join(bytes_hex("0303"), rest);
+	struct bytes older = bytes_join(bytes_hex("0301"), rest);
+	struct bytes bad[] = { older, bytes_slice(good, 0, 47), bytes_join(bytes_zero(1), good) };
+
+	ASSERT_BYTES(good, decrypt_premaster(card, good, 0).out);
+	ASSERT_BYTES(good, decrypt_premaster(card, good, 0x0301).out);
+	ASSERT_BYTES(older, decrypt_premaster(card, older, 0x0301).out);
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
+		struct result result = decrypt_premaster(card, bad[i], 0);
+
+		ASSERT_STATUS(OK, result);
+		ASSERT_EQ(48U, result.length);
+		EXPECT_FALSE(memmem(result.out.data, 48, rest.data, 16));
+		EXPECT_FALSE(bytes_equal(result.out, decrypt_premaster(card, bad[i], 0).out));
+	}
+}
+
+CARD_TEST(tls_padding_is_for_decryption_and_needs_a_version)
+{
+	struct kw_rsa_params params = { .padding = KW_PADDING_TLS };
+	struct key key = rsa_key(1024);
+	struct bytes src = below_modulus(key);
+	struct request request;
+
+	EXPECT_STATUS(BAD_COMMAND, run(card, KW_OP_RSA_DECRYPT, key, params, src));
+	params.tls_version = 0x0303;
+	EXPECT_STATUS(BAD_COMMAND, run(card, KW_OP_RSA_ENCRYPT, key, params, bytes_zero(48)));
+	EXPECT_STATUS(BAD_COMMAND, run(card, KW_OP_SIGN, key, params, bytes_zero(48)));
+	EXPECT_STATUS(BAD_LENGTH, run(card, KW_OP_RSA_DECRYPT, key, params, bytes_zero(127)));
+	request = rsa_request(KW_OP_RSA_DECRYPT, &key, params, src);
+	request.dst_length = 47;
+	EXPECT_STATUS(SHORT_OUTPUT, card_run(card, request));
+	request.dst_length = 48;
+	EXPECT_STATUS(OK, card_run(card, request));
+	request.params.rsa.padding = KW_PADDING_PKCS1;
+	EXPECT_STATUS(BAD_COMMAND, card_run(card, request));
+}
+
 CARD_TEST(a_digest_must_have_the_size_of_its_hash)
 {
 	struct key key = rsa_key(1024);
@@ -265,7 +317,7 @@ CARD_TEST(a_padding_of_the_wrong_kind_is_refused)
 
 	EXPECT_STATUS(BAD_COMMAND, run(card, KW_OP_RSA_ENCRYPT, key, pss, digest));
 	EXPECT_STATUS(BAD_COMMAND, run(card, KW_OP_SIGN, key, oaep, digest));
-	EXPECT_STATUS(BAD_COMMAND, run(card, KW_OP_SIGN, key, masked(4, 0, 0), digest));
+	EXPECT_STATUS(BAD_COMMAND, run(card, KW_OP_SIGN, key, masked(5, 0, 0), digest));
 	EXPECT_STATUS(BAD_COMMAND,
 		      run(card, KW_OP_SIGN, key, masked(KW_PADDING_PKCS1, 6, 0), digest));
 	EXPECT_STATUS(BAD_COMMAND,

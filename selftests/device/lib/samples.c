@@ -44,6 +44,10 @@ static void add_rsa(void)
 	struct key key = rsa_key(KW_RSA_MIN_BITS);
 	struct key public_key = key_up_to(key, KW_RSA_D);
 
+	add(pubkey_request(KW_OP_CHECK, &key, bytes_zero(0)));
+	add(rsa_request(KW_OP_RSA_DECRYPT, &key,
+			(struct kw_rsa_params){ .padding = KW_PADDING_TLS, .tls_version = 0x0303 },
+			number_plus(key.field[KW_RSA_N], -2)));
 	add_encryption(key, params, number_plus(key.field[KW_RSA_N], -2));
 	params.padding = KW_PADDING_PKCS1;
 	add_encryption(key, params, bytes_random(48));
@@ -67,6 +71,7 @@ static void add_agreement(struct key key, unsigned int private_field)
 	add(pubkey_request(KW_OP_GENERATE, &group, bytes_zero(0)));
 	add(pubkey_request(KW_OP_PUBLIC, &key, bytes_zero(0)));
 	add(pubkey_request(KW_OP_AGREE, &key, oracle_public(&key)));
+	add(pubkey_request(KW_OP_CHECK, &group, oracle_public(&key)));
 }
 
 const struct samples *samples_get(void)

@@ -6,7 +6,7 @@
 
 /* A cheap, valid request for every pairing of opcode, key type and padding. */
 struct samples {
-	struct request request[64];
+	struct request request[80];
 	unsigned int count;
 };
 
