@@ -100,6 +100,8 @@ static int check(struct keyway_key *key, bool generate)
 		return check_curve(key, generate, 32);
 	case KEYWAY_KEY_P384:
 		return check_curve(key, generate, 48);
+	case KEYWAY_KEY_P521:
+		break;
 	}
 	return -EOPNOTSUPP;
 }
