@@ -10,6 +10,7 @@
 #include <linux/module.h>
 
 #include "compat.h"
+#include "cost.h"
 #include "dispatch.h"
 
 #ifdef KW_HAVE_SIG_ALG
@@ -69,12 +70,6 @@ void kw_algorithms_unregister(void);
 void kw_set_software_callback(struct crypto_async_request *software, struct kw_request *req,
 			      const struct crypto_async_request *caller);
 int kw_calibrate(const struct kw_algorithm *cipher);
-
-/* A bulk request's cost is its bytes, and as many again as an engine could do in its set-up time. */
-static inline u32 kw_bulk_cost(u32 length)
-{
-	return 1024 + min_t(u32, length, KW_MAX_BULK_BYTES);
-}
 
 static inline u8 kw_options_for(const struct crypto_async_request *caller)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One card's hardware: setting it up, starting and stopping it, and reading its condition. */
+#include <linux/io-64-nonatomic-lo-hi.h>
 #include <linux/iopoll.h>
 
 #include "card.h"
@@ -336,6 +337,10 @@ static int kw_identify(struct kw_card *card, u32 *pairs, u32 *depth)
 				     card->version >> 16);
 
 	card->capabilities = kw_read(card, KW_REG_CAPS);
+	if (card->capabilities & KW_CAP_SEALED) {
+		card->master = lo_hi_readq(card->registers + KW_REG_MASTER);
+		card->old_master = lo_hi_readq(card->registers + KW_REG_OLD_MASTER);
+	}
 	for (cls = 0; cls < KW_CLASSES; cls++)
 		card->engines[cls].count = max(kw_read(card, KW_REG_ENGINES(cls)), 1U);
 

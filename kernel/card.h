@@ -33,6 +33,8 @@ struct kw_card {
 	unsigned int index;
 	u32 version;
 	u32 capabilities;
+	u64 master; /* fingerprints, or 0 */
+	u64 old_master;
 	struct kw_queue *queues; /* the public-key one, then the bulk ones */
 	unsigned int queue_count;
 

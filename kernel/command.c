@@ -278,9 +278,9 @@ void kw_command_finish(struct device *dev, struct kw_request *req, const struct 
 {
 	if (req->key->class == KW_CLASS_BULK)
 		memcpy(req->params.cipher.iv, completion->next_iv, sizeof(completion->next_iv));
-	else if (req->status == KW_STATUS_OK && req->dst.length)
+	else if (req->status == KW_STATUS_OK && req->result_length)
 		memcpy(req->dst.bytes, scratch->memory + req->key->length + req->src.length,
-		       req->dst.length);
+		       req->result_length);
 	kw_release(dev, req, scratch);
 }
 

@@ -37,14 +37,13 @@ static int kw_dh_software(struct kw_pubkey_request *pk)
 static int kw_dh_compute(struct kpp_request *caller, u8 opcode)
 {
 	struct kw_pubkey *ctx = kpp_tfm_ctx(crypto_kpp_reqtfm(caller));
-	struct kw_number x = kw_key_field(&ctx->key, KW_DH_PRIVATE);
 	struct kw_pubkey_request *pk = kpp_request_ctx(caller);
 	int err;
 
-	if (!x.length)
+	if (!kw_key_field(&ctx->key, KW_DH_PRIVATE).length)
 		return -EINVAL;
 
-	kw_pubkey_begin(pk, ctx, &caller->base, opcode, kw_power_cost(ctx->size, x.length));
+	kw_pubkey_begin(pk, ctx, &caller->base, opcode);
 	err = kw_pubkey_set_output(pk, caller->dst, &caller->dst_len, ctx->size);
 	if (!err && opcode == KW_OP_AGREE)
 		err = kw_pubkey_read_residue(pk, caller->src, caller->src_len,

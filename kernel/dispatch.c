@@ -8,14 +8,27 @@
 #include "policy.h"
 #include "trace.h"
 
-/* A request that was aboard this many dying cards may be what kills them. */
-#define KW_MAX_EVICTIONS 3
-
 static struct kw_card __rcu *kw_cards[KW_MAX_CARDS] __read_mostly;
 static unsigned long kw_card_mask __read_mostly;
 
 static DEFINE_PER_CPU(unsigned int[KW_CLASSES], kw_last_chosen);
 static DEFINE_PER_CPU(u64[KW_FALLBACKS], kw_fallbacks);
+
+static bool kw_has_master_for(const struct kw_card *card, const struct kw_request *req)
+{
+	u64 master = req->key->master;
+
+	if (likely(!(req->options & (KW_REQ_MASTER | KW_REQ_OLD_MASTER))))
+		return true;
+	if (req->options & KW_REQ_OLD_MASTER)
+		return master && master == card->old_master;
+	return card->master && (!master || master == card->master);
+}
+
+static bool kw_can_do(const struct kw_card *card, const struct kw_request *req)
+{
+	return (card->capabilities & req->capability) && kw_has_master_for(card, req);
+}
 
 /*
  * Takes the card that will be free soonest, by its outstanding cost and its
@@ -34,7 +47,7 @@ static struct kw_queue *kw_choose(const struct kw_request *req, unsigned long ca
 		struct kw_queue *queue;
 		u64 load, rank;
 
-		if (!card || !(card->capabilities & req->capability))
+		if (!card || !kw_can_do(card, req))
 			continue;
 		queue = kw_card_queue(card, cls);
 		if (READ_ONCE(queue->state) != KW_QUEUE_OPEN)
@@ -72,6 +85,8 @@ static int kw_run_on_cpu(struct kw_request *req, enum kw_fallback reason)
 {
 	if (req->options & KW_REQ_INTERNAL)
 		return -ENODEV;
+	if (!req->ops->run_on_cpu)
+		return reason == KW_FALLBACK_NO_CARD ? -ENODEV : -EIO;
 
 	this_cpu_inc(kw_fallbacks[reason]);
 	trace_keyway_fallback(req, reason);
@@ -87,6 +102,16 @@ static int kw_answer_to_errno(enum kw_status status)
 		return -EBADMSG;
 	case KW_STATUS_BAD_SIGNATURE:
 		return -EKEYREJECTED;
+	case KW_STATUS_SHORT_OUTPUT:
+		return -EOVERFLOW;
+	case KW_STATUS_OTHER_MASTER:
+		return -ENOKEY;
+	case KW_STATUS_BAD_BLOB:
+		return -EILSEQ;
+	case KW_STATUS_FORBIDDEN:
+		return -EPERM;
+	case KW_STATUS_UNFINISHED:
+		return -ETIME;
 	default:
 		return -EINVAL;
 	}
@@ -231,18 +256,67 @@ void kw_request_returned(struct kw_request *req)
 		req->ops->complete(req, err);
 }
 
-void kw_dispatch_forget(const struct kw_key *key)
+/* Calls for rcu_read_lock(). Returns NULL after the last card. */
+static struct kw_card *kw_next_card(unsigned long *cards)
 {
-	unsigned int index;
+	struct kw_card *card = NULL;
+
+	for (; *cards && !card; *cards &= *cards - 1)
+		card = rcu_dereference(kw_cards[__ffs(*cards)]);
+	return card;
+}
+
+/* Says why no card would take @req, or returns 0 if one will, now or after its reset. */
+int kw_dispatch_obstacle(const struct kw_request *req)
+{
+	unsigned long cards = READ_ONCE(kw_card_mask);
+	struct kw_card *card;
+	int err = -ENODEV;
 
 	rcu_read_lock();
-	for_each_set_bit(index, &key->cards, KW_MAX_CARDS) {
-		struct kw_card *card = rcu_dereference(kw_cards[index]);
-
-		if (card)
-			kw_forget(card, key);
+	while (err && (card = kw_next_card(&cards))) {
+		if (!kw_health_will_serve(card, req->key->class))
+			continue;
+		if (card->capabilities & req->capability)
+			err = kw_has_master_for(card, req) ? 0 : -ENOKEY;
+		else if (err == -ENODEV)
+			err = -EOPNOTSUPP;
 	}
 	rcu_read_unlock();
+	return err;
+}
+
+struct kw_supply kw_dispatch_supply(enum kw_class cls)
+{
+	unsigned long cards = READ_ONCE(kw_card_mask);
+	struct kw_supply supply = {};
+	struct kw_card *card;
+
+	rcu_read_lock();
+	while ((card = kw_next_card(&cards))) {
+		if (READ_ONCE(card->open_classes) & BIT(cls)) {
+			supply.capabilities |= kw_card_open_capabilities(card);
+			supply.engines += min_t(u32, card->engines[cls].count, U8_MAX);
+		}
+	}
+	rcu_read_unlock();
+	return supply;
+}
+
+void kw_dispatch_forget(const struct kw_key *key)
+{
+	unsigned long cards = key->cards;
+	struct kw_card *card;
+
+	rcu_read_lock();
+	while ((card = kw_next_card(&cards)))
+		kw_forget(card, key);
+	rcu_read_unlock();
+}
+
+void kw_dispatch_count_fallbacks(enum kw_fallback reason, u32 count)
+{
+	this_cpu_add(kw_fallbacks[reason], count);
 }
 
 u64 kw_dispatch_fallbacks(enum kw_fallback reason)

@@ -4,6 +4,9 @@
 
 #include "request.h"
 
+/* A request that was aboard this many dying cards may be what kills them. */
+#define KW_MAX_EVICTIONS 3
+
 /* Why a request ran on the CPU. */
 enum kw_fallback {
 	KW_FALLBACK_CHEAPER,
@@ -16,9 +19,18 @@ enum kw_fallback {
 	KW_FALLBACKS,
 };
 
+/* What the cards in service have for one class. */
+struct kw_supply {
+	u32 capabilities;
+	u32 engines;
+};
+
 struct kw_card;
 
 int kw_dispatch(struct kw_request *req);
+int kw_dispatch_obstacle(const struct kw_request *req);
+struct kw_supply kw_dispatch_supply(enum kw_class cls);
+void kw_dispatch_count_fallbacks(enum kw_fallback reason, u32 count);
 void kw_dispatch_forget(const struct kw_key *key);
 u64 kw_dispatch_fallbacks(enum kw_fallback reason);
 void kw_dispatch_add_card(struct kw_card *card);

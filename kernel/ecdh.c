@@ -48,7 +48,7 @@ static int kw_ecdh_begin(struct kpp_request *caller, u8 opcode)
 
 	if (!ctx->key.data)
 		return -EINVAL;
-	kw_pubkey_begin(pk, ctx, &caller->base, opcode, kw_curve_cost(ctx->size));
+	kw_pubkey_begin(pk, ctx, &caller->base, opcode);
 	/* Older Bluetooth code allows a backlog, yet frees its request on -EBUSY. */
 	pk->req.options |= KW_REQ_ACCEPTED;
 	return kw_pubkey_set_output(pk, caller->dst, &caller->dst_len,

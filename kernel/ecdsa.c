@@ -40,7 +40,7 @@ int kw_ecdsa_verify(struct kw_pubkey_request *pk, struct kw_pubkey *ctx,
 {
 	unsigned int i;
 
-	kw_pubkey_begin(pk, ctx, caller, KW_OP_VERIFY, 2 * kw_curve_cost(ctx->size));
+	kw_pubkey_begin(pk, ctx, caller, KW_OP_VERIFY);
 	pk->req.verdicts = BIT(KW_STATUS_BAD_SIGNATURE);
 	for (i = 0; i < 2; i++) {
 		if (!kw_curve_is_scalar(ctx->algorithm->key_type, signature[i], 0))

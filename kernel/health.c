@@ -85,6 +85,24 @@ const char *kw_health_state_name(struct kw_card *card)
 	return kw_state_names[state];
 }
 
+/* Whether the card serves this class, or is only passing through a reset that has not yet failed. */
+bool kw_health_will_serve(const struct kw_card *card, unsigned int cls)
+{
+	const struct kw_health *health = &card->health;
+
+	if (!(READ_ONCE(health->classes) & BIT(cls)) || READ_ONCE(health->failed_starts))
+		return false;
+	switch (READ_ONCE(health->state)) {
+	case KW_CARD_STARTING:
+	case KW_CARD_ONLINE:
+	case KW_CARD_RECOVERING:
+	case KW_CARD_SUSPENDED:
+		return true;
+	default:
+		return false;
+	}
+}
+
 void kw_health_check_now(struct kw_card *card)
 {
 	mod_delayed_work(kw_health_wq, &card->health.watchdog, 0);

@@ -47,6 +47,7 @@ void kw_health_module_exit(void);
 
 void kw_health_init(struct kw_card *card, work_func_t on_service);
 const char *kw_health_state_name(struct kw_card *card);
+bool kw_health_will_serve(const struct kw_card *card, unsigned int cls);
 int kw_health_online(struct kw_card *card);
 int kw_health_offline(struct kw_card *card);
 int kw_health_reset(struct kw_card *card);

@@ -9,10 +9,15 @@
 
 static atomic64_t last_tag;
 
+u64 kw_key_new_tag(void)
+{
+	return atomic64_inc_return(&last_tag);
+}
+
 static void kw_key_adopt(struct kw_key *key, enum kw_class cls, u8 *data, unsigned int length)
 {
 	*key = (struct kw_key){
-		.tag = atomic64_inc_return(&last_tag),
+		.tag = kw_key_new_tag(),
 		.data = data,
 		.length = length,
 		.class = cls,
@@ -75,6 +80,27 @@ struct kw_number kw_key_field(const struct kw_key *key, unsigned int index)
 		field.bytes += le16_to_cpu(header->length[i]);
 	field.length = le16_to_cpu(header->length[index]);
 	return field;
+}
+
+/* Returns NULL unless this is a sealed key with room for a header. Only a card can vouch for it. */
+const struct kw_sealed_header *kw_key_sealed_header(const struct kw_key *key)
+{
+	const struct kw_key_header *header = (const void *)key->data;
+
+	if (!header || header->type != KW_KEY_SEALED ||
+	    le16_to_cpu(header->length[0]) < sizeof(struct kw_sealed_header))
+		return NULL;
+	return (const void *)(header + 1);
+}
+
+/* The type of a public key, or of the key inside a sealed one; 0 if there is none. */
+u8 kw_key_algorithm(const struct kw_key *key)
+{
+	const struct kw_sealed_header *sealed = kw_key_sealed_header(key);
+
+	if (sealed)
+		return sealed->type;
+	return key->data ? ((const struct kw_key_header *)key->data)->type : 0;
 }
 
 /* No request may be using the key. Does not sleep. */

@@ -5,12 +5,14 @@
 #include <linux/types.h>
 
 #include "uapi/keyway_card.h"
+#include "uapi/keyway_sealed.h"
 
 #define KW_AES_KEY_SPACE 64
 
 /**
  * struct kw_key - a key in the card's format
  * @tag: names these bytes in the cards' caches; never reused
+ * @master: the fingerprint of the master key that a sealed key names, or 0
  * @data: the bytes, or NULL for no key. A bulk key has KW_AES_KEY_SPACE readable.
  * @cards: the cards that have been sent the tag
  * @length: of @data
@@ -19,6 +21,7 @@
  */
 struct kw_key {
 	u64 tag;
+	u64 master;
 	u8 *data;
 	unsigned long cards;
 	u16 length;
@@ -32,11 +35,14 @@ struct kw_number {
 	unsigned int length;
 };
 
+u64 kw_key_new_tag(void);
 void kw_key_set_aes(struct kw_key *key, u8 storage[KW_AES_KEY_SPACE], const u8 *bytes,
 		    unsigned int length);
 int kw_key_set_fields(struct kw_key *key, enum kw_key_type type, const struct kw_number *fields,
 		      unsigned int count);
 struct kw_number kw_key_field(const struct kw_key *key, unsigned int index);
+const struct kw_sealed_header *kw_key_sealed_header(const struct kw_key *key);
+u8 kw_key_algorithm(const struct kw_key *key);
 void kw_key_clear(struct kw_key *key);
 
 #endif /* KEYWAY_KEY_H */

@@ -2,6 +2,8 @@
 #include <linux/module.h>
 
 #include "algorithms.h"
+#include "dev/node.h"
+#include "dev/schedule.h"
 #include "health.h"
 #include "pci.h"
 #include "policy.h"
@@ -24,8 +26,13 @@ static int __init kw_init(void)
 	err = kw_pci_register();
 	if (err)
 		goto exit_health;
+	err = kw_node_register();
+	if (err)
+		goto unregister_pci;
 	return 0;
 
+unregister_pci:
+	kw_pci_unregister();
 exit_health:
 	/* Probing can have run before the failure. */
 	kw_algorithms_unregister();
@@ -35,10 +42,12 @@ exit_pubkey:
 	return err;
 }
 
-/* Every transform pins the module, so none is open. */
+/* Every transform and descriptor pins the module, so none is open. */
 static void __exit kw_exit(void)
 {
+	kw_node_unregister();
 	kw_pci_unregister();
+	kw_schedule_module_exit();
 	kw_algorithms_unregister();
 	kw_health_module_exit();
 	kw_pubkey_module_exit();

@@ -63,7 +63,7 @@ static const struct kw_request_ops kw_pubkey_ops = {
 
 /* Starts a request with no input and no output. */
 void kw_pubkey_begin(struct kw_pubkey_request *pk, struct kw_pubkey *ctx,
-		     struct crypto_async_request *caller, u8 opcode, u32 cost)
+		     struct crypto_async_request *caller, u8 opcode)
 {
 	pk->ctx = ctx;
 	pk->caller = caller;
@@ -73,7 +73,7 @@ void kw_pubkey_begin(struct kw_pubkey_request *pk, struct kw_pubkey *ctx,
 		.src.bytes = pk->data,
 		.dst.bytes = pk->data,
 		.capability = ctx->algorithm->capability,
-		.cost = cost,
+		.cost = kw_pubkey_cost(&ctx->key, opcode),
 		.opcode = opcode,
 		.options = kw_options_for(caller),
 	};

@@ -33,7 +33,7 @@ int kw_pubkey_module_init(void);
 void kw_pubkey_module_exit(void);
 
 void kw_pubkey_begin(struct kw_pubkey_request *pk, struct kw_pubkey *ctx,
-		     struct crypto_async_request *caller, u8 opcode, u32 cost);
+		     struct crypto_async_request *caller, u8 opcode);
 int kw_pubkey_set_output(struct kw_pubkey_request *pk, struct scatterlist *dst,
 			 unsigned int *dst_length, unsigned int length);
 int kw_pubkey_read_residue(struct kw_pubkey_request *pk, struct scatterlist *src,
@@ -41,17 +41,5 @@ int kw_pubkey_read_residue(struct kw_pubkey_request *pk, struct scatterlist *src
 int kw_pubkey_dispatch(struct kw_pubkey_request *pk);
 void kw_akcipher_exit(struct crypto_akcipher *tfm);
 void kw_kpp_exit(struct crypto_kpp *tfm);
-
-/* The cost of raising a number of @modulus bytes to a power of @exponent bytes. */
-static inline u32 kw_power_cost(unsigned int modulus, unsigned int exponent)
-{
-	return 1 + modulus * modulus / 64 * exponent / 64;
-}
-
-/* The cost of one multiplication on a curve whose coordinates have @size bytes. */
-static inline u32 kw_curve_cost(unsigned int size)
-{
-	return size > 32 ? 1024 : 64;
-}
 
 #endif /* KEYWAY_PUBKEY_H */

@@ -146,7 +146,9 @@ static void kw_count_answer(struct kw_queue *queue, const struct kw_request *req
 		WRITE_ONCE(queue->quickest_ns, ns);
 	kw_count(queue, req, KW_COUNT_COMPLETED, 1);
 	kw_count(queue, req, KW_COUNT_BYTES, req->src.length);
-	kw_count(queue, req, KW_COUNT_COST, req->cost);
+	/* A refusal takes no time, and would make the card look fast. */
+	if (likely(req->status == KW_STATUS_OK))
+		kw_count(queue, req, KW_COUNT_COST, req->cost);
 	kw_count(queue, req, KW_COUNT_LATENCY_NS, ns);
 	kw_count(queue, req, KW_COUNT_LATENCY + bucket, 1);
 }
@@ -158,30 +160,37 @@ static void kw_distrust(struct kw_queue *queue, enum kw_fault fault)
 	kw_health_report(queue->card, fault, queue->class);
 }
 
+static bool kw_is_possible_length(const struct kw_request *req, u32 length)
+{
+	return length == req->dst.length ||
+	       (length < req->dst.length && (req->options & KW_REQ_ANY_LENGTH));
+}
+
 /* Consumes the published completion at the head. Returns its request, or NULL if it is false. */
 static struct kw_request *kw_reap(struct kw_queue *queue, u64 now)
 {
 	const struct kw_completion *completion = kw_completion_at(queue, queue->head);
 	struct kw_request *req;
 	struct kw_slot *slot;
+	u32 id, length;
 	u16 status;
-	u32 id;
 
 	lockdep_assert_held(&queue->lock);
 	/* The card wrote the phase after the rest of the completion and the result. */
 	dma_rmb();
 	id = le32_to_cpu(READ_ONCE(completion->id));
 	status = le16_to_cpu(READ_ONCE(completion->status));
+	length = le32_to_cpu(READ_ONCE(completion->length));
 	slot = &queue->slots[id & (queue->depth - 1)];
 	req = slot->req;
 	if (unlikely(!req || slot->id != id ||
-		     (status == KW_STATUS_OK &&
-		      le32_to_cpu(READ_ONCE(completion->length)) != req->dst.length))) {
+		     (status == KW_STATUS_OK && !kw_is_possible_length(req, length)))) {
 		kw_distrust(queue, KW_FAULT_BAD_COMPLETION);
 		return NULL;
 	}
 
 	req->status = status;
+	req->result_length = length;
 	trace_keyway_complete(queue, req, id);
 	if (likely(status == KW_STATUS_OK) ||
 	    (status < BITS_PER_TYPE(req->verdicts) && (req->verdicts & BIT(status)))) {

@@ -22,7 +22,7 @@ enum kw_queue_state {
 enum kw_queue_counter {
 	KW_COUNT_COMPLETED,
 	KW_COUNT_BYTES,
-	KW_COUNT_COST, /* of those completed */
+	KW_COUNT_COST, /* of those that succeeded */
 	KW_COUNT_PENDING,
 	KW_COUNT_BACKLOGGED,
 	KW_COUNT_ERRORS,

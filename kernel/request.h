@@ -14,7 +14,8 @@ struct kw_request;
 /**
  * struct kw_request_ops - what dispatch needs from a request's owner
  * @run_on_cpu: does the work without a card, and does not sleep unless the caller allowed it.
- *	Returns the result, or -EINPROGRESS or -EBUSY and calls @complete later.
+ *	Returns the result, or -EINPROGRESS or -EBUSY and calls @complete later. If it is NULL,
+ *	a request that finds no card ends with -ENODEV, and one that a card fails with -EIO.
  * @complete: runs with bottom halves off, by the crypto API's contract: once with
  *	-EINPROGRESS after -EBUSY, and once with the result.
  */
@@ -33,6 +34,12 @@ enum kw_request_option {
 	KW_REQ_INTERNAL = BIT(3),
 	/* Poll for the result, whatever the caller's pace. */
 	KW_REQ_POLL = BIT(4),
+	/* The result may be shorter than dst. */
+	KW_REQ_ANY_LENGTH = BIT(5),
+	/* Needs a card with a master key: the key's, if that is sealed. */
+	KW_REQ_MASTER = BIT(6),
+	/* Needs a card whose previous master key is the key's. */
+	KW_REQ_OLD_MASTER = BIT(7),
 };
 
 /* What became of a request that was offered to a queue. */
@@ -58,7 +65,7 @@ struct kw_data {
 		u8 *bytes;		/* public key */
 	};
 	u32 offset; /* into sg; the same offset in src and dst is the same place in a message */
-	u32 length; /* of dst: exactly the result's */
+	u32 length; /* of dst: exactly the result's, unless KW_REQ_ANY_LENGTH */
 };
 
 struct kw_request {
@@ -84,6 +91,7 @@ struct kw_request {
 	u16 src_segments;
 	u16 dst_segments;
 	u32 scratch_size;
+	u32 result_length; /* as the card answered */
 	u64 submitted_ns;
 	struct list_head node;
 };

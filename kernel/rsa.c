@@ -92,17 +92,13 @@ static int kw_rsa_software(struct kw_pubkey_request *pk)
 static int kw_rsa_crypt(struct akcipher_request *caller, u8 opcode, enum kw_rsa_field exponent)
 {
 	struct kw_pubkey *ctx = akcipher_tfm_ctx(crypto_akcipher_reqtfm(caller));
-	unsigned int exponent_size = kw_key_field(&ctx->key, exponent).length;
 	struct kw_pubkey_request *pk = akcipher_request_ctx(caller);
-	u32 cost = kw_power_cost(ctx->size, exponent_size);
 	int err;
 
-	if (!exponent_size)
+	if (!kw_key_field(&ctx->key, exponent).length)
 		return -EINVAL;
-	if (exponent == KW_RSA_D && kw_key_field(&ctx->key, KW_RSA_P).length)
-		cost = 2 * kw_power_cost(ctx->size / 2, ctx->size / 2);
 
-	kw_pubkey_begin(pk, ctx, &caller->base, opcode, cost);
+	kw_pubkey_begin(pk, ctx, &caller->base, opcode);
 	err = kw_pubkey_set_output(pk, caller->dst, &caller->dst_len, ctx->size);
 	if (!err)
 		err = kw_pubkey_read_residue(pk, caller->src, caller->src_len,

@@ -49,6 +49,22 @@ static ssize_t capabilities_show(struct device *dev, struct device_attribute *at
 	return sysfs_emit(buf, "0x%08x\n", to_card(dev)->capabilities);
 }
 
+static ssize_t kw_show_fingerprint(char *buf, u64 fingerprint)
+{
+	return fingerprint ? sysfs_emit(buf, "%016llx\n", fingerprint) : sysfs_emit(buf, "none\n");
+}
+
+static ssize_t master_key_show(struct device *dev, struct device_attribute *attr, char *buf)
+{
+	return kw_show_fingerprint(buf, to_card(dev)->master);
+}
+
+static ssize_t previous_master_key_show(struct device *dev, struct device_attribute *attr,
+					char *buf)
+{
+	return kw_show_fingerprint(buf, to_card(dev)->old_master);
+}
+
 static ssize_t queue_pairs_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	return sysfs_emit(buf, "%u\n", to_card(dev)->queue_count);
@@ -70,6 +86,8 @@ static DEVICE_ATTR_WO(selftest);
 static DEVICE_ATTR_RO(last_fault);
 static DEVICE_ATTR_RO(version);
 static DEVICE_ATTR_RO(capabilities);
+static DEVICE_ATTR_RO(master_key);
+static DEVICE_ATTR_RO(previous_master_key);
 static DEVICE_ATTR_RO(queue_pairs);
 static DEVICE_ATTR_RO(queue_pair_memory);
 
@@ -132,6 +150,8 @@ static struct attribute *kw_control_attrs[] = {
 	&dev_attr_last_fault.attr,
 	&dev_attr_version.attr,
 	&dev_attr_capabilities.attr,
+	&dev_attr_master_key.attr,
+	&dev_attr_previous_master_key.attr,
 	&dev_attr_queue_pairs.attr,
 	&dev_attr_queue_pair_memory.attr,
 	NULL,

@@ -12,10 +12,10 @@ static const struct {
 	uint64_t bit;
 	const char *name;
 } algorithms[] = {
-	{ KW_CAP_AES_ECB, "ecb" }, { KW_CAP_AES_CBC, "cbc" }, { KW_CAP_AES_CTR, "ctr" },
-	{ KW_CAP_AES_XTS, "xts" }, { KW_CAP_AES_GCM, "gcm" }, { KW_CAP_RSA, "rsa" },
-	{ KW_CAP_ECDSA, "ecdsa" }, { KW_CAP_ECDH, "ecdh" },   { KW_CAP_X25519, "x25519" },
-	{ KW_CAP_DH, "dh" },
+	{ KW_CAP_AES_ECB, "ecb" }, { KW_CAP_AES_CBC, "cbc" },	{ KW_CAP_AES_CTR, "ctr" },
+	{ KW_CAP_AES_XTS, "xts" }, { KW_CAP_AES_GCM, "gcm" },	{ KW_CAP_RSA, "rsa" },
+	{ KW_CAP_ECDSA, "ecdsa" }, { KW_CAP_ECDH, "ecdh" },	{ KW_CAP_X25519, "x25519" },
+	{ KW_CAP_DH, "dh" },	   { KW_CAP_SEALED, "sealed" },
 };
 
 static void print_row(const struct card *card)

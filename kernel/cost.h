@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Estimates of an engine's time, comparable within a class. */
+#ifndef KEYWAY_COST_H
+#define KEYWAY_COST_H
+
+#include <linux/minmax.h>
+
+#include "key.h"
+
+/* A bulk request's cost is its bytes, and as many again as an engine could do in its set-up time. */
+static inline u32 kw_bulk_cost(u32 length)
+{
+	return 1024 + min_t(u32, length, KW_MAX_BULK_BYTES);
+}
+
+u32 kw_pubkey_cost(const struct kw_key *key, u8 opcode);
+
+#endif /* KEYWAY_COST_H */

@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /dev/keyway: its descriptors and their calls. Documentation/dev.rst has the contract. */
+#include <linux/anon_inodes.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/poll.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "kernel/dispatch.h"
+#include "keys.h"
+#include "node.h"
+#include "schedule.h"
+
+/* Only a fatal signal ends it: to restart the call would be to do the work twice. */
+#define KW_PATIENT_SLEEP (TASK_KILLABLE | TASK_FREEZABLE)
+
+struct kw_file {
+	u64 id;
+	struct mm_struct *owner; /* where its jobs' output addresses mean something */
+	struct kw_inbox inbox;
+};
+
+static const struct file_operations kw_file_operations;
+static atomic64_t kw_last_file;
+
+/* Makes a file in @context, or in a new one for NULL. */
+static struct kw_file *kw_file_new(struct kw_context *context)
+{
+	struct kw_file *file = kmalloc(sizeof(*file), GFP_KERNEL_ACCOUNT);
+
+	if (!file)
+		return NULL;
+	context = context ? kw_context_share(context) : kw_context_new();
+	if (!context) {
+		kfree(file);
+		return NULL;
+	}
+
+	file->id = atomic64_inc_return(&kw_last_file);
+	file->owner = current->mm;
+	if (file->owner)
+		mmgrab(file->owner);
+	kw_inbox_init(&file->inbox, context);
+	return file;
+}
+
+static void kw_file_free(struct kw_file *file)
+{
+	kw_inbox_abandon(&file->inbox);
+	kw_context_close(file->inbox.context);
+	if (file->owner)
+		mmdrop(file->owner);
+	kfree(file);
+}
+
+static int kw_new_descriptor(struct kw_context *context)
+{
+	struct kw_file *file = kw_file_new(context);
+	int fd;
+
+	if (!file)
+		return -ENOMEM;
+	fd = anon_inode_getfd("[keyway]", &kw_file_operations, file, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		kw_file_free(file);
+	return fd;
+}
+
+static int kw_info(struct kw_file *file, struct kw_dev_info __user *arg)
+{
+	struct kw_dev_info info = {
+		.version = KW_DEV_VERSION,
+		.capabilities = kw_dispatch_supply(KW_CLASS_BULK).capabilities |
+				kw_dispatch_supply(KW_CLASS_PUBKEY).capabilities,
+		.context = file->inbox.context->id,
+		.queue = file->id,
+		.max_keys = KW_DEV_MAX_KEYS,
+		.max_requests = KW_DEV_MAX_REQUESTS,
+		.max_bytes = KW_DEV_MAX_BYTES,
+		.max_bulk_bytes = KW_DEV_MAX_BULK_BYTES,
+	};
+
+	return copy_to_user(arg, &info, sizeof(info)) ? -EFAULT : 0;
+}
+
+static int kw_load_key(struct kw_context *context, struct kw_dev_key __user *arg)
+{
+	struct kw_user_key *key;
+	struct kw_dev_key load;
+	int err;
+
+	if (copy_from_user(&load, arg, sizeof(load)))
+		return -EFAULT;
+	if (load.reserved || load.cls >= KW_CLASSES)
+		return -EINVAL;
+	key = kw_user_key_read(load.cls, &load.bytes);
+	if (IS_ERR(key))
+		return PTR_ERR(key);
+
+	err = kw_keys_add(&context->keys, key, &load.handle);
+	if (err) {
+		kw_user_key_put(key);
+		return err;
+	}
+	if (copy_to_user(&arg->handle, &load.handle, sizeof(load.handle))) {
+		kw_keys_remove(&context->keys, load.handle);
+		return -EFAULT;
+	}
+	return 0;
+}
+
+static int kw_free_key(struct kw_context *context, const __u64 __user *arg)
+{
+	u64 handle;
+
+	if (copy_from_user(&handle, arg, sizeof(handle)))
+		return -EFAULT;
+	return kw_keys_remove(&context->keys, handle);
+}
+
+static int kw_submit_one(struct kw_inbox *inbox, const struct kw_dev_request __user *arg)
+{
+	struct kw_dev_request request;
+	struct kw_job *job;
+
+	if (copy_from_user(&request, arg, sizeof(request)))
+		return -EFAULT;
+	job = kw_job_read(inbox->context, &request);
+	if (IS_ERR(job))
+		return PTR_ERR(job);
+	kw_inbox_submit(inbox, job);
+	return 0;
+}
+
+static int kw_run(struct kw_context *context, struct kw_dev_run __user *arg)
+{
+	struct kw_inbox inbox;
+	struct kw_job *job;
+	int err;
+
+	/* Better refused now than done with nowhere to report. */
+	if (put_user(0, &arg->result.reserved))
+		return -EFAULT;
+	kw_inbox_init(&inbox, context);
+	err = kw_submit_one(&inbox, &arg->request);
+	if (err)
+		return err;
+
+	if (wait_event_state(inbox.changed, kw_inbox_has(&inbox, 1), KW_PATIENT_SLEEP)) {
+		kw_inbox_abandon(&inbox);
+		return -EINTR;
+	}
+	job = kw_inbox_take(&inbox);
+	err = kw_job_write(job, &arg->result);
+	kw_job_free(job);
+	return err;
+}
+
+static int kw_check_owner(const struct kw_file *file, u64 id)
+{
+	return id == file->id && file->owner == current->mm ? 0 : -EBADFD;
+}
+
+static int kw_submit(struct kw_file *file, const struct kw_dev_submit __user *arg)
+{
+	const struct kw_dev_request __user *requests;
+	struct kw_dev_submit submit;
+	int err, count = 0;
+
+	if (copy_from_user(&submit, arg, sizeof(submit)))
+		return -EFAULT;
+	err = submit.reserved ? -EINVAL : kw_check_owner(file, submit.queue);
+	requests = u64_to_user_ptr(submit.requests);
+
+	while (!err && count < min_t(u32, submit.count, KW_DEV_MAX_REQUESTS)) {
+		err = kw_submit_one(&file->inbox, requests + count);
+		count += !err;
+		cond_resched();
+	}
+	return count ?: err;
+}
+
+static int kw_collect(struct kw_file *file, const struct kw_dev_collect __user *arg)
+{
+	struct kw_inbox *inbox = &file->inbox;
+	struct kw_dev_result __user *results;
+	struct kw_dev_collect collect;
+	int err, count = 0;
+	struct kw_job *job;
+	long timeout;
+	u32 room;
+
+	if (copy_from_user(&collect, arg, sizeof(collect)))
+		return -EFAULT;
+	err = collect.reserved ? -EINVAL : kw_check_owner(file, collect.queue);
+	if (err)
+		return err;
+	results = u64_to_user_ptr(collect.results);
+	room = min_t(u32, collect.room, KW_DEV_MAX_REQUESTS);
+
+	timeout = collect.timeout_ms < 0 ? MAX_SCHEDULE_TIMEOUT :
+					   msecs_to_jiffies(collect.timeout_ms);
+	if (timeout &&
+	    wait_event_interruptible_timeout(
+		    inbox->changed, kw_inbox_has(inbox, min(collect.least, room)), timeout) < 0)
+		err = -EINTR;
+
+	while (count < room && (job = kw_inbox_take(inbox))) {
+		if (kw_job_write(job, results + count)) {
+			kw_inbox_put_back(inbox, job);
+			err = -EFAULT;
+			break;
+		}
+		kw_job_free(job);
+		count++;
+		cond_resched();
+	}
+	return count ?: err;
+}
+
+static int kw_count_fallbacks(const struct kw_dev_fallbacks __user *arg)
+{
+	static const struct {
+		enum kw_dev_fallback given;
+		enum kw_fallback counted;
+	} reasons[] = {
+		{ KW_DEV_FALLBACK_CHEAPER, KW_FALLBACK_CHEAPER },
+		{ KW_DEV_FALLBACK_FULL, KW_FALLBACK_FULL },
+		{ KW_DEV_FALLBACK_NO_CARD, KW_FALLBACK_NO_CARD },
+		{ KW_DEV_FALLBACK_UNSUPPORTED, KW_FALLBACK_UNSUPPORTED },
+		{ KW_DEV_FALLBACK_CARD_ERROR, KW_FALLBACK_CARD_ERROR },
+	};
+	struct kw_dev_fallbacks fallbacks;
+	unsigned int i;
+
+	if (copy_from_user(&fallbacks, arg, sizeof(fallbacks)))
+		return -EFAULT;
+	for (i = 0; i < ARRAY_SIZE(reasons); i++) {
+		if (reasons[i].given == fallbacks.reason) {
+			kw_dispatch_count_fallbacks(reasons[i].counted, fallbacks.count);
+			return 0;
+		}
+	}
+	return -EINVAL;
+}
+
+static long kw_ioctl(struct file *filp, unsigned int command, unsigned long value)
+{
+	struct kw_file *file = filp->private_data;
+	struct kw_context *context = file->inbox.context;
+	void __user *arg = (void __user *)value;
+
+	switch (command) {
+	case KW_IOC_INFO:
+		return kw_info(file, arg);
+	case KW_IOC_NEW_CONTEXT:
+		return value ? -EINVAL : kw_new_descriptor(NULL);
+	case KW_IOC_NEW_QUEUE:
+		return value ? -EINVAL : kw_new_descriptor(context);
+	case KW_IOC_LOAD_KEY:
+		return kw_load_key(context, arg);
+	case KW_IOC_FREE_KEY:
+		return kw_free_key(context, arg);
+	case KW_IOC_RUN:
+		return kw_run(context, arg);
+	case KW_IOC_SUBMIT:
+		return kw_submit(file, arg);
+	case KW_IOC_COLLECT:
+		return kw_collect(file, arg);
+	case KW_IOC_COUNT_FALLBACKS:
+		return kw_count_fallbacks(arg);
+	default:
+		return -ENOTTY;
+	}
+}
+
+static __poll_t kw_poll(struct file *filp, poll_table *table)
+{
+	struct kw_file *file = filp->private_data;
+
+	poll_wait(filp, &file->inbox.changed, table);
+	return READ_ONCE(file->inbox.finished_count) ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
+static int kw_open(struct inode *inode, struct file *filp)
+{
+	filp->private_data = kw_file_new(NULL);
+	return filp->private_data ? nonseekable_open(inode, filp) : -ENOMEM;
+}
+
+static int kw_release(struct inode *inode, struct file *filp)
+{
+	kw_file_free(filp->private_data);
+	return 0;
+}
+
+static const struct file_operations kw_file_operations = {
+	.owner = THIS_MODULE,
+	.open = kw_open,
+	.release = kw_release,
+	.poll = kw_poll,
+	.unlocked_ioctl = kw_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+};
+
+static struct miscdevice kw_node = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "keyway",
+	.fops = &kw_file_operations,
+	.mode = 0600,
+};
+
+int kw_node_register(void)
+{
+	return misc_register(&kw_node);
+}
+
+void kw_node_unregister(void)
+{
+	misc_deregister(&kw_node);
+}
