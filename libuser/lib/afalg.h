@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The AF_ALG transport. */
+/* The AF_ALG transport. Requests have been through kw_check_request(). */
 #ifndef LIBKEYWAY_AFALG_H
 #define LIBKEYWAY_AFALG_H
 
-#include <stdatomic.h>
-#include <stdbool.h>
 #include <sys/uio.h>
 
-#include "context.h"
+#include "handle.h"
 
 /*
  * Returns a bound socket, or an error that says what is in the way. name is driver itself,
@@ -15,13 +13,9 @@
  */
 int kw_afalg_bind(const char *type, const char *name, const char *driver);
 
-/* A keyed skcipher or aead transform. */
-struct kw_bulk {
-	struct keyway *keyway;
-	struct kcapi_handle *transform;
-	bool is_aead;
-	struct kw_channel *_Atomic spare;
-};
+int kw_afalg_bulk_open(struct kw_bulk *bulk);
+void kw_afalg_bulk_close(struct kw_bulk *bulk);
+ssize_t kw_afalg_bulk_run(const struct keyway_request *request, size_t result_length);
 
 /* An accepted socket, which one thread of one process has to itself until it gives it back. */
 struct kw_channel {
@@ -30,11 +24,6 @@ struct kw_channel {
 	size_t limit; /* of one request's input, and of its output */
 };
 
-/* A tag_length of 0 makes an skcipher. */
-int kw_bulk_open(struct kw_bulk *bulk, struct keyway *keyway, const char *driver, const void *key,
-		 size_t key_length, size_t tag_length);
-void kw_bulk_close(struct kw_bulk *bulk);
-
 int kw_channel_take(struct kw_bulk *bulk, struct kw_channel **result);
 /* After an error the socket may hold part of a request, so it is not kept. */
 void kw_channel_give_back(struct kw_bulk *bulk, struct kw_channel *channel, int err);
@@ -42,5 +31,13 @@ void kw_channel_give_back(struct kw_bulk *bulk, struct kw_channel *channel, int 
 /* Input and output each have two parts: associated data, then text. Both must fit the limit. */
 int kw_channel_run(const struct kw_bulk *bulk, struct kw_channel *channel, bool encrypt,
 		   const void *iv, struct iovec in[2], struct iovec out[2]);
+
+int kw_afalg_key_open(struct keyway_key *key, enum kw_intent intent);
+void kw_afalg_key_close(struct keyway_key *key);
+ssize_t kw_afalg_key_run(const struct keyway_request *request);
+
+/* Writes a key for ALG_SET_KEY, of at most KW_ALG_MAX_KEY bytes, and returns its length. */
+size_t kw_encode_rsa(const struct kw_shape *key, uint8_t *out);
+size_t kw_encode_agreement(const struct kw_shape *key, uint8_t *out);
 
 #endif /* LIBKEYWAY_AFALG_H */

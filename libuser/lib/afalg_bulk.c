@@ -12,47 +12,46 @@
 
 #include "afalg.h"
 
-#define MAX_KEY_LENGTH 64
+static const char *const drivers[] = {
+	[KEYWAY_AES_ECB] = "ecb-aes-keyway", [KEYWAY_AES_CBC] = "cbc-aes-keyway",
+	[KEYWAY_AES_CTR] = "ctr-aes-keyway", [KEYWAY_AES_XTS] = "xts-aes-keyway",
+	[KEYWAY_AES_GCM] = "gcm-aes-keyway",
+};
 
 static void destroy(const struct kw_bulk *bulk, struct kcapi_handle *handle)
 {
-	if (bulk->is_aead)
+	if (bulk->tag_length)
 		kcapi_aead_destroy(handle);
 	else
 		kcapi_cipher_destroy(handle);
 }
 
-static int load_key(struct kw_bulk *bulk, const void *key, size_t key_length, size_t tag_length)
+static int load_key(struct kw_bulk *bulk)
 {
 	int err;
 
-	if (key_length > MAX_KEY_LENGTH)
-		return -EINVAL;
-	if (!bulk->is_aead)
-		return kcapi_cipher_setkey(bulk->transform, key, key_length);
-	err = kcapi_aead_setkey(bulk->transform, key, key_length);
-	return err ? err : kcapi_aead_settaglen(bulk->transform, tag_length);
+	if (!bulk->tag_length)
+		return kcapi_cipher_setkey(bulk->transform, bulk->key, bulk->secret.length);
+	err = kcapi_aead_setkey(bulk->transform, bulk->key, bulk->secret.length);
+	return err ? err : kcapi_aead_settaglen(bulk->transform, bulk->tag_length);
 }
 
-int kw_bulk_open(struct kw_bulk *bulk, struct keyway *keyway, const char *driver, const void *key,
-		 size_t key_length, size_t tag_length)
+int kw_afalg_bulk_open(struct kw_bulk *bulk)
 {
+	const char *driver = drivers[bulk->mode];
 	/* libkcapi would print a failure to bind, and could not explain it. */
-	int probe = kw_afalg_bind(tag_length ? "aead" : "skcipher", driver, driver);
+	int probe = kw_afalg_bind(bulk->tag_length ? "aead" : "skcipher", driver, driver);
 	int err;
 
 	if (probe < 0)
 		return probe;
 	close(probe);
 
-	bulk->keyway = keyway;
-	bulk->is_aead = tag_length;
-	bulk->spare = NULL;
-	err = bulk->is_aead ? kcapi_aead_init(&bulk->transform, driver, 0) :
-			      kcapi_cipher_init(&bulk->transform, driver, 0);
+	err = bulk->tag_length ? kcapi_aead_init(&bulk->transform, driver, 0) :
+				 kcapi_cipher_init(&bulk->transform, driver, 0);
 	if (err)
 		return err;
-	err = load_key(bulk, key, key_length, tag_length);
+	err = load_key(bulk);
 	if (err)
 		destroy(bulk, bulk->transform);
 	return err;
@@ -66,7 +65,7 @@ static void free_channel(const struct kw_bulk *bulk, struct kw_channel *channel)
 	free(channel);
 }
 
-void kw_bulk_close(struct kw_bulk *bulk)
+void kw_afalg_bulk_close(struct kw_bulk *bulk)
 {
 	free_channel(bulk, bulk->spare);
 	destroy(bulk, bulk->transform);
@@ -109,7 +108,7 @@ static int new_channel(struct kw_bulk *bulk, struct kw_channel **result)
 		free(channel);
 		return err;
 	}
-	channel->generation = kw_generation(bulk->keyway);
+	channel->generation = kw_generation(bulk->secret.keyway);
 	channel->limit = limit;
 	*result = channel;
 	return 0;
@@ -119,7 +118,7 @@ int kw_channel_take(struct kw_bulk *bulk, struct kw_channel **result)
 {
 	struct kw_channel *spare = atomic_exchange(&bulk->spare, NULL);
 
-	if (spare && spare->generation == kw_generation(bulk->keyway)) {
+	if (spare && spare->generation == kw_generation(bulk->secret.keyway)) {
 		*result = spare;
 		return 0;
 	}
@@ -146,7 +145,7 @@ static int send_request(const struct kw_bulk *bulk, struct kcapi_handle *handle,
 	ssize_t sent;
 	int err;
 
-	if (bulk->is_aead) {
+	if (bulk->tag_length) {
 		kcapi_aead_setassoclen(handle, in[0].iov_len);
 		sent = encrypt ? kcapi_aead_stream_init_enc(handle, iv, in, 2) :
 				 kcapi_aead_stream_init_dec(handle, iv, in, 2);
@@ -159,7 +158,7 @@ static int send_request(const struct kw_bulk *bulk, struct kcapi_handle *handle,
 		return err;
 
 	/* Given any data, these would splice it. */
-	sent = bulk->is_aead ? kcapi_aead_stream_update_last(handle, NULL, 0) :
+	sent = bulk->tag_length ? kcapi_aead_stream_update_last(handle, NULL, 0) :
 			       kcapi_cipher_stream_update_last(handle, NULL, 0);
 	return expect_length(sent, 0);
 }
@@ -177,7 +176,7 @@ int kw_channel_run(const struct kw_bulk *bulk, struct kw_channel *channel, bool 
 		return err;
 	if (!expected)
 		out = nonempty;
-	return expect_length(bulk->is_aead ? kcapi_aead_stream_op(channel->handle, out, 2) :
+	return expect_length(bulk->tag_length ? kcapi_aead_stream_op(channel->handle, out, 2) :
 					     kcapi_cipher_stream_op(channel->handle, out, 2),
 			     expected);
 }

@@ -2,7 +2,7 @@
 /* Keys in the formats of uapi/keyway_alg.h. Their sizes were checked when they were opened. */
 #include <string.h>
 
-#include "key.h"
+#include "afalg.h"
 #include "uapi/keyway_alg.h"
 
 #define DER_INTEGER    0x02
@@ -37,26 +37,17 @@ static uint8_t *put_integer(uint8_t *out, struct keyway_field integer)
 	return put_field(out, integer);
 }
 
-static bool has_crt_values(const struct keyway_key *key)
-{
-	for (int i = KEYWAY_RSA_P; i <= KEYWAY_RSA_QINV; i++)
-		if (!key->fields[i].length)
-			return false;
-	return true;
-}
-
-size_t kw_encode_rsa(const struct keyway_key *key, uint8_t *out)
+size_t kw_encode_rsa(const struct kw_shape *key, uint8_t *out)
 {
 	static const struct keyway_field zero = { "", 1 };
 	int last = key->has_private ? KEYWAY_RSA_QINV : KEYWAY_RSA_E;
 	uint8_t *body = out + DER_MAX_HEADER, *end = body;
-	bool crt = has_crt_values(key);
 	size_t length;
 
 	if (key->has_private)
 		end = put_integer(end, zero); /* the version */
 	for (int i = 0; i <= last; i++)
-		end = put_integer(end, i < KEYWAY_RSA_P || crt ? key->fields[i] : zero);
+		end = put_integer(end, key->fields[i].length ? key->fields[i] : zero);
 
 	length = end - body;
 	end = put_header(out, DER_SEQUENCE, length);
@@ -78,7 +69,7 @@ static size_t encode_dh(const struct keyway_field *fields, uint8_t *out)
 	return put_field(end, fields[KEYWAY_DH_PRIVATE]) - out;
 }
 
-size_t kw_encode_agreement(const struct keyway_key *key, uint8_t *out)
+size_t kw_encode_agreement(const struct kw_shape *key, uint8_t *out)
 {
 	struct keyway_field private = key->fields[KEYWAY_EC_PRIVATE];
 

@@ -7,14 +7,12 @@
 #include <unistd.h>
 
 #include "afalg.h"
-#include "key.h"
 #include "uapi/keyway_alg.h"
-#include "uapi/keyway_card.h"
 
 #define UNCOMPRESSED_POINT 4
 
 /* Every field of an RSA key may be as long as the modulus, with DER's five bytes on top. */
-_Static_assert((KW_RSA_MAX_BITS / 8 + 5) * (KW_FIELD_COUNT + 1) <= KW_ALG_MAX_KEY, "RSA must fit");
+_Static_assert((KW_RSA_MAX_BITS / 8 + 5) * (KW_KEY_FIELDS + 1) <= KW_ALG_MAX_KEY, "RSA must fit");
 
 static const char *const agreement_names[] = {
 	[KEYWAY_KEY_P256] = "ecdh-nist-p256-keyway",
@@ -28,24 +26,30 @@ static const char *const ecdsa_names[] = {
 	[KEYWAY_KEY_P384] = "ecdsa-nist-p384-keyway",
 };
 
-static const char *const rsa_names[KW_USE_COUNT] = {
-	[KW_USE_RSA_RAW] = "rsa-keyway",
-	[KW_USE_RSA_ENCRYPTION] = "pkcs1pad(rsa-keyway)",
-	[KW_USE_RSA_SIGNATURE + KEYWAY_HASH_NONE] = "pkcs1(rsa-keyway,none)",
-	[KW_USE_RSA_SIGNATURE + KEYWAY_HASH_SHA1] = "pkcs1(rsa-keyway,sha1)",
-	[KW_USE_RSA_SIGNATURE + KEYWAY_HASH_SHA224] = "pkcs1(rsa-keyway,sha224)",
-	[KW_USE_RSA_SIGNATURE + KEYWAY_HASH_SHA256] = "pkcs1(rsa-keyway,sha256)",
-	[KW_USE_RSA_SIGNATURE + KEYWAY_HASH_SHA384] = "pkcs1(rsa-keyway,sha384)",
-	[KW_USE_RSA_SIGNATURE + KEYWAY_HASH_SHA512] = "pkcs1(rsa-keyway,sha512)",
+static const char *const rsa_names[KW_SOCKET_COUNT] = {
+	[KW_SOCKET_RSA_RAW] = "rsa-keyway",
+	[KW_SOCKET_RSA_ENCRYPTION] = "pkcs1pad(rsa-keyway)",
+	[KW_SOCKET_RSA_SIGNATURE + KEYWAY_HASH_NONE] = "pkcs1(rsa-keyway,none)",
+	[KW_SOCKET_RSA_SIGNATURE + KEYWAY_HASH_SHA1] = "pkcs1(rsa-keyway,sha1)",
+	[KW_SOCKET_RSA_SIGNATURE + KEYWAY_HASH_SHA224] = "pkcs1(rsa-keyway,sha224)",
+	[KW_SOCKET_RSA_SIGNATURE + KEYWAY_HASH_SHA256] = "pkcs1(rsa-keyway,sha256)",
+	[KW_SOCKET_RSA_SIGNATURE + KEYWAY_HASH_SHA384] = "pkcs1(rsa-keyway,sha384)",
+	[KW_SOCKET_RSA_SIGNATURE + KEYWAY_HASH_SHA512] = "pkcs1(rsa-keyway,sha512)",
 };
 
-static int bind_for(const struct keyway_key *key, enum kw_use use)
+static const uint32_t operations[] = {
+	[KEYWAY_ENCRYPT] = KW_ALG_OP_ENCRYPT, [KEYWAY_DECRYPT] = KW_ALG_OP_DECRYPT,
+	[KEYWAY_SIGN] = KW_ALG_OP_SIGN,	      [KEYWAY_PUBLIC] = KW_ALG_OP_PUBLIC,
+	[KEYWAY_AGREE] = KW_ALG_OP_AGREE,
+};
+
+static int bind_for(const struct keyway_key *key, enum kw_socket_use use)
 {
-	if (use == KW_USE_AGREEMENT)
-		return kw_afalg_bind("kpp", agreement_names[key->type], agreement_names[key->type]);
-	if (use == KW_USE_ECDSA)
-		return kw_afalg_bind("akcipher", ecdsa_names[key->type], ecdsa_names[key->type]);
-	return kw_afalg_bind("akcipher", rsa_names[use], rsa_names[KW_USE_RSA_RAW]);
+	if (use == KW_SOCKET_AGREEMENT)
+		return kw_afalg_bind("kpp", agreement_names[key->shape.type], agreement_names[key->shape.type]);
+	if (use == KW_SOCKET_ECDSA)
+		return kw_afalg_bind("akcipher", ecdsa_names[key->shape.type], ecdsa_names[key->shape.type]);
+	return kw_afalg_bind("akcipher", rsa_names[use], rsa_names[KW_SOCKET_RSA_RAW]);
 }
 
 static ssize_t send_request(int fd, uint32_t op, struct iovec in[2])
@@ -68,14 +72,17 @@ static ssize_t send_request(int fd, uint32_t op, struct iovec in[2])
 	return sendmsg(fd, &message, 0);
 }
 
-/* Each request has an accepted socket of its own, so threads and children share no state. */
+/*
+ * Each request has an accepted socket of its own, so threads and children share no state.
+ * bound may be an error, which is passed on.
+ */
 static ssize_t run(int bound, uint32_t op, struct iovec in[2], void *out, size_t room)
 {
 	ssize_t result;
 	int fd;
 
-	if (in[0].iov_len > KW_ALG_MAX_INPUT || in[1].iov_len > KW_ALG_MAX_INPUT - in[0].iov_len)
-		return -EINVAL;
+	if (bound < 0)
+		return bound;
 	fd = accept4(bound, NULL, NULL, SOCK_CLOEXEC);
 	if (fd < 0)
 		return -errno;
@@ -90,63 +97,132 @@ static ssize_t run(int bound, uint32_t op, struct iovec in[2], void *out, size_t
 	return result;
 }
 
-static ssize_t encode_point(const struct keyway_key *key, uint8_t *out)
+static int bind_and_load(struct keyway_key *key, enum kw_socket_use use, const void *encoded,
+			 size_t length)
 {
-	const struct keyway_field *point = &key->fields[KEYWAY_EC_POINT];
-	ssize_t length = (ssize_t)point->length;
-	struct iovec nothing[2] = {};
+	int fd = bind_for(key, use), other = -1, err = 0;
 
-	out[0] = UNCOMPRESSED_POINT;
-	if (length)
-		memcpy(out + 1, point->data, length);
-	else
-		length = run(key->sockets[KW_USE_AGREEMENT], KW_ALG_OP_PUBLIC, nothing, out + 1,
-			     2 * key->size);
-	return length < 0 ? length : length + 1;
-}
-
-static int load_key(int fd, const struct keyway_key *key, enum kw_use use)
-{
-	uint8_t encoded[KW_ALG_MAX_KEY];
-	ssize_t length;
-	int err = 0;
-
-	if (use == KW_USE_AGREEMENT)
-		length = (ssize_t)kw_encode_agreement(key, encoded);
-	else if (use == KW_USE_ECDSA)
-		length = encode_point(key, encoded);
-	else
-		length = (ssize_t)kw_encode_rsa(key, encoded);
-
-	if (length < 0)
-		err = (int)length;
-	else if (setsockopt(fd, SOL_ALG, ALG_SET_KEY, encoded, length) < 0)
-		err = -errno;
-	explicit_bzero(encoded, sizeof(encoded));
-	return err;
-}
-
-int kw_key_socket(struct keyway_key *key, enum kw_use use)
-{
-	int fd = key->sockets[use], other = -1, err;
-
-	if (fd >= 0)
-		return fd;
-	fd = bind_for(key, use);
 	if (fd < 0)
 		return fd;
-
-	err = load_key(fd, key, use);
-	if (!err && atomic_compare_exchange_strong(&key->sockets[use], &other, fd))
+	if (setsockopt(fd, SOL_ALG, ALG_SET_KEY, encoded, length) < 0)
+		err = -errno;
+	else if (atomic_compare_exchange_strong(&key->sockets[use], &other, fd))
 		return fd;
 	close(fd);
 	return err ? err : other;
 }
 
-ssize_t kw_key_run(struct keyway_key *key, enum kw_use use, uint32_t op, struct iovec in[2],
-		   void *out, size_t room)
+/* Returns the key's socket for any use but ECDSA, binding it if need be, or an error. */
+static int key_socket(struct keyway_key *key, enum kw_socket_use use)
 {
-	int bound = kw_key_socket(key, use);
+	uint8_t encoded[KW_ALG_MAX_KEY];
+	int fd = key->sockets[use];
+	size_t length;
 
-	return bound < 0 ? bound : run(bound, op, in, out, room);
+	if (fd >= 0)
+		return fd;
+	if (use == KW_SOCKET_AGREEMENT)
+		length = kw_encode_agreement(&key->shape, encoded);
+	else
+		length = kw_encode_rsa(&key->shape, encoded);
+	fd = bind_and_load(key, use, encoded, length);
+	explicit_bzero(encoded, sizeof(encoded));
+	return fd;
+}
+
+static int ecdsa_socket(struct keyway_key *key)
+{
+	struct keyway_field point = key->shape.fields[KEYWAY_EC_POINT];
+	uint8_t encoded[1 + 2 * KW_MAX_CURVE_SIZE] = { UNCOMPRESSED_POINT };
+	int fd = key->sockets[KW_SOCKET_ECDSA];
+	ssize_t length = (ssize_t)point.length;
+	struct iovec nothing[2] = {};
+
+	if (fd >= 0)
+		return fd;
+	if (length)
+		memcpy(encoded + 1, point.data, length);
+	else if (key->shape.has_private)
+		length = run(key_socket(key, KW_SOCKET_AGREEMENT), KW_ALG_OP_PUBLIC, nothing,
+			     encoded + 1, sizeof(encoded) - 1);
+	else
+		length = -EINVAL;
+	return length < 0 ? (int)length : bind_and_load(key, KW_SOCKET_ECDSA, encoded, length + 1);
+}
+
+int kw_afalg_key_open(struct keyway_key *key, enum kw_intent intent)
+{
+	struct kw_shape *shape = &key->shape;
+	int fd = 0;
+
+	if (shape->type == KEYWAY_KEY_P521 ||
+	    (shape->type == KEYWAY_KEY_DH && shape->fields[KEYWAY_DH_Q].length))
+		return -EOPNOTSUPP;
+	if (intent == KW_TRANSIENT)
+		return 0;
+
+	/* So that a bad key or a missing card shows at once, and a key is drawn before any fork. */
+	shape->has_private |= intent == KW_GENERATE;
+	if (shape->type == KEYWAY_KEY_RSA)
+		fd = key_socket(key, KW_SOCKET_RSA_RAW);
+	else if (shape->has_private)
+		fd = key_socket(key, KW_SOCKET_AGREEMENT);
+	if (fd >= 0 && kw_is_nist_curve(shape->type) && shape->fields[KEYWAY_EC_POINT].length)
+		fd = ecdsa_socket(key);
+	return fd < 0 ? fd : 0;
+}
+
+void kw_afalg_key_close(struct keyway_key *key)
+{
+	for (size_t use = 0; use < KW_SOCKET_COUNT; use++)
+		if (key->sockets[use] >= 0)
+			close(key->sockets[use]);
+}
+
+static int socket_for(const struct keyway_request *request)
+{
+	const struct keyway_padding *padding = request->padding;
+	struct keyway_key *key = request->key;
+
+	switch (request->operation) {
+	case KEYWAY_PUBLIC:
+	case KEYWAY_AGREE:
+		return key_socket(key, KW_SOCKET_AGREEMENT);
+	case KEYWAY_SIGN:
+	case KEYWAY_VERIFY:
+		if (padding && padding->scheme == KEYWAY_PADDING_PKCS1)
+			return key_socket(key, KW_SOCKET_RSA_SIGNATURE + padding->hash);
+		if (!padding && request->operation == KEYWAY_VERIFY)
+			return ecdsa_socket(key);
+		return -EOPNOTSUPP;
+	case KEYWAY_ENCRYPT:
+	case KEYWAY_DECRYPT:
+		if (!padding || padding->scheme == KEYWAY_PADDING_NONE)
+			return key_socket(key, KW_SOCKET_RSA_RAW);
+		if (padding->scheme == KEYWAY_PADDING_PKCS1)
+			return key_socket(key, KW_SOCKET_RSA_ENCRYPTION);
+		return -EOPNOTSUPP;
+	default:
+		return -EOPNOTSUPP;
+	}
+}
+
+ssize_t kw_afalg_key_run(const struct keyway_request *request)
+{
+	struct keyway_field input = kw_pubkey_input(request);
+	struct iovec in[2] = { [1] = { (void *)input.data, input.length } };
+	int bound = socket_for(request);
+	uint8_t verdict = 0;
+	ssize_t result;
+
+	if (bound < 0)
+		return bound;
+	if (request->operation != KEYWAY_VERIFY)
+		return run(bound, operations[request->operation], in, request->out, request->room);
+
+	in[0] = (struct iovec){ (void *)request->extra.data, request->extra.length };
+	result = run(bound, KW_ALG_OP_VERIFY, in, &verdict, sizeof(verdict));
+	if (result < 0)
+		return result;
+	return verdict == KW_ALG_VERIFIED ? 0 : -EIO;
 }

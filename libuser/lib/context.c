@@ -1,39 +1,22 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Contexts, and the choice of a transport. */
 #include <errno.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#include "context.h"
+#include "dev.h"
 
-struct keyway {
-	/* In a page that every kind of fork zeroes. Process ids would not do: they repeat. */
-	atomic_ulong *generation;
-	atomic_ulong last_generation;
-};
-
-static int check_transport(void)
+static int open_context(enum kw_transport transport, struct keyway **result)
 {
-	const char *name = secure_getenv("KEYWAY_TRANSPORT");
-
-	if (!name || !*name || !strcmp(name, "afalg"))
-		return 0;
-	return strcmp(name, "dev") ? -ENOPROTOOPT : -EPROTONOSUPPORT;
-}
-
-int keyway_open(struct keyway **result)
-{
-	struct keyway *keyway;
-	int err = check_transport();
+	struct keyway *keyway = calloc(1, sizeof(*keyway));
+	const struct kw_link *link;
+	int err;
 
 	*result = NULL;
-	if (err)
-		return err;
-	keyway = calloc(1, sizeof(*keyway));
 	if (!keyway)
 		return -ENOMEM;
-
+	keyway->transport = transport;
 	keyway->generation = mmap(NULL, sizeof(atomic_ulong), PROT_READ | PROT_WRITE,
 				  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (keyway->generation == MAP_FAILED) {
@@ -45,14 +28,37 @@ int keyway_open(struct keyway **result)
 		keyway_close(keyway);
 		return err;
 	}
+
+	/* Later the process may lack the permission or the path. If this fails, handles try again. */
+	(void)kw_link_get(keyway, &link);
 	*result = keyway;
 	return 0;
+}
+
+int keyway_open(struct keyway **keyway)
+{
+	const char *name = secure_getenv("KEYWAY_TRANSPORT");
+
+	if (!name || !*name)
+		return open_context(KW_TRANSPORT_ANY, keyway);
+	if (!strcmp(name, "dev"))
+		return open_context(KW_TRANSPORT_DEV, keyway);
+	if (!strcmp(name, "afalg"))
+		return open_context(KW_TRANSPORT_AFALG, keyway);
+	*keyway = NULL;
+	return -ENOPROTOOPT;
+}
+
+int keyway_open_dev(struct keyway **keyway)
+{
+	return open_context(KW_TRANSPORT_DEV, keyway);
 }
 
 void keyway_close(struct keyway *keyway)
 {
 	if (!keyway)
 		return;
+	kw_link_close(keyway);
 	munmap(keyway->generation, sizeof(atomic_ulong));
 	free(keyway);
 }
@@ -65,4 +71,20 @@ unsigned long kw_generation(struct keyway *keyway)
 		atomic_compare_exchange_strong(keyway->generation, &unset,
 					       ++keyway->last_generation);
 	return *keyway->generation;
+}
+
+int kw_dev_obstacle(struct keyway *keyway)
+{
+	const struct kw_link *link;
+
+	if (keyway->transport == KW_TRANSPORT_DEV || keyway->link)
+		return 0;
+	return kw_link_get(keyway, &link);
+}
+
+int kw_blame(const struct keyway *keyway, int afalg_error, int dev_obstacle)
+{
+	bool unreachable = afalg_error == -EAFNOSUPPORT || afalg_error == -ESOCKTNOSUPPORT;
+
+	return unreachable && keyway->transport == KW_TRANSPORT_ANY ? dev_obstacle : afalg_error;
 }

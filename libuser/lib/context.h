@@ -2,11 +2,33 @@
 #ifndef LIBKEYWAY_CONTEXT_H
 #define LIBKEYWAY_CONTEXT_H
 
+#include <stdatomic.h>
+
 #include "keyway.h"
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
+enum kw_transport {
+	KW_TRANSPORT_ANY,
+	KW_TRANSPORT_DEV,
+	KW_TRANSPORT_AFALG,
+};
+
+struct keyway {
+	enum kw_transport transport;
+	/* In a page that every kind of fork zeroes. Process ids would not do: they repeat. */
+	atomic_ulong *generation;
+	atomic_ulong last_generation;
+	struct kw_link *_Atomic link; /* NULL until /dev/keyway has been opened */
+};
+
 /* A number that differs from that of every process from which this one was forked. */
 unsigned long kw_generation(struct keyway *keyway);
+
+/* Returns 0 if a new handle is to use /dev/keyway, or else the reason why it is to use AF_ALG. */
+int kw_dev_obstacle(struct keyway *keyway);
+
+/* Of AF_ALG's error and kw_dev_obstacle()'s, the one that the user can better act on. */
+int kw_blame(const struct keyway *keyway, int afalg_error, int dev_obstacle);
 
 #endif /* LIBKEYWAY_CONTEXT_H */

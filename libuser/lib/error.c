@@ -9,18 +9,30 @@ static const struct {
 	const char *text;
 } meanings[] = {
 	{ -ENOPKG, "the keyway module is not loaded" },
+	{ -ENXIO, "the keyway module is loaded, but /dev/keyway is missing here" },
 	{ -ESOCKTNOSUPPORT, "the algif_keyway module is not loaded" },
 	{ -ENODEV, "no Keyway card is in service" },
-	{ -EACCES, "no permission: only root and algif_keyway's group may use public keys" },
+	{ -EACCES, "no permission: only root and the group of /dev/keyway, or of algif_keyway, may "
+		   "use the card" },
 	{ -EAFNOSUPPORT, "this kernel's AF_ALG cannot reach the card" },
-	{ -ENOPROTOOPT, "KEYWAY_TRANSPORT names no known transport: use afalg" },
-	{ -EPROTONOSUPPORT, "the transport that KEYWAY_TRANSPORT names is not available" },
+	{ -ENOPROTOOPT, "KEYWAY_TRANSPORT names no known transport: use dev or afalg" },
 	{ -EOPNOTSUPP, "the card or the transport does not offer this operation" },
 	{ -EINVAL, "a key, length or value is not valid for this operation" },
 	{ -EBADMSG, "the authentication tag or the padding is wrong" },
 	{ -EKEYREJECTED, "the signature does not match" },
 	{ -EOVERFLOW, "the output buffer is too short" },
 	{ -EMSGSIZE, "the message cannot be split, and is more than the transport carries" },
+	{ -EBADF, "the program closed the library's descriptor, and it cannot be replaced" },
+	{ -EBADFD, "the queue belongs to another process" },
+	{ -ENOSPC, "the context holds too many keys" },
+	{ -EAGAIN, "the context has too many requests in flight" },
+	{ -ENOBUFS, "the requests in flight hold too many bytes" },
+	{ -EIO, "the card failed at this request" },
+	{ -ENOKEY, "no card in service has the master key that this needs" },
+	{ -EILSEQ, "the sealed key is damaged or has been changed" },
+	{ -EPROTO, "the sealed key has a format that this version does not know" },
+	{ -EPERM, "the sealed key does not allow this use" },
+	{ -ETIME, "the card did not find an RSA key in time" },
 };
 
 const char *keyway_strerror(int error)

@@ -28,12 +28,22 @@ struct keyway_queue;
  * keyway_open() - make the context from which all other handles come
  * @keyway: receives the context
  *
- * KEYWAY_TRANSPORT in the environment forces a transport. Whether the card can be reached
- * shows only when a cipher or key is opened, so a context may be older than the card.
+ * Handles use /dev/keyway if it can be opened, and otherwise AF_ALG. KEYWAY_TRANSPORT=dev or afalg
+ * in the environment forces one. The node is opened at once, so call this before dropping root or
+ * entering a chroot. Whether the card can be reached shows only when a handle is opened, so a
+ * context may be older than the module or the card.
  *
- * Return: 0, -ENOPROTOOPT for an unknown transport or -EPROTONOSUPPORT for an unavailable one.
+ * Return: 0 or an error; -ENOPROTOOPT for an unknown transport.
  */
 int keyway_open(struct keyway **keyway);
+
+/**
+ * keyway_open_dev() - like keyway_open(), but use only /dev/keyway, whatever the environment says
+ * @keyway: receives the context
+ *
+ * Return: 0 or an error.
+ */
+int keyway_open_dev(struct keyway **keyway);
 
 /**
  * keyway_close() - free a context, after all of its handles
@@ -245,6 +255,7 @@ int keyway_key_generate(struct keyway *keyway, enum keyway_key_type type,
  * @key: receives the handle
  *
  * The key travels with each request, and no card keeps it. Its values are checked at each use.
+ * A curve's key needs its point to verify.
  *
  * Return: 0 or an error.
  */
@@ -333,7 +344,7 @@ struct keyway_padding {
 /**
  * keyway_sign() - sign a digest
  * @key: a private key; over AF_ALG only RSA can sign
- * @padding: PKCS#1 for RSA, otherwise NULL
+ * @padding: PKCS#1 or PSS for RSA, otherwise NULL
  * @digest: the message's hash
  * @length: of @digest
  * @out: receives the signature
@@ -347,7 +358,7 @@ ssize_t keyway_sign(struct keyway_key *key, const struct keyway_padding *padding
 /**
  * keyway_verify() - check a signature
  * @key: an RSA key, or one on a NIST curve
- * @padding: PKCS#1 for RSA, otherwise NULL
+ * @padding: PKCS#1 or PSS for RSA, otherwise NULL
  * @digest: the message's hash
  * @length: of @digest
  * @signature: for ECDSA, r then s, each of the curve's size
@@ -382,14 +393,12 @@ ssize_t keyway_encrypt(struct keyway_key *key, const struct keyway_padding *padd
  * @room: the size of @out
  *
  * The result and the time taken both show whether PKCS#1 padding was good. Where a stranger
- * chooses the ciphertext, as in TLS, ask for no padding and check it in constant time.
+ * chooses the ciphertext, use OAEP or KEYWAY_PADDING_TLS.
  *
  * Return: the plaintext's length, or an error; -EBADMSG for bad padding.
  */
 ssize_t keyway_decrypt(struct keyway_key *key, const struct keyway_padding *padding, const void *in,
 		       size_t length, void *out, size_t room);
-
-/* All that follows needs /dev/keyway. Over AF_ALG it gives -EOPNOTSUPP. */
 
 enum keyway_operation {
 	KEYWAY_ENCRYPT = 1,
@@ -397,7 +406,7 @@ enum keyway_operation {
 	KEYWAY_SIGN = 3,
 	KEYWAY_VERIFY = 4,
 	KEYWAY_GENERATE = 5, /* in the key's group; the result is the private value, then the public */
-	KEYWAY_PUBLIC = 6,
+	KEYWAY_PUBLIC = 6, /* always computed, so the key needs its private value */
 	KEYWAY_AGREE = 7,
 	KEYWAY_CHECK = 8, /* of the key, and of a peer's public value if there is input */
 };
@@ -439,12 +448,16 @@ struct keyway_request {
 };
 
 /**
- * keyway_run() - carry out a request and wait for it, in one system call
+ * keyway_run() - carry out a request and wait for it
  * @request: the request
+ *
+ * Over /dev/keyway this is one system call. AF_ALG has no KEYWAY_GENERATE or KEYWAY_CHECK.
  *
  * Return: @request->result.
  */
 ssize_t keyway_run(struct keyway_request *request);
+
+/* All that follows needs /dev/keyway. With KEYWAY_TRANSPORT=afalg it gives -EOPNOTSUPP. */
 
 /**
  * keyway_queue_open() - make a queue for requests in flight, with a descriptor of its own
@@ -452,6 +465,7 @@ ssize_t keyway_run(struct keyway_request *request);
  * @queue: receives the queue
  *
  * A queue belongs to the process that opened it. After fork(), a child can only close it.
+ * If the program closes the library's descriptors, the queue gives -EBADF: open another.
  *
  * Return: 0 or an error.
  */
@@ -478,6 +492,9 @@ int keyway_queue_fd(const struct keyway_queue *queue);
  * @queue: the queue
  * @requests: each, with its @iv and @out, must last until it is collected. The rest is copied.
  * @count: of @requests
+ *
+ * It stops at a request that is refused. That may be for any error that needs no card to find,
+ * such as -EKEYREJECTED for a signature of the wrong size. None is split.
  *
  * Return: how many were started, or the error of the first if that was refused.
  */
@@ -583,7 +600,7 @@ struct keyway_sealed_info {
  * @length: of @blob
  * @info: receives what it says
  *
- * Return: 0; -EILSEQ if it is damaged, or -EPROTO if its version is unknown.
+ * Return: 0; -EILSEQ if it is damaged, or -EPROTO, with only @info->version set, if that is unknown.
  */
 int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_info *info);
 

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * The /dev/keyway transport.
+ *
+ * A descriptor may have been inherited, or closed by the program and its number reused. Requests
+ * do not look first: an unknown call does nothing to another kind of file, and the driver refuses
+ * a key or queue of another context, since their numbers are never reused. Only after a refusal
+ * does the library ask what the descriptor is, and replace what is stale. Each replacement is
+ * published with one compare-and-swap, so there is no lock for fork() to catch.
+ */
+#ifndef LIBKEYWAY_DEV_H
+#define LIBKEYWAY_DEV_H
+
+#include "handle.h"
+#include "uapi/keyway_dev.h"
+
+/* A call takes one attempt to replace the descriptor and one to reload its key. Races add more. */
+#define KW_MAX_ATTEMPTS 8
+
+/* A descriptor of the node, and the means to recognize it. */
+struct kw_descriptor {
+	int fd;
+	uint64_t queue;
+};
+
+/* Takes the result of the call that made the descriptor, and returns its errno if that failed. */
+int kw_descriptor_adopt(struct kw_descriptor *descriptor, int fd);
+bool kw_descriptor_is_ours(const struct kw_descriptor *descriptor);
+void kw_descriptor_close(const struct kw_descriptor *descriptor);
+
+/* One context of the driver's. It is constant, and lasts until keyway_close(). */
+struct kw_link {
+	struct kw_descriptor descriptor;
+	unsigned long generation; /* of the process that made it */
+	struct kw_link *previous;
+};
+
+/* Gives this process's link, and makes one if need be. The program may have closed it since. */
+int kw_link_get(struct keyway *keyway, const struct kw_link **link);
+/* Likewise, but makes sure that it is open. */
+int kw_link_get_checked(struct keyway *keyway, const struct kw_link **link);
+/* This process's link, or NULL if it has not needed one. */
+const struct kw_link *kw_link_peek(struct keyway *keyway);
+void kw_link_close(struct keyway *keyway);
+
+/* Gives the key a handle in this process, in place of the one that it was seen to have. */
+int kw_dev_load(struct kw_secret *secret, uint64_t stale);
+void kw_dev_unload(struct kw_secret *secret);
+
+/* These may put a more complete key in place of the one that they are given. */
+int kw_dev_key_import(struct keyway_key **key);
+int kw_dev_key_generate(struct keyway_key **key);
+int kw_dev_bulk_open(struct kw_bulk *bulk);
+
+static inline struct kw_dev_buffer kw_dev_buffer(const void *data, size_t length)
+{
+	return (struct kw_dev_buffer){ .addr = (uintptr_t)data, .length = (uint32_t)length };
+}
+
+/* Sets the handle or the key, whichever the request is to carry. */
+void kw_dev_name_key(struct kw_dev_request *out, const struct kw_secret *secret);
+/* room is from kw_check_request(). */
+int kw_dev_translate(struct kw_dev_request *out, const struct keyway_request *request, size_t room);
+
+/* Sets the key of run->request and carries it out. Returns the result's length. */
+ssize_t kw_dev_call(struct kw_secret *secret, struct kw_dev_run *run);
+ssize_t kw_dev_run(struct keyway_request *request, size_t room);
+
+#endif /* LIBKEYWAY_DEV_H */

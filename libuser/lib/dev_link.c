@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Keeps each process in a context of its own, whatever the program does to its descriptors. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "dev.h"
+
+/* Whatever has the number of a closed stdin, stdout or stderr is liable to be used as one. */
+static int move_above_stdio(int fd)
+{
+	int moved;
+
+	if (fd < 0)
+		return -errno;
+	if (fd > STDERR_FILENO)
+		return fd;
+	moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (moved < 0)
+		moved = -errno;
+	close(fd);
+	return moved;
+}
+
+int kw_descriptor_adopt(struct kw_descriptor *descriptor, int fd)
+{
+	struct kw_dev_info info = {};
+
+	fd = move_above_stdio(fd);
+	if (fd < 0)
+		return fd;
+	if (ioctl(fd, KW_IOC_INFO, &info) || !info.version) {
+		close(fd);
+		return -ENXIO;
+	}
+	*descriptor = (struct kw_descriptor){ fd, info.queue };
+	return 0;
+}
+
+bool kw_descriptor_is_ours(const struct kw_descriptor *descriptor)
+{
+	struct kw_dev_info info = {};
+
+	return !ioctl(descriptor->fd, KW_IOC_INFO, &info) && info.version &&
+	       info.queue == descriptor->queue;
+}
+
+void kw_descriptor_close(const struct kw_descriptor *descriptor)
+{
+	if (kw_descriptor_is_ours(descriptor))
+		close(descriptor->fd);
+}
+
+static int open_node(struct kw_descriptor *descriptor, bool was_open)
+{
+	int err = kw_descriptor_adopt(descriptor, open(KW_DEV_PATH, O_RDWR | O_CLOEXEC));
+	bool missing = err == -ENOENT || err == -ENODEV || err == -ENXIO;
+	bool forbidden = err == -EACCES || err == -EPERM;
+
+	if (!missing && !forbidden)
+		return err;
+	if (was_open)
+		return -EBADF;
+	if (forbidden)
+		return -EACCES;
+	return access("/sys/module/keyway", F_OK) ? -ENOPKG : -ENXIO;
+}
+
+/*
+ * fork() copies descriptors before memory. If another thread was replacing the link then, the
+ * child has the new link but only the descriptor of the one before.
+ */
+static const struct kw_descriptor *find_inherited(const struct kw_link *link)
+{
+	for (int age = 0; link && age < 2; age++, link = link->previous)
+		if (kw_descriptor_is_ours(&link->descriptor))
+			return &link->descriptor;
+	return NULL;
+}
+
+static int replace(struct keyway *keyway, struct kw_link *stale, const struct kw_link **result)
+{
+	const struct kw_descriptor *inherited = find_inherited(stale);
+	struct kw_link *link = malloc(sizeof(*link)), *current = stale;
+	int err;
+
+	if (!link)
+		return -ENOMEM;
+	link->generation = kw_generation(keyway);
+	link->previous = stale;
+	if (inherited)
+		err = kw_descriptor_adopt(&link->descriptor,
+					  ioctl(inherited->fd, KW_IOC_NEW_CONTEXT, 0));
+	else
+		err = open_node(&link->descriptor, stale);
+
+	if (!err && atomic_compare_exchange_strong(&keyway->link, &current, link)) {
+		/* Or the parent's keys would outlive it. */
+		if (inherited)
+			kw_descriptor_close(inherited);
+		*result = link;
+		return 0;
+	}
+
+	if (!err)
+		close(link->descriptor.fd);
+	free(link);
+	/* Another thread may have been first, and closed what this one was about to use. */
+	*result = keyway->link;
+	return *result == stale ? err : 0;
+}
+
+int kw_link_get(struct keyway *keyway, const struct kw_link **result)
+{
+	struct kw_link *link = keyway->link;
+
+	if (link && link->generation == *keyway->generation) {
+		*result = link;
+		return 0;
+	}
+	if (keyway->transport == KW_TRANSPORT_AFALG)
+		return -EOPNOTSUPP;
+	return replace(keyway, link, result);
+}
+
+int kw_link_get_checked(struct keyway *keyway, const struct kw_link **result)
+{
+	int err = kw_link_get(keyway, result);
+
+	if (err || kw_descriptor_is_ours(&(*result)->descriptor))
+		return err;
+	return replace(keyway, (struct kw_link *)*result, result);
+}
+
+const struct kw_link *kw_link_peek(struct keyway *keyway)
+{
+	const struct kw_link *link = keyway->link;
+
+	return link && link->generation == *keyway->generation ? link : NULL;
+}
+
+void kw_link_close(struct keyway *keyway)
+{
+	for (struct kw_link *link = keyway->link, *previous; link; link = previous) {
+		previous = link->previous;
+		kw_descriptor_close(&link->descriptor);
+		free(link);
+	}
+}
+
+int keyway_count_fallbacks(struct keyway *keyway, enum keyway_fallback reason, uint32_t count)
+{
+	struct kw_dev_fallbacks fallbacks = { reason, count };
+	const struct kw_link *link;
+	int err = kw_link_get(keyway, &link);
+
+	if (err || !ioctl(link->descriptor.fd, KW_IOC_COUNT_FALLBACKS, &fallbacks))
+		return err;
+	err = kw_link_get_checked(keyway, &link);
+	if (err)
+		return err;
+	return ioctl(link->descriptor.fd, KW_IOC_COUNT_FALLBACKS, &fallbacks) ? -errno : 0;
+}

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Has a card make, seal and reseal keys, and loads the blobs. */
+#include <endian.h>
+#include <errno.h>
+#include <sys/param.h>
+
+#include "dev.h"
+#include "uapi/keyway_sealed.h"
+
+/* The card limits each search for an RSA key, and the longest keys can take many. */
+#define MAX_SEARCHES 256
+
+_Static_assert(KEYWAY_SEALED_MAX == KW_SEALED_MAX_BYTES && KEYWAY_USE_SIGN == KW_USE_SIGN &&
+		       KEYWAY_USE_DECRYPT == KW_USE_DECRYPT && KEYWAY_USE_AGREE == KW_USE_AGREE,
+	       "the library's numbers are the card's");
+
+static int check_purpose(enum keyway_key_type type, unsigned int uses)
+{
+	unsigned int possible = KEYWAY_USE_SIGN;
+
+	if (type == KEYWAY_KEY_RSA)
+		possible |= KEYWAY_USE_DECRYPT;
+	else if (kw_is_nist_curve(type))
+		possible |= KEYWAY_USE_AGREE;
+	else
+		return -EOPNOTSUPP;
+	return uses && !(uses & ~possible) ? 0 : -EINVAL;
+}
+
+static ssize_t make_blob(struct kw_secret *secret, enum kw_opcode opcode, unsigned int uses,
+			 unsigned int bits, void *out, size_t room)
+{
+	struct kw_dev_run run = {
+		.request.dst = kw_dev_buffer(out, MIN(room, KEYWAY_SEALED_MAX)),
+		.request.params.seal = { .uses = uses, .rsa_bits = htole16(bits) },
+		.request.opcode = opcode,
+	};
+
+	return kw_dev_call(secret, &run);
+}
+
+ssize_t keyway_sealed_generate(struct keyway *keyway, enum keyway_key_type type, unsigned int bits,
+			       unsigned int uses, void *out, size_t room)
+{
+	struct kw_key_header header = { .type = type };
+	struct kw_secret secret = { .keyway = keyway, .bytes = &header, .length = sizeof(header) };
+	ssize_t result = check_purpose(type, uses);
+	int searches = 0;
+
+	if (result)
+		return result;
+	if (type == KEYWAY_KEY_RSA ? bits < KW_RSA_MIN_BITS || bits > KW_RSA_MAX_BITS : bits != 0)
+		return -EINVAL;
+	do {
+		result = make_blob(&secret, KW_OP_GENERATE_SEALED, uses, bits, out, room);
+	} while (result == -ETIME && ++searches < MAX_SEARCHES);
+	return result;
+}
+
+ssize_t keyway_seal(struct keyway_key *key, unsigned int uses, void *out, size_t room)
+{
+	const struct kw_key_header *header = key->secret.bytes;
+	int err = key->secret.over_dev ? check_purpose(key->shape.type, uses) : -EOPNOTSUPP;
+
+	if (err)
+		return err;
+	if (!key->shape.has_private || header->type == KW_KEY_SEALED)
+		return -EINVAL;
+	return make_blob(&key->secret, KW_OP_SEAL, uses, 0, out, room);
+}
+
+/* To the card, the key is the blob. To the library's checks, it has the shape of what is inside. */
+static int wrap_blob(struct keyway *keyway, const void *blob, size_t length,
+		     struct keyway_key **result)
+{
+	struct kw_shape outside = { .type = (int)KW_KEY_SEALED, .fields = { { blob, length } } };
+	struct keyway_sealed_info info;
+	struct keyway_key *key;
+	int err = keyway_sealed_inspect(blob, length, &info);
+
+	if (err)
+		return err;
+	key = kw_key_new(keyway, &outside, true);
+	if (!key)
+		return -ENOMEM;
+
+	/* Again, so that the fields point into the copy. */
+	err = keyway_sealed_inspect(key->shape.fields[0].data, length, &info);
+	if (err || kw_check_shape(&key->shape, info.type, info.fields, 2, KW_IMPORT)) {
+		keyway_key_close(key);
+		return -EILSEQ;
+	}
+	key->shape.has_private = true;
+	*result = key;
+	return 0;
+}
+
+ssize_t keyway_reseal(struct keyway *keyway, const void *blob, size_t length, void *out,
+		      size_t room)
+{
+	struct keyway_key *key;
+	ssize_t result = wrap_blob(keyway, blob, length, &key);
+
+	if (result)
+		return result;
+	result = make_blob(&key->secret, KW_OP_RESEAL, 0, 0, out, room);
+	keyway_key_close(key);
+	return result;
+}
+
+int keyway_key_import_sealed(struct keyway *keyway, const void *blob, size_t length,
+			     struct keyway_key **result)
+{
+	struct keyway_key *key;
+	int err = wrap_blob(keyway, blob, length, &key);
+
+	*result = NULL;
+	if (err)
+		return err;
+	err = kw_dev_key_import(&key);
+	if (err) {
+		keyway_key_close(key);
+		return err;
+	}
+	*result = key;
+	return 0;
+}
