@@ -7,8 +7,8 @@
 #include "dev.h"
 #include "uapi/keyway_sealed.h"
 
-/* The card limits each search for an RSA key, and the longest keys can take many. */
-#define MAX_SEARCHES 256
+/* The card answers every quarter of a second while it searches for an RSA key: ten minutes. */
+#define MAX_ASKS 2400
 
 _Static_assert(KEYWAY_SEALED_MAX == KW_SEALED_MAX_BYTES && KEYWAY_USE_SIGN == KW_USE_SIGN &&
 		       KEYWAY_USE_DECRYPT == KW_USE_DECRYPT && KEYWAY_USE_AGREE == KW_USE_AGREE,
@@ -45,15 +45,15 @@ ssize_t keyway_sealed_generate(struct keyway *keyway, enum keyway_key_type type,
 	struct kw_key_header header = { .type = type };
 	struct kw_secret secret = { .keyway = keyway, .bytes = &header, .length = sizeof(header) };
 	ssize_t result = check_purpose(type, uses);
-	int searches = 0;
+	int asks = 0;
 
 	if (result)
 		return result;
-	if (type == KEYWAY_KEY_RSA ? bits < KW_RSA_MIN_BITS || bits > KW_RSA_MAX_BITS : bits != 0)
+	if (bits > KW_RSA_MAX_BITS) /* the card checks the rest */
 		return -EINVAL;
 	do {
 		result = make_blob(&secret, KW_OP_GENERATE_SEALED, uses, bits, out, room);
-	} while (result == -ETIME && ++searches < MAX_SEARCHES);
+	} while (result == -ETIME && ++asks < MAX_ASKS);
 	return result;
 }
 

@@ -544,7 +544,7 @@ int keyway_count_fallbacks(struct keyway *keyway, enum keyway_fallback reason, u
  * keyway_sealed_generate() - make a key inside a card
  * @keyway: the context
  * @type: RSA or a NIST curve
- * @bits: of an RSA key; otherwise 0
+ * @bits: of an RSA key, a multiple of 8 from 1024 to 4096; otherwise 0
  * @uses: KEYWAY_USE_* bits
  * @out: receives the blob
  * @room: the size of @out
