@@ -30,7 +30,7 @@
 
 #define NO_CIPHERS "this kernel's AF_ALG refuses accelerators"
 
-static const struct keyway_padding pkcs1_sha256 = { KEYWAY_PADDING_PKCS1, KEYWAY_HASH_SHA256 };
+static const struct keyway_padding pkcs1_sha256 = { .scheme = KEYWAY_PADDING_PKCS1, .hash = KEYWAY_HASH_SHA256 };
 
 /* Every test is a process of its own, so the context is left to its exit. */
 static inline struct keyway *context(void)

@@ -2,7 +2,7 @@
 /* libkeyway's RSA, against libcrypto. */
 #include "expect.h"
 
-static const struct keyway_padding pkcs1 = { KEYWAY_PADDING_PKCS1, KEYWAY_HASH_NONE };
+static const struct keyway_padding pkcs1 = { .scheme = KEYWAY_PADDING_PKCS1, .hash = KEYWAY_HASH_NONE };
 
 FIXTURE(rsa)
 {
@@ -61,7 +61,7 @@ TEST_F(rsa, signatures_match_with_every_hash)
 	static const size_t lengths[] = { 36, 20, 28, 32, 48, 64 };
 
 	for (size_t hash = 0; hash < ARRAY_SIZE(names); hash++) {
-		struct keyway_padding padding = { KEYWAY_PADDING_PKCS1, hash };
+		struct keyway_padding padding = { .scheme = KEYWAY_PADDING_PKCS1, .hash = hash };
 		struct value digest = pattern_value(lengths[hash], hash);
 		struct value expected = oracle_sign(self->pkey, names[hash], &digest);
 		struct keyway_key *verifier = self->public_key;
