@@ -160,3 +160,14 @@ void cards_free(struct cards *cards)
 		close(card->dir);
 	free(cards->card);
 }
+
+json_object *json_add_card(json_object *array, const struct card *card)
+{
+	json_object *object = json_add_object(array, NULL);
+
+	json_add_text(object, "name", card->name.text);
+	json_add_text(object, "pci_address", card->address.text);
+	json_add_text(object, "state", card->state.text);
+	json_add_text(object, "last_fault", card->last_fault.text);
+	return object;
+}

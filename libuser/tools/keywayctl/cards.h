@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include "libuser/tools/shared/json.h"
 #include "sysfs.h"
 #include "uapi/keyway_card.h"
 
@@ -58,5 +59,8 @@ void cards_free(struct cards *cards);
 bool card_read(const struct card *card, const char *group, const char *name, uint64_t *number);
 /* After a failed read: returns if the cause is that the card has gone, and dies otherwise. */
 void card_expect_gone(const struct card *card);
+
+/* Appends an object that says which card this is and how it is, and returns it. */
+json_object *json_add_card(json_object *array, const struct card *card);
 
 #endif

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "cards.h"
-#include "json.h"
 #include "keywayctl.h"
 
 static const struct {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* A report as one line of JSON. keywayctl(8) lists the members. */
-#include "json.h"
 #include "report.h"
 
 static void add_latency(json_object *parent, const struct latency *latency)

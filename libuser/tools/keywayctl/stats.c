@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* keywayctl stats: a report for each interval. */
-#include <ctype.h>
-#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "keywayctl.h"
@@ -16,29 +15,6 @@ struct settings {
 	double interval;
 	unsigned long count;
 };
-
-static double parse_interval(const char *text)
-{
-	char *end;
-	double seconds = strtod(text, &end);
-
-	if (*end || !(seconds >= MIN_INTERVAL && seconds <= MAX_INTERVAL))
-		die(EXIT_USAGE, "the interval must be from %g to %g seconds, not '%s'",
-		    MIN_INTERVAL, MAX_INTERVAL, text);
-	return seconds;
-}
-
-static unsigned long parse_count(const char *text)
-{
-	unsigned long count;
-	char *end;
-
-	errno = 0;
-	count = strtoul(text, &end, 10);
-	if (!isdigit((unsigned char)*text) || *end || errno || !count)
-		die(EXIT_USAGE, "the count must be a whole number above 0, not '%s'", text);
-	return count;
-}
 
 static struct settings parse_arguments(int argc, char **argv)
 {
@@ -57,9 +33,12 @@ static struct settings parse_arguments(int argc, char **argv)
 		settings.print = option == 'j' ? report_print_json : report_print_prometheus;
 	}
 	if (optind < argc) {
-		settings.interval = parse_interval(argv[optind++]);
-		settings.count = optind < argc ? parse_count(argv[optind++]) : FOR_EVER;
+		settings.interval = parse_real("the interval in seconds", argv[optind++],
+					       MIN_INTERVAL, MAX_INTERVAL);
+		settings.count = FOR_EVER;
 	}
+	if (optind < argc)
+		settings.count = parse_whole("the count", argv[optind++], 1, ULONG_MAX);
 	refuse_further_arguments(argc, argv);
 	return settings;
 }

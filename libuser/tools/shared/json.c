@@ -2,9 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "cards.h"
+#include "cli.h"
 #include "json.h"
-#include "keywayctl.h"
 
 static json_object *add(json_object *parent, const char *key, json_object *value)
 {
@@ -38,23 +37,17 @@ void json_add_count(json_object *parent, const char *key, uint64_t count)
 	add(parent, key, allocated(json_object_new_uint64(count)));
 }
 
+void json_add_flag(json_object *parent, const char *key, bool flag)
+{
+	add(parent, key, allocated(json_object_new_boolean(flag)));
+}
+
 void json_add_real(json_object *parent, const char *key, double value)
 {
 	char text[32];
 
 	snprintf(text, sizeof(text), "%.15g", round(value * 1e6) / 1e6);
 	add(parent, key, isfinite(value) ? allocated(json_object_new_double_s(value, text)) : NULL);
-}
-
-json_object *json_add_card(json_object *array, const struct card *card)
-{
-	json_object *object = json_add_object(array, NULL);
-
-	json_add_text(object, "name", card->name.text);
-	json_add_text(object, "pci_address", card->address.text);
-	json_add_text(object, "state", card->state.text);
-	json_add_text(object, "last_fault", card->last_fault.text);
-	return object;
 }
 
 void json_print(json_object *document)

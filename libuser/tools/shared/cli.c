@@ -2,12 +2,13 @@
 /* Errors, each of one line, including those of the command line. */
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "keywayctl.h"
+#include "cli.h"
 
 PRINTF_LIKE(1, 0) static void print_error(const char *format, va_list arguments)
 {
@@ -19,7 +20,7 @@ PRINTF_LIKE(1, 0) static void print_error(const char *format, va_list arguments)
 			*c = '?';
 	}
 	fflush(stdout);
-	fprintf(stderr, "keywayctl: %s\n", line);
+	fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
 }
 
 void complain(const char *format, ...)
@@ -59,7 +60,9 @@ int next_option(int argc, char **argv, const struct option *options)
 	int option;
 
 	opterr = 0;
-	option = getopt_long(argc, argv, "", options, NULL);
+	option = getopt_long(argc, argv, ":", options, NULL);
+	if (option == ':')
+		die(EXIT_USAGE, "%s needs a value", argv[optind - 1]);
 	if (option != '?')
 		return option;
 	if (!strncmp(argv[optind - 1], "--", 2))
@@ -78,4 +81,28 @@ void refuse_further_arguments(int argc, char **argv)
 {
 	if (optind < argc)
 		die(EXIT_USAGE, "%s has no use for the argument '%s'", argv[0], argv[optind]);
+}
+
+uint64_t parse_whole(const char *what, const char *text, uint64_t min, uint64_t max)
+{
+	uint64_t number;
+	char *end;
+
+	errno = 0;
+	number = strtoull(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || number < min || number > max)
+		die(EXIT_USAGE,
+		    "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", what,
+		    min, max, text);
+	return number;
+}
+
+double parse_real(const char *what, const char *text, double min, double max)
+{
+	char *end;
+	double number = strtod(text, &end);
+
+	if (end == text || *end || !(number >= min && number <= max))
+		die(EXIT_USAGE, "%s must be from %.10g to %.10g, not '%s'", what, min, max, text);
+	return number;
 }
