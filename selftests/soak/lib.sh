@@ -4,9 +4,6 @@
 
 source "$(dirname "$0")/../lib/test.sh"
 
-# The machine's own settings may rule out a group or a cipher.
-export OPENSSL_CONF=/dev/null
-
 # identity NAME KEY-OPTION...: a key and a certificate for localhost, in $tmp/NAME.pem
 identity() {
 	openssl req -x509 -nodes -subj "/CN=$1" -addext subjectAltName=DNS:localhost,IP:127.0.0.1 \

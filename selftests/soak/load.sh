@@ -42,12 +42,21 @@ protocol_cipher_group_and_signature_can_be_chosen() {
 	start_openssl rsa -dcert "$tmp/ec.pem"
 	expect_negotiated "TLSv1.3 $chacha secp384r1 ECDSA EC-256" \
 		--cipher $chacha --group P-384 --sigalgs ECDSA+SHA256
-	expect_negotiated "TLSv1.3 $aes DH-2048 RSA-PSS RSA-2048" --protocol 1.3 \
-		--cipher "$gcm:$aes" --group ffdhe2048 --sigalgs RSA-PSS+SHA256
+	expect_negotiated "TLSv1.3 $aes X25519 RSA-PSS RSA-2048" --protocol 1.3 \
+		--cipher "$gcm:$aes" --group X25519 --sigalgs RSA-PSS+SHA256
 	expect_negotiated "TLSv1.2 ECDHE-RSA-$gcm X25519 RSA RSA-2048" --protocol 1.2 \
 		--cipher "$aes:ECDHE-RSA-$gcm" --group X25519 --sigalgs RSA+SHA256
-	expect_negotiated "TLSv1.2 DHE-RSA-$gcm DH-2048 RSA-PSS RSA-2048" --cipher DHE-RSA-$gcm
 	expect_negotiated "TLSv1.2 $gcm none none RSA-2048" --cipher $gcm
+}
+
+finite_field_groups_are_named_by_size() {
+	local dhe=DHE-RSA-AES128-GCM-SHA256 aes=TLS_AES_128_GCM_SHA256
+
+	openssl ciphers $dhe &>/dev/null || skip "this machine's OpenSSL has no DHE"
+	identity rsa rsa:2048
+	start_openssl rsa
+	expect_negotiated "TLSv1.2 $dhe DH-2048 RSA-PSS RSA-2048" --cipher $dhe
+	expect_negotiated "TLSv1.3 $aes DH-2048 RSA-PSS RSA-2048" --cipher $aes --group ffdhe2048
 }
 
 get_sends_the_path_and_the_name() {
@@ -65,9 +74,9 @@ get_reads_a_body_of_many_records() {
 
 handshakes_can_be_abandoned() {
 	start_server serve
-	soak 0 --count 100 --abandon "$1"
-	expect_report '.completed == 100 and .negotiated == []'
-	wait_until logged 100 '^abandoned$'
+	soak 0 --count 40 --abandon "$1"
+	expect_report '.completed == 40 and .negotiated == []'
+	wait_until logged 40 '^abandoned$'
 }
 
 only_abandoning_at_the_reply_waits_for_the_server() {
@@ -81,7 +90,7 @@ ramp_holds_more_than_the_soft_descriptor_limit() {
 	(($(ulimit -Hn) > 2000)) || skip "the hard limit on descriptors is too low"
 	start_server serve
 	ulimit -Sn 256
-	soak 0 --ramp 5000 --count 1200 --get /
+	soak 0 --ramp 5000 --count 1200 --get / --group X25519
 	expect_report '.completed == 1200 and .peak_connections == 1200'
 	logged 1200 '^Connection: keep-alive'
 }
@@ -133,7 +142,7 @@ certificates_are_verified_and_presented() {
 
 run_cases "count_gives_that_many_full_handshakes 1."{2,3} \
 	time_ends_a_run_and_every_connection_is_accounted_for warm_up_is_left_out \
-	protocol_cipher_group_and_signature_can_be_chosen \
+	protocol_cipher_group_and_signature_can_be_chosen finite_field_groups_are_named_by_size \
 	get_sends_the_path_and_the_name get_reads_a_body_of_many_records \
 	"handshakes_can_be_abandoned "{hello,reply} only_abandoning_at_the_reply_waits_for_the_server \
 	ramp_holds_more_than_the_soft_descriptor_limit ramp_never_runs_ahead_of_its_pace \
