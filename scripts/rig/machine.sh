@@ -32,12 +32,23 @@ describe_machine() {
 		machine+=(-device intel-iommu,intremap=on)
 		cmdline+=" intel_iommu=on iommu.strict=1"
 	fi
+	add_master_keys
 	add_cards
 	add_channels
 	[[ $root == ram ]] || add_host_files
 	add_network
 	machine+=(-kernel "$kernel_dir/vmlinuz" -initrd "$run/initramfs.cpio"
 		-append "$cmdline ${append[*]}" "${qemu_args[@]}")
+}
+
+# As defaults, so that a card that is plugged in later has them too.
+add_master_keys() {
+	local name
+
+	for name in "${!master_keys[@]}"; do
+		machine+=(-object "secret,id=$name,file=$(escape "${master_keys[$name]}")"
+			-global "keyway.$name=$name")
+	done
 }
 
 add_cards() {

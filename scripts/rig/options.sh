@@ -8,6 +8,7 @@ action=boot kernel=$default_kernel programs=programs root=9p
 cards=1 cpus=1 memory='' timeout='' qmp='' kernel_log='' layer=''
 load=yes iommu='' kvm='' guest_qmp='' interactive=''
 card_properties=() params=() append=() forwards=() extras=() qemu_args=() command=()
+declare -A master_keys=()
 
 # check_number OPTION VALUE MIN MAX
 check_number() {
@@ -39,6 +40,11 @@ take_value() {
 		check_form "$@" 'all|demo' 'all or demo'
 		[[ $2 == all ]] || programs=demo-programs
 		;;
+	--master-key | --previous-master-key)
+		[[ -f $2 && -r $2 && $(stat -Lc %s -- "$2") == 32 ]] ||
+			usage_error "$1 takes a readable file of exactly 32 bytes, not '$2'"
+		master_keys[${1#--}]=$(realpath -- "$2")
+		;;
 	--card)
 		check_form "$@" '((0|[1-9][0-9]?):)?[[:alnum:]_-]+=.*' 'PROP=V,... or N:PROP=V,...'
 		card_properties+=("$2")
@@ -59,6 +65,7 @@ parse_options() {
 	local valued='kernel|cards?|cpus|memory|timeout|root|append|with|qemu-arg|qmp|log|build'
 
 	valued+='|param|debian|forward'
+	valued+='|(previous-)?master-key'
 	while (($#)); do
 		case $1 in
 		--)
@@ -95,6 +102,8 @@ settle_options() {
 		fi
 	done
 	[[ -z $layer || $root == 9p ]] || usage_error "--root ram has no room for --servers or --debian"
+	[[ -z ${master_keys[previous-master-key]:-} || ${master_keys[master-key]:-} ]] ||
+		usage_error "--previous-master-key needs --master-key"
 	[[ -z $kvm || -w /dev/kvm ]] || die "--kvm needs access to /dev/kvm"
 	[[ $kernel != debug ]] || : "${memory:=2048}"
 	: "${memory:=1024}"

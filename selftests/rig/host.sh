@@ -24,6 +24,8 @@ bad_options_are_refused_by_name() {
 	refuses "--debian takes 13" --debian 11
 	refuses "--root ram has no room" --servers --root ram
 	refuses "names a card" --card 1:engines=2
+	refuses "--master-key takes a readable file of exactly 32 bytes" --master-key Makefile
+	refuses "needs --master-key" --previous-master-key selftests/fixtures/master.key
 	refuses "a command goes after --" true
 }
 
