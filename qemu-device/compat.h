@@ -7,6 +7,7 @@
 #error "The Keyway model needs QEMU 10.0"
 #endif
 
+#include "crypto/secret_common.h"
 #include "hw/pci/msix.h"
 #include "hw/pci/pci_bus.h"
 #include "hw/pci/pci_device.h"

@@ -117,6 +117,7 @@ struct KeywayCard {
     uint32_t rsa_rate;
     uint32_t latency_us;
     uint32_t caps;
+    char *master_key, *previous_master_key; /* ids of secret objects */
     bool fault_sticky;
 
     /* Under the big lock */
@@ -143,6 +144,7 @@ struct KeywayCard {
     Stat64 faults_fired, faults_hit, faults_in_flight, doorbells, interrupts;
 
     KeywayEngines engines[KW_CLASSES];
+    KwVault *vault; /* NULL without a master key */
     GPtrArray *workers;
     GAsyncQueue *delayed; /* with latency-us */
 };
@@ -197,6 +199,9 @@ void keyway_workers_start(KeywayCard *card);
 void keyway_workers_stop(KeywayCard *card);
 void keyway_workers_free(KeywayCard *card);
 void keyway_kick(KeywayEngines *engines);
+
+/* master.c */
+bool keyway_vault_create(KeywayCard *card, Error **errp);
 
 /* registers.c */
 extern const MemoryRegionOps keyway_register_ops;

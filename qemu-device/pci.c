@@ -94,8 +94,8 @@ static void keyway_realize(PCIDevice *pci, Error **errp)
 {
     KeywayCard *card = KEYWAY(pci);
 
-    if (!check_properties(card, errp) || !keyway_workers_create(card, errp) ||
-        !add_capabilities(card, errp)) {
+    if (!check_properties(card, errp) || !keyway_vault_create(card, errp) ||
+        !keyway_workers_create(card, errp) || !add_capabilities(card, errp)) {
         return;
     }
     card->name = g_strdup(pci->qdev.id ? pci->qdev.id : TYPE_KEYWAY);
@@ -190,6 +190,8 @@ static const Property keyway_properties[] = {
     DEFINE_PROP_UINT32("rsa-rate", KeywayCard, rsa_rate, 0),
     DEFINE_PROP_UINT32("latency-us", KeywayCard, latency_us, 0),
     DEFINE_PROP_UINT32("caps", KeywayCard, caps, KW_ENGINE_CAPS),
+    DEFINE_PROP_STRING("master-key", KeywayCard, master_key),
+    DEFINE_PROP_STRING("previous-master-key", KeywayCard, previous_master_key),
 };
 
 static void keyway_init(Object *object)
@@ -211,6 +213,7 @@ static void keyway_finalize(Object *object)
     KeywayCard *card = KEYWAY(object);
 
     keyway_workers_free(card);
+    kw_vault_free(card->vault);
     for (int i = 0; i < KW_CLASSES; i++) {
         g_cond_clear(&card->engines[i].kicked);
         g_mutex_clear(&card->engines[i].lock);

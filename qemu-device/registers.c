@@ -62,7 +62,7 @@ static bool read_register(KeywayCard *card, hwaddr offset, uint32_t *value)
         *value = KW_VERSION_MAJOR << 16 | KW_VERSION_MINOR;
         return true;
     case KW_REG_CAPS:
-        *value = card->caps;
+        *value = card->caps | (card->vault ? KW_CAP_SEALED : 0);
         return true;
     case KW_REG_QUEUE_PAIRS:
         *value = card->queue_pairs;
@@ -81,6 +81,16 @@ static bool read_register(KeywayCard *card, hwaddr offset, uint32_t *value)
         return true;
     case KW_REG_HEARTBEAT:
         *value = keyway_heartbeat(card);
+        return true;
+    case KW_REG_MASTER:
+    case KW_REG_OLD_MASTER:
+        *value = kw_vault_fingerprint(card->vault, offset >= KW_REG_OLD_MASTER);
+        return true;
+    case KW_REG_MASTER + 4:
+    case KW_REG_OLD_MASTER + 4:
+        *value = kw_vault_fingerprint(card->vault,
+                                      offset >= KW_REG_OLD_MASTER) >>
+                 32;
         return true;
     default:
         if (queue) {

@@ -307,7 +307,7 @@ static bool create_engines(KeywayCard *card, enum kw_class class_id)
         KeywayWorker *worker = add_worker(card, engines);
 
         worker->engine = kw_engine_new(class_id, card->caps, engines->cache,
-                                       &worker->port.memory);
+                                       card->vault, &worker->port.memory);
         if (!worker->engine) {
             return false;
         }

@@ -13,7 +13,7 @@
 #define KW_PCI_CLASS  0x1080
 
 #define KW_VERSION_MAJOR 1
-#define KW_VERSION_MINOR 0
+#define KW_VERSION_MINOR 1
 
 /* Each class has its own engines, key cache and queue pairs. */
 enum kw_class {

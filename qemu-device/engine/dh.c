@@ -112,7 +112,7 @@ static enum kw_status dh_generate(const DhKey *key, const KwPubkeyJob *job)
     return write_power(key, key->g, secret, job->bn, job->out + key->size);
 }
 
-/* Checks the peer's value, which is all that KW_OP_CHECK asks for, and agrees. */
+/* KW_OP_CHECK stops after the checks of the peer's value. */
 static enum kw_status dh_agree(const DhKey *key, const KwPubkeyJob *job)
 {
     BIGNUM *peer = BN_CTX_get(job->bn), *check = BN_CTX_get(job->bn);

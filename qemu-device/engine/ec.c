@@ -8,9 +8,8 @@
 
 #include "pubkey.h"
 
-#define MAX_CURVE_BYTES         66
-#define MAX_POINT_BYTES         (1 + 2 * MAX_CURVE_BYTES)
-#define MAX_DER_SIGNATURE_BYTES (2 * MAX_CURVE_BYTES + 16)
+#define MAX_POINT_BYTES         (1 + 2 * KW_MAX_CURVE_BYTES)
+#define MAX_DER_SIGNATURE_BYTES (2 * KW_MAX_CURVE_BYTES + 16)
 
 typedef struct EcKey {
     KwPubkey base;

@@ -1,18 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* An engine's life, and the checks that all commands share. */
-#include <openssl/crypto.h>
 #include <openssl/err.h>
 #include <stdlib.h>
 
 #include "internal.h"
 
 KwEngine *kw_engine_new(enum kw_class class, uint32_t caps, KwKeyCache *cache,
-                        KwMemory *memory)
+                        const KwVault *vault, KwMemory *memory)
 {
     KwEngine *engine;
 
-    /* The process may exit while an engine computes. */
-    if (!OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL)) {
+    if (!kw_init_libcrypto()) {
         return NULL;
     }
     engine = calloc(1, sizeof(*engine));
@@ -22,6 +20,7 @@ KwEngine *kw_engine_new(enum kw_class class, uint32_t caps, KwKeyCache *cache,
     engine->class = class;
     engine->caps = caps;
     engine->cache = cache;
+    engine->vault = vault;
     engine->memory = memory;
     if (class == KW_CLASS_BULK) {
         engine->scratch = aligned_alloc(64, KW_MAX_BULK_BYTES);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The Keyway engine: checks one command, moves its data and computes its
- * result. It knows nothing of QEMU, rings or threads. To use it elsewhere,
+ * result. It knows nothing of QEMU or rings. To use it elsewhere,
  * compile every C file here and link with libcrypto and pthreads.
  */
 #ifndef KEYWAY_ENGINE_H
@@ -15,6 +15,8 @@
 
 #define KW_ENGINE_CAPS ((KW_CAP_DH << 1) - 1)
 #define KW_CACHE_KEYS  4096
+
+#define KW_MASTER_KEY_BYTES 32
 
 /*
  * The host's memory. The engine maps everything that a command needs before
@@ -65,11 +67,22 @@ size_t kw_cache_count(KwKeyCache *cache);
  */
 bool kw_cache_forget(KwKeyCache *cache, uint64_t tag);
 
+/*
+ * A card's master keys, shared by its engines; NULL stands for none. It has a
+ * thread while it searches for an RSA key, which freeing it cuts short.
+ */
+typedef struct KwVault KwVault;
+
+/* Copies the keys. @previous may be NULL. */
+KwVault *kw_vault_new(const uint8_t *master, const uint8_t *previous);
+void kw_vault_free(KwVault *vault);
+uint64_t kw_vault_fingerprint(const KwVault *vault, bool previous);
+
 /* Runs one command at a time. The constructors return NULL on failure. */
 typedef struct KwEngine KwEngine;
 
 KwEngine *kw_engine_new(enum kw_class class, uint32_t caps, KwKeyCache *cache,
-                        KwMemory *memory);
+                        const KwVault *vault, KwMemory *memory);
 void kw_engine_free(KwEngine *engine);
 
 /* @command may hold any bytes, but must not change during the call. */

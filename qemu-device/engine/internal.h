@@ -4,6 +4,7 @@
 #define KEYWAY_ENGINE_INTERNAL_H
 
 #include <endian.h>
+#include <openssl/crypto.h>
 
 #include "buffer.h"
 #include "cache.h"
@@ -14,11 +15,18 @@ struct KwEngine {
     enum kw_class class;
     uint32_t caps;
     KwKeyCache *cache;
+    const KwVault *vault;
     KwMemory *memory;
     uint8_t *scratch; /* bulk: KW_MAX_BULK_BYTES, mostly never touched */
     KwCurves *curves; /* public key */
     KwBuffer src, dst, backup;
 };
+
+/* Before any other use of it. The process may exit while an engine computes. */
+static inline bool kw_init_libcrypto(void)
+{
+    return OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
+}
 
 static inline bool kw_is_zero(const void *start, size_t length)
 {

@@ -2,7 +2,7 @@
 /* Public-key commands: copy in, compute without the host's memory, copy out. */
 #include <string.h>
 
-#include "pubkey.h"
+#include "sealed.h"
 
 typedef struct Copies {
     uint8_t key[KW_MAX_PUBKEY_BYTES];
@@ -57,70 +57,20 @@ EVP_PKEY *kw_import_key(const char *algorithm, OSSL_PARAM_BLD *builder)
     return pkey;
 }
 
-static const KwAlgorithm *algorithm_of(uint8_t key_type)
+static uint8_t needed_uses(const KwPubkeyJob *job)
 {
-    switch (key_type) {
-    case KW_KEY_RSA:
-        return &kw_rsa;
-    case KW_KEY_P256:
-    case KW_KEY_P384:
-    case KW_KEY_P521:
-        return &kw_ec;
-    case KW_KEY_X25519:
-        return &kw_x25519;
-    case KW_KEY_DH:
-        return &kw_dh;
+    switch (job->opcode) {
+    case KW_OP_SIGN:
+        return KW_USE_SIGN;
+    case KW_OP_RSA_DECRYPT:
+        return job->params->padding == KW_PADDING_NONE ?
+                   KW_USE_SIGN | KW_USE_DECRYPT :
+                   KW_USE_DECRYPT;
+    case KW_OP_AGREE:
+        return KW_USE_AGREE;
     default:
-        return NULL;
+        return 0;
     }
-}
-
-static void destroy_key(KwKey *base)
-{
-    KwPubkey *key = (KwPubkey *)base;
-
-    key->algorithm->clear(key);
-    OPENSSL_clear_free(key, key->algorithm->key_size);
-}
-
-static enum kw_status parse_key(const uint8_t *bytes, size_t length,
-                                const KwPubkeyJob *job, KwKey **parsed)
-{
-    KwField fields[KW_KEY_FIELDS];
-    struct kw_key_header header;
-    size_t offset = sizeof(header);
-    const KwAlgorithm *algorithm;
-    enum kw_status status;
-    KwPubkey *key;
-
-    memcpy(&header, bytes, sizeof(header));
-    algorithm = algorithm_of(header.type);
-    if (!algorithm || !kw_is_zero(header.reserved, sizeof(header.reserved))) {
-        return KW_STATUS_BAD_KEY;
-    }
-    for (unsigned i = 0; i < KW_KEY_FIELDS; i++) {
-        fields[i] = (KwField){ bytes + offset, le16toh(header.length[i]) };
-        offset += fields[i].length;
-        if (offset > length || (fields[i].length && i >= algorithm->fields)) {
-            return KW_STATUS_BAD_KEY;
-        }
-    }
-    if (offset != length) {
-        return KW_STATUS_BAD_KEY;
-    }
-
-    key = OPENSSL_zalloc(algorithm->key_size);
-    if (!key) {
-        return KW_STATUS_INTERNAL;
-    }
-    *key = (KwPubkey){ { destroy_key }, algorithm, header.type };
-    status = algorithm->load(key, fields, job);
-    if (status) {
-        destroy_key(&key->base);
-    } else {
-        *parsed = &key->base;
-    }
-    return status;
 }
 
 static enum kw_status run_algorithm(KwPubkey *key, uint32_t caps,
@@ -129,12 +79,15 @@ static enum kw_status run_algorithm(KwPubkey *key, uint32_t caps,
     bool takes_params = key->type == KW_KEY_RSA && job->opcode != KW_OP_CHECK;
     uint32_t cap = key->algorithm->needed_cap(job->opcode);
 
-    if (!cap) {
+    if (!cap || (key->sealed_uses && job->opcode == KW_OP_GENERATE)) {
         return KW_STATUS_BAD_KEY;
     }
     if (!(caps & cap) ||
         (!takes_params && !kw_is_zero(job->params, sizeof(*job->params)))) {
         return KW_STATUS_BAD_COMMAND;
+    }
+    if (key->sealed_uses && needed_uses(job) & ~key->sealed_uses) {
+        return KW_STATUS_FORBIDDEN;
     }
     if (job->opcode == KW_OP_CHECK && !job->in_length) {
         return KW_STATUS_OK; /* Loading the key has checked it. */
@@ -142,18 +95,20 @@ static enum kw_status run_algorithm(KwPubkey *key, uint32_t caps,
     return key->algorithm->run(key, job);
 }
 
-static enum kw_status check_command(const struct kw_command *command)
+static enum kw_status check_command(const KwEngine *engine,
+                                    const struct kw_command *command)
 {
     size_t key_length = le16toh(command->key_length);
     uint8_t opcode = command->opcode;
+    bool sealing = engine->vault && kw_is_sealing(opcode);
 
-    if (opcode < KW_OP_RSA_ENCRYPT || opcode > KW_OP_CHECK || command->flags ||
-        command->backup_addr) {
+    if ((!sealing && (opcode < KW_OP_RSA_ENCRYPT || opcode > KW_OP_CHECK)) ||
+        command->flags || command->backup_addr) {
         return KW_STATUS_BAD_COMMAND;
     }
     if (!kw_buffers_within(command, KW_MAX_PUBKEY_BYTES) ||
         (command->src.length &&
-         (opcode == KW_OP_GENERATE || opcode == KW_OP_PUBLIC))) {
+         (sealing || opcode == KW_OP_GENERATE || opcode == KW_OP_PUBLIC))) {
         return KW_STATUS_BAD_LENGTH;
     }
     if (key_length < sizeof(struct kw_key_header) ||
@@ -197,23 +152,40 @@ static enum kw_status copy_out(KwEngine *engine,
     return status;
 }
 
-static enum kw_status compute(const KwEngine *engine, KwSlot *slot,
-                              const uint8_t *key, size_t key_length,
-                              KwPubkeyJob *job)
+static enum kw_status use_key(const KwEngine *engine,
+                              const struct kw_command *command, KwSlot *slot,
+                              const uint8_t *key, KwPubkeyJob *job)
 {
-    enum kw_status status = KW_STATUS_OK;
+    if (!slot->key) {
+        enum kw_status status;
+        KwKeyParts parts;
+
+        if (!kw_key_split(key, le16toh(command->key_length), &parts)) {
+            return KW_STATUS_BAD_KEY;
+        }
+        if (kw_is_sealing(job->opcode)) {
+            return kw_sealing_run(&parts, &command->params.seal, job);
+        }
+        status = kw_key_load(&parts, job, &slot->key);
+        if (status) {
+            return status;
+        }
+    }
+    return run_algorithm((KwPubkey *)slot->key, engine->caps, job);
+}
+
+static enum kw_status compute(const KwEngine *engine,
+                              const struct kw_command *command, KwSlot *slot,
+                              const uint8_t *key, KwPubkeyJob *job)
+{
+    enum kw_status status;
 
     job->bn = BN_CTX_new();
     if (!job->bn) {
         return KW_STATUS_INTERNAL;
     }
     BN_CTX_start(job->bn);
-    if (!slot->key) {
-        status = parse_key(key, key_length, job, &slot->key);
-    }
-    if (!status) {
-        status = run_algorithm((KwPubkey *)slot->key, engine->caps, job);
-    }
+    status = use_key(engine, command, slot, key, job);
     BN_CTX_end(job->bn);
     BN_CTX_free(job->bn);
     return status;
@@ -222,12 +194,15 @@ static enum kw_status compute(const KwEngine *engine, KwSlot *slot,
 static enum kw_status run(KwEngine *engine, const struct kw_command *command,
                           Copies *copies, KwPubkeyJob *job)
 {
-    uint16_t key_length = le16toh(command->key_length);
+    /*
+     * Sealing keeps away from the cache, where a tag could name an opened key
+     * to seal with new uses, or gain one that was under the previous master.
+     */
+    uint64_t tag = kw_is_sealing(job->opcode) ? 0 : le64toh(command->key_tag);
     enum kw_status status;
     KwSlot *slot;
 
-    slot = kw_cache_borrow(engine->cache, le64toh(command->key_tag), 0,
-                           key_length);
+    slot = kw_cache_borrow(engine->cache, tag, 0, le16toh(command->key_length));
     if (!slot) {
         return KW_STATUS_INTERNAL;
     }
@@ -238,7 +213,7 @@ static enum kw_status run(KwEngine *engine, const struct kw_command *command,
     }
 
     kw_memory_release(engine->memory);
-    status = compute(engine, slot, copies->key, key_length, job);
+    status = compute(engine, command, slot, copies->key, job);
     /* Before acquire(), which blocks for as long as the machine is stopped. */
     kw_cache_return(engine->cache, slot);
     if (!kw_memory_acquire(engine->memory)) {
@@ -251,12 +226,13 @@ enum kw_status kw_pubkey_execute(KwEngine *engine,
                                  const struct kw_command *command,
                                  KwOutcome *outcome)
 {
-    enum kw_status status = check_command(command);
+    enum kw_status status = check_command(engine, command);
     Copies copies;
     KwPubkeyJob job = {
         .opcode = command->opcode,
         .params = &command->params.rsa,
         .curves = engine->curves,
+        .vault = engine->vault,
         .in = copies.in,
         .in_length = le32toh(command->src.length),
         .out = copies.out,

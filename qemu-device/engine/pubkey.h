@@ -10,6 +10,8 @@
 
 #include "internal.h"
 
+#define KW_MAX_CURVE_BYTES 66
+
 /* Costly to make, so each engine keeps them. */
 struct KwCurves {
     EC_GROUP *p256, *p384, *p521;
@@ -21,10 +23,17 @@ typedef struct KwField {
     size_t length;
 } KwField;
 
+typedef struct KwKeyParts {
+    uint8_t type;
+    uint8_t uses; /* 0 unless the key is in, or for, a blob */
+    KwField fields[KW_KEY_FIELDS];
+} KwKeyParts;
+
 typedef struct KwPubkeyJob {
     uint8_t opcode;
     const struct kw_rsa_params *params;
     const KwCurves *curves;
+    const KwVault *vault;
     BN_CTX *bn; /* wiped after the command */
     const uint8_t *in;
     size_t in_length;
@@ -52,9 +61,17 @@ struct KwPubkey {
     KwKey base;
     const KwAlgorithm *algorithm;
     enum kw_key_type type;
+    uint8_t sealed_uses; /* 0 for a key that was not sealed, and may do all */
 };
 
 extern const KwAlgorithm kw_rsa, kw_ec, kw_x25519, kw_dh;
+extern const char *const kw_rsa_names[KW_KEY_FIELDS]; /* libcrypto's */
+
+/* Checks only the key's shape. The parts point into @bytes. */
+bool kw_key_split(const uint8_t *bytes, size_t length, KwKeyParts *parts);
+/* Checks its values, opening it first if it is sealed. */
+enum kw_status kw_key_load(const KwKeyParts *parts, const KwPubkeyJob *job,
+                           KwKey **loaded);
 
 /* Announces the result's size. Returns whether dst has room for it. */
 static inline bool kw_result_fits(KwPubkeyJob *job, size_t length)

@@ -40,24 +40,25 @@ static const struct {
     [KW_HASH_SHA512] = { "SHA512", 64 },
 };
 
+const char *const kw_rsa_names[KW_KEY_FIELDS] = {
+    [KW_RSA_N] = OSSL_PKEY_PARAM_RSA_N,
+    [KW_RSA_E] = OSSL_PKEY_PARAM_RSA_E,
+    [KW_RSA_D] = OSSL_PKEY_PARAM_RSA_D,
+    [KW_RSA_P] = OSSL_PKEY_PARAM_RSA_FACTOR1,
+    [KW_RSA_Q] = OSSL_PKEY_PARAM_RSA_FACTOR2,
+    [KW_RSA_DP] = OSSL_PKEY_PARAM_RSA_EXPONENT1,
+    [KW_RSA_DQ] = OSSL_PKEY_PARAM_RSA_EXPONENT2,
+    [KW_RSA_QINV] = OSSL_PKEY_PARAM_RSA_COEFFICIENT1,
+};
+
 static EVP_PKEY *import(const BIGNUM *const *values, unsigned count)
 {
-    static const char *const names[] = {
-        [KW_RSA_N] = OSSL_PKEY_PARAM_RSA_N,
-        [KW_RSA_E] = OSSL_PKEY_PARAM_RSA_E,
-        [KW_RSA_D] = OSSL_PKEY_PARAM_RSA_D,
-        [KW_RSA_P] = OSSL_PKEY_PARAM_RSA_FACTOR1,
-        [KW_RSA_Q] = OSSL_PKEY_PARAM_RSA_FACTOR2,
-        [KW_RSA_DP] = OSSL_PKEY_PARAM_RSA_EXPONENT1,
-        [KW_RSA_DQ] = OSSL_PKEY_PARAM_RSA_EXPONENT2,
-        [KW_RSA_QINV] = OSSL_PKEY_PARAM_RSA_COEFFICIENT1,
-    };
     OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
     EVP_PKEY *pkey;
     bool ok = builder;
 
     for (unsigned i = 0; ok && i < count; i++) {
-        ok = OSSL_PARAM_BLD_push_BN(builder, names[i], values[i]);
+        ok = OSSL_PARAM_BLD_push_BN(builder, kw_rsa_names[i], values[i]);
     }
     pkey = ok ? kw_import_key("RSA", builder) : NULL;
     OSSL_PARAM_BLD_free(builder);

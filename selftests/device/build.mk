@@ -12,4 +12,10 @@ $(1).deps := $(DEVICE_TEST_LIB)
 $(1).libs := -lcrypto
 endef
 $(foreach test,$(DEVICE_TESTS),$(eval $(call device_test,$(test))))
+
+OUTPUTS += selftests/device/unseal
+selftests/device/unseal.srcs := selftests/device/tools/unseal.c
+selftests/device/unseal.deps := $(DEVICE_TEST_LIB)
+selftests/device/unseal.libs := -lcrypto
+
 selftests/device/cavp_reader.cflags := -Wno-missing-prototypes

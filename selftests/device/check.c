@@ -62,7 +62,8 @@ CARD_TEST(a_peers_point_is_judged_as_in_agreement)
 
 		EXPECT_TRUE(all_give(card, KW_STATUS_OK, key, peer));
 		EXPECT_TRUE(all_give(card, KW_STATUS_BAD_INPUT, key, zero));
-		EXPECT_TRUE(all_give(card, KW_STATUS_BAD_INPUT, key, bytes_with_bit_flipped(zero, 0)));
+		EXPECT_TRUE(
+			all_give(card, KW_STATUS_BAD_INPUT, key, bytes_with_bit_flipped(zero, 0)));
 		EXPECT_TRUE(all_give(card, KW_STATUS_BAD_LENGTH, key, bytes_slice(peer, 0, 31)));
 	}
 }

@@ -9,10 +9,13 @@
 #include <sanitizer/asan_interface.h>
 #include <string.h>
 
+#include "selftests/device/lib/blob.h"
+
 #define PAGE_BYTES 256
 
 static KwKeyCache *caches[KW_CLASSES];
 static KwEngine *engines[KW_CLASSES];
+static KwVault *vault;
 static const struct host *running;
 static bool released;
 
@@ -68,9 +71,14 @@ static KwEngine *engine_of(enum kw_class class_id)
 {
 	static KwMemory memory = { map, written, release, acquire };
 
+	if (!vault) {
+		vault = kw_vault_new(master_key(MASTER_KEY_FILE).data,
+				     master_key(OTHER_MASTER_KEY_FILE).data);
+		CHECK(vault);
+	}
 	if (!engines[class_id]) {
 		caches[class_id] = kw_cache_new();
-		engines[class_id] = kw_engine_new(class_id, KW_ENGINE_CAPS, caches[class_id],
+		engines[class_id] = kw_engine_new(class_id, KW_ENGINE_CAPS, caches[class_id], vault,
 						  &memory);
 		CHECK(caches[class_id] && engines[class_id]);
 	}
@@ -129,8 +137,9 @@ static void check_completion(const struct kw_command *command, const KwOutcome *
 	const struct kw_completion *completion = &outcome->completion;
 
 	CHECK(completion->id == command->id && !completion->reserved && !completion->phase);
+	CHECK(completion->status <= KW_STATUS_UNFINISHED);
 	/* No command may be able to cause an internal error. */
-	CHECK(completion->status < KW_STATUS_INTERNAL || outcome->died || released);
+	CHECK(completion->status != KW_STATUS_INTERNAL || outcome->died || released);
 	if (completion->status == KW_STATUS_OK)
 		CHECK(completion->length <= command->dst.length);
 	else if (completion->status == KW_STATUS_SHORT_OUTPUT)

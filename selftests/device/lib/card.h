@@ -3,12 +3,18 @@
 #ifndef KEYWAY_DEVICE_CARD_H
 #define KEYWAY_DEVICE_CARD_H
 
+#include "blob.h"
 #include "pci.h"
-#include "request.h"
 
 #define CARD_DEVICE "-device keyway,id=kw0,bus=rp0"
 #define CARD_PATH   "/machine/peripheral/kw0"
 #define PAGE_BYTES  4096
+
+/* Secret objects with the keys of blob.h, and a card that has both. */
+#define SECRETS                                          \
+	"-object secret,id=master,file=" MASTER_KEY_FILE \
+	" -object secret,id=other,file=" OTHER_MASTER_KEY_FILE " "
+#define SEALING_CARD SECRETS CARD_DEVICE ",master-key=master,previous-master-key=other"
 
 /* Fills fresh memory, so that a test can tell where the card has written. */
 #define UNTOUCHED 0xa5

@@ -26,6 +26,7 @@
 
 #define CARD_TEST(name)			 MACHINE_TEST(name, CARD_DEVICE)
 #define CARD_TEST_WITH(name, properties) MACHINE_TEST(name, CARD_DEVICE "," properties)
+#define SEALING_TEST(name)		 MACHINE_TEST(name, SEALING_CARD)
 
 #define ASSERT_BYTES(expected, seen) ASSERT_TRUE(bytes_equal(expected, seen))
 #define EXPECT_STATUS(name, result)  EXPECT_EQ(KW_STATUS_##name, (result).status)

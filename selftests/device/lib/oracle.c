@@ -130,6 +130,11 @@ static EVP_PKEY_CTX *begin(int (*init)(EVP_PKEY_CTX *), const struct key *key,
 	return context;
 }
 
+bool oracle_accepts_pair(const struct key *key)
+{
+	return EVP_PKEY_pairwise_check(context_for(key)) == 1;
+}
+
 struct bytes oracle_sign(const struct key *key, struct kw_rsa_params params, struct bytes digest)
 {
 	EVP_PKEY_CTX *context = begin(EVP_PKEY_sign_init, key, params, (struct bytes){});

@@ -14,6 +14,7 @@ struct bytes oracle_encrypt(const struct request *request);
 struct bytes oracle_power(struct bytes base, struct bytes exponent, struct bytes modulus);
 
 /* These take a private RSA key or, with params all zero, a private EC key. */
+bool oracle_accepts_pair(const struct key *key);
 struct bytes oracle_sign(const struct key *key, struct kw_rsa_params params, struct bytes digest);
 bool oracle_verifies(const struct key *key, struct kw_rsa_params params, struct bytes signature,
 		     struct bytes digest);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "request.h"
 
+#include <string.h>
+
 enum kw_class class_of(uint8_t opcode)
 {
 	return opcode < KW_OP_RSA_ENCRYPT ? KW_CLASS_BULK : KW_CLASS_PUBKEY;
@@ -16,6 +18,21 @@ struct bytes key_encode(const struct key *key)
 		fields = bytes_join(fields, key->field[i]);
 	}
 	return bytes_join(bytes_copy(&header, sizeof(header)), fields);
+}
+
+struct key key_decode(struct bytes encoded)
+{
+	struct kw_key_header header;
+	size_t offset = sizeof(header);
+	struct key key;
+
+	MUST(encoded.length >= offset);
+	memcpy(&header, encoded.data, sizeof(header));
+	key.type = header.type;
+	for (int i = 0; i < KW_KEY_FIELDS; offset += header.length[i++])
+		key.field[i] = bytes_slice(encoded, offset, header.length[i]);
+	MUST(offset == encoded.length);
+	return key;
 }
 
 struct key key_up_to(struct key key, unsigned int first_dropped)
@@ -81,6 +98,14 @@ struct request rsa_request(uint8_t opcode, const struct key *key, struct kw_rsa_
 	struct request request = pubkey_request(opcode, key, src);
 
 	request.params.rsa = params;
+	return request;
+}
+
+struct request seal_request(uint8_t opcode, const struct key *key, uint8_t uses, uint16_t rsa_bits)
+{
+	struct request request = pubkey_request(opcode, key, NO_BYTES);
+
+	request.params.seal = (struct kw_seal_params){ .uses = uses, .rsa_bits = rsa_bits };
 	return request;
 }
 

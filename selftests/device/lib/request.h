@@ -28,6 +28,7 @@ struct request {
 
 enum kw_class class_of(uint8_t opcode);
 struct bytes key_encode(const struct key *key);
+struct key key_decode(struct bytes encoded);
 
 /* The key without the fields from first_dropped on. */
 struct key key_up_to(struct key key, unsigned int first_dropped);
@@ -43,6 +44,8 @@ struct request decryption_of(struct request encryption, struct bytes ciphertext)
 struct request pubkey_request(uint8_t opcode, const struct key *key, struct bytes src);
 struct request rsa_request(uint8_t opcode, const struct key *key, struct kw_rsa_params params,
 			   struct bytes src);
+
+struct request seal_request(uint8_t opcode, const struct key *key, uint8_t uses, uint16_t rsa_bits);
 
 /* The command for a request, with every address 0. */
 struct kw_command command_outline(const struct request *request);

@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Blobs, as Documentation/sealed-keys.rst specifies them. */
+#include <openssl/rand.h>
+#include <string.h>
+
+#include "sealed.h"
+
+#define PUBLIC_FIELDS 2
+
+typedef struct kw_sealed_header Header;
+
+uint8_t kw_possible_uses(uint8_t type)
+{
+    switch (type) {
+    case KW_KEY_RSA:
+        return KW_USE_SIGN | KW_USE_DECRYPT;
+    case KW_KEY_P256:
+    case KW_KEY_P384:
+    case KW_KEY_P521:
+        return KW_USE_SIGN | KW_USE_AGREE;
+    default:
+        return 0;
+    }
+}
+
+bool kw_uses_valid(uint8_t type, uint8_t uses)
+{
+    return uses && !(uses & ~kw_possible_uses(type));
+}
+
+static bool is_public(uint8_t type, unsigned field)
+{
+    return type == KW_KEY_RSA ? field <= KW_RSA_E : field == KW_EC_POINT;
+}
+
+static size_t clear_length(const Header *header)
+{
+    return sizeof(*header) + le16toh(header->public_length[0]) +
+           le16toh(header->public_length[1]);
+}
+
+static size_t blob_length(const Header *header)
+{
+    return clear_length(header) + le16toh(header->secret_length) +
+           KW_SEALED_TAG_BYTES;
+}
+
+/* A cipher that has authenticated the clear part, and is ready for the rest. */
+static EVP_CIPHER_CTX *start_cipher(const KwMaster *master,
+                                    const Header *header, const uint8_t *blob,
+                                    bool encrypt)
+{
+    EVP_CIPHER_CTX *ctx = EVP_CIPHER_CTX_new();
+    struct {
+        uint8_t key[32], iv[12];
+    } derived;
+    int done;
+
+    if (!ctx ||
+        !kw_master_derive(master, header->salt, "keyway sealed key 1", &derived,
+                          sizeof(derived)) ||
+        !EVP_CipherInit_ex2(ctx, EVP_aes_256_gcm(), derived.key, derived.iv,
+                            encrypt, NULL) ||
+        !EVP_CipherUpdate(ctx, NULL, &done, blob, (int)clear_length(header))) {
+        EVP_CIPHER_CTX_free(ctx);
+        ctx = NULL;
+    }
+    explicit_bzero(&derived, sizeof(derived));
+    return ctx;
+}
+
+static bool append_encrypted(EVP_CIPHER_CTX *ctx, uint8_t **end,
+                             const void *bytes, size_t length)
+{
+    int done = 0;
+    bool ok = !length ||
+              EVP_EncryptUpdate(ctx, *end, &done, bytes, (int)length);
+
+    *end += done;
+    return ok;
+}
+
+/* No private value is ever in @blob, whose bytes go to the host. */
+static bool write_blob(const KwMaster *master, const Header *header,
+                       const struct kw_key_header *inner, const KwField *fields,
+                       uint8_t *blob)
+{
+    uint8_t *end = mempcpy(blob, header, sizeof(*header));
+    EVP_CIPHER_CTX *ctx;
+    int done;
+    bool ok;
+
+    for (unsigned i = 0; i < PUBLIC_FIELDS; i++) {
+        end = mempcpy(end, fields[i].bytes, le16toh(header->public_length[i]));
+    }
+    ctx = start_cipher(master, header, blob, true);
+    ok = ctx && append_encrypted(ctx, &end, inner, sizeof(*inner));
+    for (unsigned i = 0; ok && i < KW_KEY_FIELDS; i++) {
+        ok = append_encrypted(ctx, &end, fields[i].bytes,
+                              le16toh(inner->length[i]));
+    }
+    ok = ok && EVP_EncryptFinal_ex(ctx, end, &done) &&
+         EVP_CIPHER_CTX_ctrl(ctx, EVP_CTRL_AEAD_GET_TAG, KW_SEALED_TAG_BYTES,
+                             end) > 0;
+    EVP_CIPHER_CTX_free(ctx);
+    return ok;
+}
+
+enum kw_status kw_blob_make(const KwKeyParts *parts, KwPubkeyJob *job)
+{
+    const KwMaster *master = &job->vault->master;
+    struct kw_key_header inner = { .type = parts->type };
+    size_t secret_length = sizeof(inner);
+    Header header = {
+        .magic = htole32(KW_SEALED_MAGIC),
+        .version = htole16(KW_SEALED_VERSION),
+        .type = parts->type,
+        .uses = parts->uses,
+        .master = htole64(master->fingerprint),
+    };
+
+    for (unsigned i = 0; i < KW_KEY_FIELDS; i++) {
+        size_t length = parts->fields[i].length;
+
+        if (is_public(parts->type, i)) {
+            header.public_length[i] = htole16(length);
+        } else {
+            inner.length[i] = htole16(length);
+            secret_length += length;
+        }
+    }
+    header.secret_length = htole16(secret_length);
+    if (!kw_result_fits(job, blob_length(&header))) {
+        return KW_STATUS_SHORT_OUTPUT;
+    }
+    return kw_internal_unless(
+        RAND_bytes(header.salt, sizeof(header.salt)) > 0 &&
+        write_blob(master, &header, &inner, parts->fields, job->out));
+}
+
+static bool read_header(const KwField *blob, Header *header)
+{
+    if (blob->length < sizeof(*header) || blob->length > KW_SEALED_MAX_BYTES) {
+        return false;
+    }
+    memcpy(header, blob->bytes, sizeof(*header));
+    return le32toh(header->magic) == KW_SEALED_MAGIC &&
+           le16toh(header->version) == KW_SEALED_VERSION && !header->reserved &&
+           kw_uses_valid(header->type, header->uses) &&
+           blob_length(header) == blob->length;
+}
+
+static const KwMaster *find_master(const KwPubkeyJob *job, uint64_t fingerprint)
+{
+    const KwVault *vault = job->vault;
+
+    /* An absent previous key has the fingerprint 0, and bytes that all know. */
+    if (!vault || !fingerprint) {
+        return NULL;
+    }
+    if (fingerprint == vault->master.fingerprint) {
+        return &vault->master;
+    }
+    if (fingerprint == vault->previous.fingerprint &&
+        job->opcode == KW_OP_RESEAL) {
+        return &vault->previous;
+    }
+    return NULL;
+}
+
+static enum kw_status decrypt(const KwMaster *master, const Header *header,
+                              const uint8_t *blob, uint8_t *secret)
+{
+    EVP_CIPHER_CTX *ctx = start_cipher(master, header, blob, false);
+    const uint8_t *ciphertext = blob + clear_length(header);
+    int length = le16toh(header->secret_length), done;
+    enum kw_status status = KW_STATUS_INTERNAL;
+
+    if (ctx && EVP_DecryptUpdate(ctx, secret, &done, ciphertext, length) &&
+        EVP_CIPHER_CTX_ctrl(ctx, EVP_CTRL_AEAD_SET_TAG, KW_SEALED_TAG_BYTES,
+                            (void *)(ciphertext + length)) > 0) {
+        status = EVP_DecryptFinal_ex(ctx, secret, &done) > 0 ?
+                     KW_STATUS_OK :
+                     KW_STATUS_BAD_BLOB;
+    }
+    EVP_CIPHER_CTX_free(ctx);
+    return status;
+}
+
+/* Joins the fields in the clear to those that were encrypted. */
+static bool gather_parts(const Header *header, const uint8_t *blob,
+                         KwOpenedKey *opened)
+{
+    const uint8_t *next = blob + sizeof(*header);
+    KwKeyParts *parts = &opened->parts;
+
+    if (!kw_key_split(opened->secret, le16toh(header->secret_length), parts) ||
+        parts->type != header->type) {
+        return false;
+    }
+    parts->uses = header->uses;
+    for (unsigned i = 0; i < PUBLIC_FIELDS; i++) {
+        size_t length = le16toh(header->public_length[i]);
+
+        if (is_public(parts->type, i)) {
+            parts->fields[i] = (KwField){ next, length };
+        }
+        next += length;
+    }
+    return true;
+}
+
+enum kw_status kw_blob_open(const KwField *blob, const KwPubkeyJob *job,
+                            KwOpenedKey *opened)
+{
+    const KwMaster *master;
+    enum kw_status status;
+    Header header;
+
+    if (!read_header(blob, &header)) {
+        return KW_STATUS_BAD_BLOB;
+    }
+    master = find_master(job, le64toh(header.master));
+    if (!master) {
+        return KW_STATUS_OTHER_MASTER;
+    }
+    status = decrypt(master, &header, blob->bytes, opened->secret);
+    if (!status && !gather_parts(&header, blob->bytes, opened)) {
+        return KW_STATUS_BAD_BLOB;
+    }
+    return status;
+}
