@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What a test on the host asks of the guest's only card. Those that change it need --guest-qmp.
+
+readonly FALLBACKS=/sys/bus/pci/drivers/keyway/fallbacks
+
+# operations bulk|pubkey
+operations() {
+	local count
+
+	read -r count </sys/class/keyway/keyway0/"$1"/operations
+	echo "$count"
+}
+
+# fallbacks [REASON]: for one reason, or for all.
+fallbacks() {
+	local file count sum=0
+
+	# shellcheck disable=SC2231 # the default is a pattern
+	for file in "$FALLBACKS"/${1:-*}; do
+		read -r count <"$file"
+		sum=$((sum + count))
+	done
+	echo "$sum"
+}
+
+# await_rise AMOUNT COMMAND...: until the number that COMMAND prints has risen by so much.
+await_rise() {
+	wait_until 120 has_reached $(($("${@:2}") + $1)) "${@:2}"
+}
+
+has_reached() {
+	(($("${@:2}") >= $1))
+}
+
+# set_card PROPERTY JSON
+set_card() {
+	vm-qmp qom-set "{'path': 'kw0', 'property': '$1', 'value': $2}" >/dev/null
+}
+
+card_is_online() {
+	[[ -e /sys/class/keyway/keyway0/state && $(</sys/class/keyway/keyway0/state) == online ]]
+}
+
+slot_is_empty() {
+	[[ $(vm-qmp qom-list "{'path': '/machine/peripheral'}") != *'"kw0"'* ]]
+}
+
+# pull_card unplug|vanish: after asking the driver, or with no warning at all.
+pull_card() {
+	if [[ $1 == vanish ]]; then
+		set_card fault "'vanish'"
+	else
+		vm-qmp device_del "{'id': 'kw0'}" >/dev/null
+		wait_until slot_is_empty
+	fi
+}
+
+# Undoes either.
+restore_card() {
+	if card_is_online; then
+		return
+	elif slot_is_empty; then
+		vm-qmp device_add "{'driver': 'keyway', 'id': 'kw0', 'bus': 'rp0'}" >/dev/null
+	else
+		set_card fault "'none'"
+		keywayctl online keyway0 >/dev/null
+	fi
+	wait_until card_is_online
+}
