@@ -34,6 +34,11 @@ void require_driver(void)
 		die(EXIT_FAILURE, "the keyway module is not loaded; try 'keywayctl doctor'");
 }
 
+bool card_in_service(const struct card *card)
+{
+	return !strcmp(card->state.text, "online") || !strcmp(card->state.text, "degraded");
+}
+
 bool card_read(const struct card *card, const char *group, const char *name, uint64_t *number)
 {
 	char path[PATH_MAX];
@@ -55,6 +60,9 @@ static bool read_description(struct card *card)
 
 	if (fstat(card->dir, &status) || !sysfs_read_link(card->dir, "device", &card->address) ||
 	    !sysfs_read_word(card->dir, "version", &card->version) ||
+	    !sysfs_read_word(card->dir, "master_key", &card->master_keys[MASTER_PRESENT]) ||
+	    !sysfs_read_word(card->dir, "previous_master_key",
+			     &card->master_keys[MASTER_PREVIOUS]) ||
 	    !sysfs_read_word(card->dir, "capabilities", &capabilities) ||
 	    !sysfs_read_number(card->dir, "queue_pairs", &card->queue_pairs))
 		return false;

@@ -21,6 +21,14 @@ enum card_counter {
 	CARD_COUNTERS
 };
 
+enum master_key {
+	MASTER_PRESENT,
+	MASTER_PREVIOUS,
+	MASTER_KEYS
+};
+
+#define NO_MASTER_KEY "none"
+
 struct counter_info {
 	const char *name;
 	const char *meaning;
@@ -30,6 +38,7 @@ struct card {
 	int dir; /* stays with this card, even if another takes its name */
 	ino_t identity;
 	struct word name, address, state, last_fault, version;
+	struct word master_keys[MASTER_KEYS]; /* fingerprints */
 	uint64_t capabilities, queue_pairs, pending;
 	uint64_t engines[KW_CLASSES];
 	uint64_t counters[CARD_COUNTERS];
@@ -55,6 +64,7 @@ struct cards cards_find(void);
 struct cards cards_select(char **names, int count);
 void cards_free(struct cards *cards);
 
+bool card_in_service(const struct card *card);
 /* Reads the file @name in the card's folder @group. */
 bool card_read(const struct card *card, const char *group, const char *name, uint64_t *number);
 /* After a failed read: returns if the cause is that the card has gone, and dies otherwise. */

@@ -51,8 +51,10 @@ int doctor_main(int argc, char **argv)
 		check_algorithms(&all);
 		check_fallbacks();
 		check_sockets(&all);
+		check_node();
 		free(all.algorithm);
 	}
+	check_openssl();
 	if (problems)
 		printf("%u problem%s found.\n", problems, problems == 1 ? "" : "s");
 	else

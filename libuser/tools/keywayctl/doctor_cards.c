@@ -139,5 +139,6 @@ void check_cards(void)
 		find(FINDING_NOTE, "no card has done any cipher work yet");
 		advise("reopen disks and connections that are older than the module");
 	}
+	check_master_keys(&cards);
 	cards_free(&cards);
 }

@@ -42,6 +42,7 @@ static void explain_cipher_refusal(const struct algorithm *ours, int error)
 	else
 		advise("try 'modprobe algif_%s'", ours->type);
 	advise("this affects programs such as kcapi-enc, but not dm-crypt or kTLS");
+	advise("use /dev/keyway instead, as libkeyway does: it has every cipher on every kernel");
 }
 
 static void explain_pubkey_refusal(const struct algorithm *ours, int error)

@@ -13,5 +13,10 @@ int offline_main(int argc, char **argv);
 int reset_main(int argc, char **argv);
 int selftest_main(int argc, char **argv);
 int doctor_main(int argc, char **argv);
+int key_generate_main(int argc, char **argv);
+int key_import_main(int argc, char **argv);
+int key_show_main(int argc, char **argv);
+int key_public_main(int argc, char **argv);
+int key_reseal_main(int argc, char **argv);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* keywayctl: shows and controls Keyway cards. This file picks the subcommand. */
+#include <openssl/crypto.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +21,17 @@ static const struct command {
 	{ "reset", reset_main, "CARD... | all", "reset and test cards; no request is lost" },
 	{ "selftest", selftest_main, "[CARD... | all]", "run known-answer tests on cards" },
 	{ "doctor", doctor_main, "", "say what keeps work off the cards, and what to do" },
+	{ "key generate", key_generate_main,
+	  "[--type rsaBITS|p256|p384|p521] [--use LIST] [--force] FILE",
+	  "make a sealed key inside a card; LIST is of sign, decrypt and agree" },
+	{ "key import", key_import_main,
+	  "[--use LIST] [--passphrase-file F | --passphrase-fd N] [--force] KEY FILE",
+	  "seal an ordinary private key" },
+	{ "key show", key_show_main, "[--json] FILE",
+	  "describe a sealed key, and say which cards can use it" },
+	{ "key public", key_public_main, "FILE", "print a sealed key's public key" },
+	{ "key reseal", key_reseal_main, "FILE...",
+	  "move sealed keys from the previous master key to the present one" },
 };
 
 static void describe(const struct command *command)
@@ -43,10 +55,21 @@ static int asks_for_help(const char *argument)
 
 static int run(int argc, char **argv)
 {
+	static char two_words[64];
+
 	if (argc < 1)
 		die(EXIT_USAGE, "no command given; try 'keywayctl --help'");
 	if (asks_for_help(argv[0]) || !strcmp(argv[0], "help"))
 		return show_help();
+	if (!strcmp(argv[0], "key")) {
+		if (argc < 2)
+			die(EXIT_USAGE, "key needs generate, import, show, public or reseal");
+		if (asks_for_help(argv[1]))
+			return show_help();
+		snprintf(two_words, sizeof(two_words), "key %s", argv[1]);
+		*++argv = two_words;
+		argc--;
+	}
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (strcmp(argv[0], commands[i].name) != 0)
@@ -61,8 +84,11 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	int status = run(argc - 1, argv + 1);
+	int status;
 
+	/* Key files are read in software, whatever provider the settings prefer. */
+	OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
+	status = run(argc - 1, argv + 1);
 	flush_output();
 	return status;
 }

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Do programs that start with this environment get our provider? Load the settings as they would. */
+#include <errno.h>
+#include <openssl/conf.h>
+#include <openssl/err.h>
+#include <openssl/evp.h>
+#include <openssl/provider.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "doctor.h"
+
+#define PROVIDER "keyway"
+#define EXAMPLE	 "Documentation/examples/openssl.cnf"
+
+static void explain_error(void)
+{
+	const char *detail = "";
+	unsigned long error = ERR_peek_error_data(&detail, NULL);
+
+	if (error)
+		advise("OpenSSL says: %s%s%s", ERR_reason_error_string(error) ?: "error",
+		       *detail ? ": " : "", detail);
+}
+
+/* Whether the list of providers has ours, whatever became of it. */
+static bool lists_provider(const char *file)
+{
+	CONF *settings = allocated(NCONF_new(NULL));
+	const char *section = NULL;
+	bool listed;
+
+	if (NCONF_load(settings, file, NULL) > 0)
+		section = NCONF_get_string(settings, NULL, "openssl_conf");
+	if (section)
+		section = NCONF_get_string(settings, section, "providers");
+	listed = section && NCONF_get_string(settings, section, PROVIDER);
+	NCONF_free(settings);
+	return listed;
+}
+
+static void explain_absence(const char *file)
+{
+	OSSL_PROVIDER *provider;
+
+	if (!lists_provider(file)) {
+		find(FINDING_NOTE,
+		     "%s does not load the provider, so OpenSSL does not use the cards", file);
+		advise("merge " EXAMPLE " into it, or name that in the server's OPENSSL_CONF");
+		return;
+	}
+	find(FINDING_PROBLEM, "%s names the provider, but does not get it loaded", file);
+	ERR_clear_error();
+	provider = OSSL_PROVIDER_try_load(NULL, PROVIDER, 1);
+	if (provider) {
+		advise("its section needs 'activate = 1'");
+		OSSL_PROVIDER_unload(provider);
+		return;
+	}
+	explain_error();
+	advise("put " PROVIDER ".so in %s, or give its path as 'module ='",
+	       secure_getenv("OPENSSL_MODULES") ?: OPENSSL_info(OPENSSL_INFO_MODULES_DIR));
+}
+
+static void check_preference(const char *file)
+{
+	EVP_KEYMGMT *keys = EVP_KEYMGMT_fetch(NULL, "RSA", NULL);
+	EVP_MD *digest = EVP_MD_fetch(NULL, "SHA256", NULL);
+
+	if (!digest) {
+		find(FINDING_PROBLEM, "%s leaves OpenSSL with nothing but our provider", file);
+		advise("activate the default one too, and keep the '?' in '?provider=" PROVIDER
+		       "'");
+	} else if (!keys || strcmp(OSSL_PROVIDER_get0_name(EVP_KEYMGMT_get0_provider(keys)),
+				   PROVIDER) != 0) {
+		find(FINDING_PROBLEM, "%s loads the provider, but does not prefer it", file);
+		advise("set 'default_properties = ?provider=" PROVIDER "', as " EXAMPLE " does");
+	} else {
+		find(FINDING_OK, "%s loads the provider and prefers it", file);
+	}
+	EVP_MD_free(digest);
+	EVP_KEYMGMT_free(keys);
+}
+
+void check_openssl(void)
+{
+	char *file = allocated(CONF_get1_default_config_file());
+
+	if (access(file, R_OK)) {
+		find(secure_getenv("OPENSSL_CONF") && *file ? FINDING_PROBLEM : FINDING_NOTE,
+		     "OpenSSL cannot read its settings, '%s': %s", file, strerror(errno));
+		advise("name " EXAMPLE " in OPENSSL_CONF");
+	} else if (CONF_modules_load_file(file, NULL, CONF_MFLAGS_DEFAULT_SECTION) <= 0) {
+		find(FINDING_PROBLEM, "OpenSSL cannot apply %s", file);
+		explain_error();
+	} else if (!OSSL_PROVIDER_available(NULL, PROVIDER)) {
+		explain_absence(file);
+	} else {
+		check_preference(file);
+	}
+	OPENSSL_free(file);
+}

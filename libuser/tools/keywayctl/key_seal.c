@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* keywayctl key generate, key import and key reseal, which have a card make a blob. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "key_private.h"
+#include "key_sealed.h"
+#include "keywayctl.h"
+#include "libuser/common/pkey.h"
+#include "output.h"
+
+#define DEFAULT_TYPE "rsa2048"
+
+struct settings {
+	const char *type;
+	unsigned int uses;
+	int passphrase_fd;
+	enum output_mode mode;
+};
+
+/* It points into itself, so it cannot be copied. */
+struct blob {
+	unsigned char bytes[KEYWAY_SEALED_MAX];
+	ssize_t length; /* or an error */
+	struct keyway_sealed_info info;
+};
+
+static struct settings parse_options(int argc, char **argv, const struct option *options)
+{
+	struct settings settings = { .type = DEFAULT_TYPE, .passphrase_fd = -1 };
+	int option;
+
+	while ((option = next_option(argc, argv, options)) != -1) {
+		if (option == 't')
+			settings.type = optarg;
+		else if (option == 'u')
+			settings.uses |= parse_uses(optarg);
+		else if (option == 'f')
+			settings.mode = OUTPUT_FORCE;
+		else if (settings.passphrase_fd >= 0)
+			die(EXIT_USAGE, "give only one source of the passphrase");
+		else if (option == 'p')
+			settings.passphrase_fd = input_open(optarg);
+		else
+			settings.passphrase_fd = parse_whole("--passphrase-fd", optarg, 0, INT_MAX);
+	}
+	return settings;
+}
+
+/* The default is what a TLS server needs: TLS 1.2's RSA key exchange decrypts. */
+static unsigned int choose_uses(enum keyway_key_type type, unsigned int asked)
+{
+	bool rsa = type == KEYWAY_KEY_RSA;
+	unsigned int foreign = asked & (rsa ? KEYWAY_USE_AGREE : KEYWAY_USE_DECRYPT);
+
+	if (foreign)
+		die(EXIT_USAGE, "an %s key cannot %s", rsa ? "RSA" : "EC", uses_word(foreign).text);
+	return asked ?: KEYWAY_USE_SIGN | (rsa ? KEYWAY_USE_DECRYPT : 0);
+}
+
+static void check_destination(const char *path, enum output_mode mode)
+{
+	if (!strcmp(path, "-"))
+		die(EXIT_USAGE, "name a file for the sealed key, not '-'");
+	output_check(path, mode);
+}
+
+static struct keyway *open_library(void)
+{
+	struct keyway *keyway;
+	int error = keyway_open_dev(&keyway);
+
+	if (error)
+		die(EXIT_FAILURE, "%s", keyway_strerror(error));
+	return keyway;
+}
+
+/* Nothing is written until a card has shown that it can open the new blob. */
+static int prove(struct keyway *keyway, struct blob *blob)
+{
+	struct keyway_key *key = NULL;
+	int error;
+
+	if (blob->length < 0)
+		return blob->length;
+	error = keyway_sealed_inspect(blob->bytes, blob->length, &blob->info) ?:
+			keyway_key_import_sealed(keyway, blob->bytes, blob->length, &key);
+	keyway_key_close(key);
+	return error;
+}
+
+static void save(struct keyway *keyway, struct blob *blob, const char *path, enum output_mode mode)
+{
+	int error = prove(keyway, blob);
+	char *pem;
+
+	if (blob->length == -ENOKEY)
+		die(EXIT_FAILURE, "cannot seal a key: no card in service has a master key");
+	if (error)
+		die(EXIT_FAILURE, "cannot seal a key: %s", keyway_strerror(error));
+	pem = sealed_to_pem(blob->bytes, blob->length);
+	output_write(path, mode, pem, strlen(pem));
+	free(pem);
+	printf("%s: %s key to %s, sealed under master key %s\n", path, type_word(&blob->info).text,
+	       uses_word(blob->info.uses).text, master_word(&blob->info).text);
+}
+
+int key_generate_main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "type", required_argument, NULL, 't' },
+		{ "use", required_argument, NULL, 'u' },
+		{ "force", no_argument, NULL, 'f' },
+		{},
+	};
+	struct settings settings = parse_options(argc, argv, options);
+	unsigned int bits;
+	enum keyway_key_type type = parse_type(settings.type, &bits);
+	unsigned int uses = choose_uses(type, settings.uses);
+	struct keyway *keyway;
+	const char *path;
+	struct blob blob;
+
+	if (optind == argc)
+		die(EXIT_USAGE, "%s needs a file for the sealed key", argv[0]);
+	path = argv[optind++];
+	refuse_further_arguments(argc, argv);
+	check_destination(path, settings.mode);
+
+	keyway = open_library();
+	blob.length = keyway_sealed_generate(keyway, type, bits, uses, blob.bytes,
+					     sizeof(blob.bytes));
+	save(keyway, &blob, path, settings.mode);
+	keyway_close(keyway);
+	return EXIT_SUCCESS;
+}
+
+static void seal(struct keyway *keyway, const EVP_PKEY *pkey, unsigned int uses, struct blob *blob)
+{
+	struct keyway_key *key = NULL;
+	struct key_fields fields;
+	int error = key_fields_from_pkey(pkey, &fields) ?:
+			    keyway_key_transient(keyway, fields.type, fields.field, fields.count,
+						 &key);
+
+	key_fields_wipe(&fields);
+	blob->length = error ?: keyway_seal(key, uses, blob->bytes, sizeof(blob->bytes));
+	keyway_key_close(key);
+}
+
+static bool is_same_file(const char *one, const char *other)
+{
+	struct stat a, b;
+
+	return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+int key_import_main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "use", required_argument, NULL, 'u' },
+		{ "passphrase-file", required_argument, NULL, 'p' },
+		{ "passphrase-fd", required_argument, NULL, 'd' },
+		{ "force", no_argument, NULL, 'f' },
+		{},
+	};
+	struct settings settings = parse_options(argc, argv, options);
+	const char *source, *path;
+	struct keyway *keyway;
+	struct blob blob;
+	EVP_PKEY *pkey;
+
+	if (argc - optind < 2)
+		die(EXIT_USAGE, "%s needs the key's file, and then a file for the sealed key",
+		    argv[0]);
+	source = argv[optind++];
+	path = argv[optind++];
+	refuse_further_arguments(argc, argv);
+	if (is_same_file(strcmp(source, "-") != 0 ? source : "/dev/stdin", path))
+		die(EXIT_FAILURE,
+		    "%s is the original, which sealing cannot give back; name another file", path);
+	check_destination(path, settings.mode);
+
+	pkey = private_key_read(source, settings.passphrase_fd);
+	keyway = open_library();
+	seal(keyway, pkey, choose_uses(pkey_type(pkey), settings.uses), &blob);
+	EVP_PKEY_free(pkey);
+	save(keyway, &blob, path, settings.mode);
+	keyway_close(keyway);
+	return EXIT_SUCCESS;
+}
+
+static bool is_same_key(const struct keyway_sealed_info *a, const struct keyway_sealed_info *b)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(a->fields); i++) {
+		if (a->fields[i].length != b->fields[i].length ||
+		    memcmp(a->fields[i].data, b->fields[i].data, a->fields[i].length) != 0)
+			return false;
+	}
+	return a->type == b->type && a->uses == b->uses;
+}
+
+/* Whatever else the file holds, such as a certificate, stays. */
+static void replace_blob(const struct sealed_file *file, const struct blob *blob)
+{
+	const struct input *old = &file->input;
+	BIO *text = allocated(BIO_new(BIO_s_secmem()));
+	char *pem = sealed_to_pem(blob->bytes, blob->length), *bytes;
+	const char *rest = file->part.headers ? old->bytes + file->part.end : "\n";
+	size_t rest_length = file->part.headers ? old->length - file->part.end : 1;
+	size_t pem_length = strlen(pem) - 1, length;
+
+	BIO_write(text, old->bytes, file->part.start);
+	BIO_write(text, pem, pem_length);
+	BIO_write(text, rest, rest_length);
+	length = BIO_get_mem_data(text, &bytes);
+	if (length != file->part.start + pem_length + rest_length)
+		allocated(NULL);
+	output_write(old->name, OUTPUT_UPDATE, bytes, length);
+	free(pem);
+	BIO_free(text);
+}
+
+static void reseal(struct keyway *keyway, const char *path)
+{
+	struct sealed_file file;
+	struct blob blob;
+	int error;
+
+	check_destination(path, OUTPUT_UPDATE);
+	file = sealed_read(path);
+	blob.length = keyway_reseal(keyway, file.part.der, file.part.length, blob.bytes,
+				    sizeof(blob.bytes));
+	error = prove(keyway, &blob);
+	if (blob.length == -ENOKEY)
+		die(EXIT_FAILURE,
+		    "cannot reseal %s: no card in service has %s as its master key or its previous one",
+		    path, master_word(&file.info).text);
+	if (!error && !is_same_key(&file.info, &blob.info))
+		error = -EIO;
+	if (error)
+		die(EXIT_FAILURE, "cannot reseal %s: %s", path, keyway_strerror(error));
+
+	if (blob.info.master == file.info.master) {
+		printf("%s: already under master key %s\n", path, master_word(&blob.info).text);
+	} else {
+		replace_blob(&file, &blob);
+		printf("%s: resealed under master key %s\n", path, master_word(&blob.info).text);
+	}
+	sealed_free(&file);
+}
+
+int key_reseal_main(int argc, char **argv)
+{
+	struct keyway *keyway;
+
+	refuse_options(argc, argv);
+	if (optind == argc)
+		die(EXIT_USAGE, "%s needs the file of a sealed key", argv[0]);
+	keyway = open_library();
+	for (int i = optind; i < argc; i++)
+		reseal(keyway, argv[i]);
+	keyway_close(keyway);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <openssl/pem.h>
+#include <string.h>
+
+#include "key_sealed.h"
+#include "keywayctl.h"
+#include "libuser/common/pkey.h"
+
+const char *const use_names[USE_COUNT] = { "sign", "decrypt", "agree" };
+
+static const char *const type_names[] = {
+	[KEYWAY_KEY_RSA] = "rsa",
+	[KEYWAY_KEY_P256] = "p256",
+	[KEYWAY_KEY_P384] = "p384",
+	[KEYWAY_KEY_P521] = "p521",
+};
+
+struct sealed_file sealed_read(const char *path)
+{
+	struct sealed_file file = { .input = input_read(path) };
+	int error;
+
+	file.part = part_find(&file.input, PART_SEALED);
+	error = keyway_sealed_inspect(file.part.der, file.part.length, &file.info);
+	if (error == -EPROTO)
+		die(EXIT_FAILURE,
+		    "%s is a sealed key of format %u, which this keywayctl does not know",
+		    file.input.name, file.info.version);
+	if (error)
+		die(EXIT_FAILURE, "%s: %s", file.input.name, keyway_strerror(error));
+	return file;
+}
+
+void sealed_free(struct sealed_file *file)
+{
+	part_wipe(&file->part);
+	input_wipe(&file->input);
+}
+
+char *sealed_to_pem(const void *blob, size_t length)
+{
+	BIO *memory = allocated(BIO_new(BIO_s_mem()));
+	char *text, *copy = NULL;
+
+	if (PEM_write_bio(memory, KEYWAY_SEALED_PEM, "", blob, length) > 0) {
+		length = BIO_get_mem_data(memory, &text);
+		copy = strndup(text, length);
+	}
+	BIO_free(memory);
+	return allocated(copy);
+}
+
+EVP_PKEY *sealed_public_key(const struct sealed_file *file)
+{
+	EVP_PKEY *key = pkey_from_public_fields(NULL, NULL, file->info.type, file->info.fields);
+
+	if (!key)
+		die(EXIT_FAILURE, "%s: %s", file->input.name, keyway_strerror(-EILSEQ));
+	return key;
+}
+
+struct word type_word(const struct keyway_sealed_info *info)
+{
+	const struct keyway_field *n = &info->fields[KEYWAY_RSA_N];
+	struct word word;
+
+	if (info->type == KEYWAY_KEY_RSA)
+		snprintf(word.text, sizeof(word.text), "rsa%zu",
+			 (n->length - 1) * 8 + BN_num_bits_word(*(const uint8_t *)n->data));
+	else
+		snprintf(word.text, sizeof(word.text), "%s", type_names[info->type]);
+	return word;
+}
+
+struct word uses_word(unsigned int uses)
+{
+	struct word word = {};
+	char *end = word.text;
+
+	for (int i = 0; i < USE_COUNT; i++) {
+		if (uses & (1U << i))
+			end = stpcpy(stpcpy(end, *word.text ? "," : ""), use_names[i]);
+	}
+	return word;
+}
+
+struct word master_word(const struct keyway_sealed_info *info)
+{
+	struct word word;
+
+	snprintf(word.text, sizeof(word.text), "%016" PRIx64, info->master);
+	return word;
+}
+
+enum keyway_key_type parse_type(const char *text, unsigned int *bits)
+{
+	const char *rsa = type_names[KEYWAY_KEY_RSA];
+
+	*bits = 0;
+	for (int type = KEYWAY_KEY_P256; type <= KEYWAY_KEY_P521; type++) {
+		if (!strcasecmp(text, type_names[type]))
+			return type;
+	}
+	if (strncasecmp(text, rsa, strlen(rsa)) != 0 || !isdigit((unsigned char)text[strlen(rsa)]))
+		die(EXIT_USAGE,
+		    "--type takes p256, p384, p521, or rsa and a size, as in rsa2048; not '%s'",
+		    text);
+	*bits = parse_whole("the size of an RSA key", text + strlen(rsa), RSA_MIN_BITS,
+			    RSA_MAX_BITS);
+	if (*bits % 8)
+		die(EXIT_USAGE, "the size of an RSA key must be a multiple of 8, not %u", *bits);
+	return KEYWAY_KEY_RSA;
+}
+
+static unsigned int use_named(const char *name, size_t length)
+{
+	for (int i = 0; i < USE_COUNT; i++) {
+		if (strlen(use_names[i]) == length && !strncmp(name, use_names[i], length))
+			return 1U << i;
+	}
+	die(EXIT_USAGE, "--use takes sign, decrypt or agree, with commas; not '%.*s'", (int)length,
+	    name);
+}
+
+unsigned int parse_uses(const char *text)
+{
+	unsigned int uses = 0;
+
+	do {
+		size_t length = strcspn(text, ",");
+
+		uses |= use_named(text, length);
+		text += length;
+	} while (*text++);
+	return uses;
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* A sealed key: its file, and the words for what it is. */
+#ifndef KEYWAYCTL_KEY_SEALED_H
+#define KEYWAYCTL_KEY_SEALED_H
+
+#include <openssl/evp.h>
+
+#include "key_parts.h"
+#include "libuser/lib/keyway.h"
+#include "sysfs.h"
+
+#define USE_COUNT 3
+
+struct sealed_file {
+	struct input input;
+	struct part part; /* the blob */
+	struct keyway_sealed_info info;
+};
+
+/* Indexed by the number of a KEYWAY_USE_* bit */
+extern const char *const use_names[USE_COUNT];
+
+/* Dies unless the file holds one blob that this version understands. */
+struct sealed_file sealed_read(const char *path);
+void sealed_free(struct sealed_file *file);
+
+/* Returns the blob as PEM. The caller frees it. */
+char *sealed_to_pem(const void *blob, size_t length);
+EVP_PKEY *sealed_public_key(const struct sealed_file *file);
+
+/* Each is as the command line takes it. The parsers die on anything else. */
+struct word type_word(const struct keyway_sealed_info *info);
+struct word uses_word(unsigned int uses);
+enum keyway_key_type parse_type(const char *text, unsigned int *bits);
+unsigned int parse_uses(const char *text);
+
+/* As sysfs shows it */
+struct word master_word(const struct keyway_sealed_info *info);
+
+#endif

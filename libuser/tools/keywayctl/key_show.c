@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* keywayctl key show and key public, which need no card. */
+#include <openssl/pem.h>
+#include <string.h>
+
+#include "cards.h"
+#include "key_sealed.h"
+#include "keywayctl.h"
+
+struct digest_text {
+	char text[2 * SHA256_DIGEST_LENGTH + 1];
+};
+
+static struct sealed_file read_only_argument(int argc, char **argv)
+{
+	if (optind == argc)
+		die(EXIT_USAGE, "%s needs the file of a sealed key", argv[0]);
+	optind++;
+	refuse_further_arguments(argc, argv);
+	return sealed_read(argv[optind - 1]);
+}
+
+static struct digest_text public_key_digest(const struct sealed_file *file)
+{
+	unsigned char *der = NULL, digest[SHA256_DIGEST_LENGTH];
+	EVP_PKEY *key = sealed_public_key(file);
+	int length = i2d_PUBKEY(key, &der);
+	struct digest_text hex;
+
+	if (length <= 0 || !SHA256(der, length, digest))
+		die(EXIT_FAILURE, "cannot encode the public key");
+	for (size_t i = 0; i < sizeof(digest); i++)
+		snprintf(hex.text + 2 * i, 3, "%02x", digest[i]);
+	OPENSSL_free(der);
+	EVP_PKEY_free(key);
+	return hex;
+}
+
+static bool serves(const struct card *card, enum master_key which, const struct sealed_file *file)
+{
+	return card_in_service(card) &&
+	       !strcmp(card->master_keys[which].text, master_word(&file->info).text);
+}
+
+/* Returns whether there were any. */
+static bool print_cards(const char *lead, const struct cards *cards, enum master_key which,
+			const struct sealed_file *file)
+{
+	bool any = false;
+
+	for_each_card(card, cards) {
+		if (serves(card, which, file)) {
+			printf("%s%s", any ? ", " : lead, card->name.text);
+			any = true;
+		}
+	}
+	return any;
+}
+
+static void print_text(const struct sealed_file *file, const struct cards *cards)
+{
+	struct digest_text digest = public_key_digest(file);
+
+	printf("type        %s\n", type_word(&file->info).text);
+	printf("uses        %s\n", uses_word(file->info.uses).text);
+	printf("public key  SHA-256 %s\n", digest.text);
+	printf("format      %u\n", file->info.version);
+	printf("master key  %s\n", master_word(&file->info).text);
+	printf("usable      ");
+	if (!print_cards("yes, on ", cards, MASTER_PRESENT, file))
+		printf("no: no card in service has that master key");
+	if (print_cards("\nreseal      it is the previous master key of ", cards, MASTER_PREVIOUS,
+			file))
+		printf("; run 'keywayctl key reseal'");
+	putchar('\n');
+}
+
+static void print_json(const struct sealed_file *file, const struct cards *cards)
+{
+	json_object *document = json_new_document(), *uses, *present, *previous;
+
+	json_add_text(document, "type", type_word(&file->info).text);
+	uses = json_add_array(document, "uses");
+	for (int i = 0; i < USE_COUNT; i++) {
+		if (file->info.uses & (1U << i))
+			json_add_text(uses, NULL, use_names[i]);
+	}
+	json_add_text(document, "public_key_sha256", public_key_digest(file).text);
+	json_add_count(document, "format", file->info.version);
+	json_add_text(document, "master_key", master_word(&file->info).text);
+	present = json_add_array(document, "cards");
+	previous = json_add_array(document, "reseal_cards");
+	for_each_card(card, cards) {
+		if (serves(card, MASTER_PRESENT, file))
+			json_add_text(present, NULL, card->name.text);
+		if (serves(card, MASTER_PREVIOUS, file))
+			json_add_text(previous, NULL, card->name.text);
+	}
+	json_add_flag(document, "usable", json_object_array_length(present));
+	json_print(document);
+}
+
+int key_show_main(int argc, char **argv)
+{
+	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, {} };
+	struct sealed_file file;
+	struct cards cards;
+	bool json = false;
+
+	while (next_option(argc, argv, options) != -1)
+		json = true;
+	file = read_only_argument(argc, argv);
+	cards = cards_find();
+	(json ? print_json : print_text)(&file, &cards);
+	cards_free(&cards);
+	sealed_free(&file);
+	return EXIT_SUCCESS;
+}
+
+int key_public_main(int argc, char **argv)
+{
+	struct sealed_file file;
+	EVP_PKEY *key;
+
+	refuse_options(argc, argv);
+	file = read_only_argument(argc, argv);
+	key = sealed_public_key(&file);
+	if (!PEM_write_PUBKEY(stdout, key))
+		die(EXIT_FAILURE, "cannot write the public key");
+	EVP_PKEY_free(key);
+	sealed_free(&file);
+	return EXIT_SUCCESS;
+}
