@@ -4,8 +4,7 @@
 
 #include "context.h"
 #include "keys.h"
-
-static atomic64_t kw_last_context;
+#include "serial.h"
 
 struct kw_context *kw_context_new(void)
 {
@@ -15,7 +14,7 @@ struct kw_context *kw_context_new(void)
 	if (!context)
 		return NULL;
 
-	context->id = atomic64_inc_return(&kw_last_context);
+	context->id = kw_next_serial();
 	refcount_set(&context->files, 1);
 	kref_init(&context->ref);
 	xa_init_flags(&context->keys, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT);

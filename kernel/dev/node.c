@@ -13,6 +13,7 @@
 #include "keys.h"
 #include "node.h"
 #include "schedule.h"
+#include "serial.h"
 
 /* Only a fatal signal ends it: to restart the call would be to do the work twice. */
 #define KW_PATIENT_SLEEP (TASK_KILLABLE | TASK_FREEZABLE)
@@ -24,7 +25,6 @@ struct kw_file {
 };
 
 static const struct file_operations kw_file_operations;
-static atomic64_t kw_last_file;
 
 /* Makes a file in @context, or in a new one for NULL. */
 static struct kw_file *kw_file_new(struct kw_context *context)
@@ -39,7 +39,7 @@ static struct kw_file *kw_file_new(struct kw_context *context)
 		return NULL;
 	}
 
-	file->id = atomic64_inc_return(&kw_last_file);
+	file->id = kw_next_serial();
 	file->owner = current->mm;
 	if (file->owner)
 		mmgrab(file->owner);
