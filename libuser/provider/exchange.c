@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Key agreement: ECDH, X25519 and DH. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "offload.h"
+#include "operation.h"
+#include "values.h"
+
+static const struct software_exchange *functions_of(const struct operation *operation)
+{
+	if (operation->functions == &software.ecdh.context)
+		return &software.ecdh;
+	return operation->functions == &software.dh.context ? &software.dh : &software.x25519;
+}
+
+static void *create(struct provider *provider, const struct software_exchange *functions)
+{
+	return operation_wrap(provider, &functions->context,
+			      functions->create(provider->software_ctx));
+}
+
+static void *ecdh_create(void *provider)
+{
+	return create(provider, &software.ecdh);
+}
+
+static void *x25519_create(void *provider)
+{
+	return create(provider, &software.x25519);
+}
+
+static void *dh_create(void *provider)
+{
+	return create(provider, &software.dh);
+}
+
+/* The one parameter that the default provider does not give back. */
+static int note_padding(struct operation *operation, const OSSL_PARAM params[])
+{
+	const OSSL_PARAM *param = OSSL_PARAM_locate_const(params, OSSL_EXCHANGE_PARAM_PAD);
+	unsigned int pad;
+
+	if (param && OSSL_PARAM_get_uint(param, &pad))
+		operation->keep_zeros = pad;
+	return 1;
+}
+
+static int set_params(void *operation, const OSSL_PARAM params[])
+{
+	return operation_set_params(operation, params) && note_padding(operation, params);
+}
+
+static int init(void *context, void *keydata, const OSSL_PARAM params[])
+{
+	struct operation *operation = context;
+	struct key *key = keydata;
+
+	key_hold(&operation->key, key);
+	return key && functions_of(operation)->init(operation->software, key->software, params) &&
+	       note_padding(operation, params);
+}
+
+static int set_peer(void *context, void *keydata)
+{
+	struct operation *operation = context;
+	struct key *peer = keydata;
+
+	if (!peer || peer->kind != operation->key->kind ||
+	    !functions_of(operation)->set_peer(operation->software, peer->software))
+		return 0;
+	key_hold(&operation->peer, peer);
+	return 1;
+}
+
+static bool has_kdf(struct operation *operation)
+{
+	char name[KEY_NAME_MAX] = "";
+	OSSL_PARAM params[] = {
+		OSSL_PARAM_utf8_string(OSSL_EXCHANGE_PARAM_KDF_TYPE, name, sizeof(name)),
+		OSSL_PARAM_END,
+	};
+
+	return operation->key->kind != KIND_X25519 &&
+	       (!operation_get_params(operation, params) || *name);
+}
+
+/* Touches every byte, wherever the zeros end. */
+static size_t leading_zeros(const uint8_t *number, size_t length)
+{
+	volatile size_t count = 0, still_zero = 1;
+
+	for (size_t i = 0; i < length; i++) {
+		still_zero &= !number[i];
+		count += still_zero;
+	}
+	return count;
+}
+
+static enum outcome agree(struct operation *operation, uint8_t *out, size_t *length, size_t room)
+{
+	uint8_t buffer[KEY_MAX_BYTES], secret[KEY_MAX_BYTES];
+	struct keyway_field peer = values_public(operation->peer, buffer);
+	struct keyway_request request = {
+		.operation = KEYWAY_AGREE,
+		.in = peer.data,
+		.length = peer.length,
+		.out = secret,
+		.room = sizeof(secret),
+	};
+	enum outcome outcome = offload(operation->key, PART_AGREEING, &request);
+	size_t size = request.result, skip = 0;
+
+	if (outcome != OUTCOME_DONE)
+		return outcome;
+	if (operation->key->kind == KIND_DH && !operation->keep_zeros)
+		skip = leading_zeros(secret, size);
+	*length = MIN(size - skip, room);
+	memcpy(out, secret + skip, *length);
+	OPENSSL_cleanse(secret, size);
+	return outcome;
+}
+
+static int derive(void *context, unsigned char *out, size_t *length, size_t room)
+{
+	struct operation *operation = context;
+	struct key *key = operation->key;
+	enum outcome outcome = OUTCOME_SOFTWARE;
+
+	/* Only ECDH cuts a secret to fit. */
+	if (out && operation->peer) {
+		if (has_kdf(operation))
+			outcome = offload_lacking(key, PART_AGREEING, "key derivation functions");
+		else if (room >= (key->kind == KIND_EC ? 1 : values_shape(key).size))
+			outcome = agree(operation, out, length, room);
+	}
+	if (outcome != OUTCOME_SOFTWARE)
+		return outcome;
+	return functions_of(operation)->derive(operation->software, out, length, room);
+}
+
+DEFINE_PARAM_LISTS(ecdh)
+DEFINE_PARAM_LISTS(dh)
+
+#define EXCHANGE_FUNCTIONS(name)                                                            \
+	DISPATCH(KEYEXCH_NEWCTX, name##_create), DISPATCH(KEYEXCH_FREECTX, operation_free), \
+		DISPATCH(KEYEXCH_DUPCTX, operation_dup), DISPATCH(KEYEXCH_INIT, init),      \
+		DISPATCH(KEYEXCH_SET_PEER, set_peer), DISPATCH(KEYEXCH_DERIVE, derive)
+
+#define PARAM_FUNCTIONS(name)                                           \
+	DISPATCH(KEYEXCH_GET_CTX_PARAMS, operation_get_params),         \
+		DISPATCH(KEYEXCH_GETTABLE_CTX_PARAMS, name##_gettable), \
+		DISPATCH(KEYEXCH_SET_CTX_PARAMS, set_params),           \
+		DISPATCH(KEYEXCH_SETTABLE_CTX_PARAMS, name##_settable)
+
+static const OSSL_DISPATCH ecdh_functions[] = { EXCHANGE_FUNCTIONS(ecdh),
+						PARAM_FUNCTIONS(ecdh),
+						{} };
+static const OSSL_DISPATCH x25519_functions[] = { EXCHANGE_FUNCTIONS(x25519), {} };
+static const OSSL_DISPATCH dh_functions[] = { EXCHANGE_FUNCTIONS(dh), PARAM_FUNCTIONS(dh), {} };
+
+const OSSL_ALGORITHM exchange_algorithms[] = {
+	{ "ECDH", PROPERTIES, ecdh_functions, "Keyway ECDH" },
+	{ "X25519", PROPERTIES, x25519_functions, "Keyway X25519" },
+	{ "DH", PROPERTIES, dh_functions, "Keyway DH" },
+	{},
+};

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Waiting for the card: by pausing the caller's ASYNC_JOB if there is one, or else by blocking. */
+#ifndef KEYWAY_PROVIDER_JOB_H
+#define KEYWAY_PROVIDER_JOB_H
+
+#include "provider.h"
+
+/* As keyway_run(). A paused job may never be resumed, so hold no lock around this. */
+ssize_t job_run(struct keyway *keyway, struct keyway_request *request);
+
+/* The requests for which this process is waiting. */
+int job_requests_in_flight(void);
+
+#endif /* KEYWAY_PROVIDER_JOB_H */

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The entry point: settings, parameters, errors and the lists of algorithms. */
+#include <openssl/provider.h>
+#include <string.h>
+
+#include "card.h"
+#include "digest.h"
+#include "software.h"
+
+#define VERSION "1.0"
+
+static const OSSL_ITEM reasons[] = {
+	{ REASON_BAD_SETTING, "bad setting" },
+	{ REASON_NO_DEFAULT_PROVIDER, "the default provider is needed" },
+	{ REASON_NOT_OFFLOADED, "offload is always, and no card did the work" },
+	{ REASON_SEALED_UNUSABLE, "cannot use the sealed key" },
+	{ REASON_SEALED_UNREADABLE, "cannot read the sealed key" },
+	{ REASON_SEALED_FOR_GOOD, "a sealed key cannot be exported or changed" },
+	{ REASON_BAD_SIGNATURE, "bad signature" },
+	{ REASON_BAD_PADDING, "padding check failed" },
+	{ REASON_DIGEST_FIXED, "the digest cannot change once hashing has begun" },
+	{},
+};
+
+static const struct {
+	const char *name;
+	enum keyway_fallback reason;
+} fallbacks[] = {
+	{ "fallbacks-cheaper", KEYWAY_FALLBACK_CHEAPER },
+	{ "fallbacks-full", KEYWAY_FALLBACK_FULL },
+	{ "fallbacks-no-card", KEYWAY_FALLBACK_NO_CARD },
+	{ "fallbacks-unsupported", KEYWAY_FALLBACK_UNSUPPORTED },
+	{ "fallbacks-card-error", KEYWAY_FALLBACK_CARD_ERROR },
+};
+
+int provider_error(const struct provider *provider, enum reason reason, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	provider->new_error(provider->handle);
+	provider->set_error(provider->handle, reason, format, arguments);
+	va_end(arguments);
+	return 0;
+}
+
+static const OSSL_ITEM *get_reason_strings(void *provider)
+{
+	(void)provider;
+	return reasons;
+}
+
+static const OSSL_PARAM *gettable_params(void *provider)
+{
+	static const OSSL_PARAM params[] = {
+		OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_NAME, NULL, 0),
+		OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_VERSION, NULL, 0),
+		OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_BUILDINFO, NULL, 0),
+		OSSL_PARAM_int(OSSL_PROV_PARAM_STATUS, NULL),
+		OSSL_PARAM_uint64("completed", NULL),
+		OSSL_PARAM_uint64("fallbacks-cheaper", NULL),
+		OSSL_PARAM_uint64("fallbacks-full", NULL),
+		OSSL_PARAM_uint64("fallbacks-no-card", NULL),
+		OSSL_PARAM_uint64("fallbacks-unsupported", NULL),
+		OSSL_PARAM_uint64("fallbacks-card-error", NULL),
+		OSSL_PARAM_END,
+	};
+
+	(void)provider;
+	return params;
+}
+
+static int get_param(const struct provider *provider, OSSL_PARAM *param)
+{
+	if (!strcmp(param->key, OSSL_PROV_PARAM_NAME))
+		return OSSL_PARAM_set_utf8_ptr(param, "Keyway");
+	if (!strcmp(param->key, OSSL_PROV_PARAM_VERSION))
+		return OSSL_PARAM_set_utf8_ptr(param, VERSION);
+	if (!strcmp(param->key, OSSL_PROV_PARAM_BUILDINFO))
+		return OSSL_PARAM_set_utf8_ptr(param, provider->always ? "offload = always" :
+									 "offload = auto");
+	if (!strcmp(param->key, OSSL_PROV_PARAM_STATUS))
+		return OSSL_PARAM_set_int(param, 1);
+	if (!strcmp(param->key, "completed"))
+		return OSSL_PARAM_set_uint64(param, card_completed());
+	for (size_t i = 0; i < ARRAY_SIZE(fallbacks); i++)
+		if (!strcmp(param->key, fallbacks[i].name))
+			return OSSL_PARAM_set_uint64(param, card_fallbacks(fallbacks[i].reason));
+	return 1;
+}
+
+static int get_params(void *provider, OSSL_PARAM params[])
+{
+	for (OSSL_PARAM *param = params; param && param->key; param++)
+		if (!get_param(provider, param))
+			return 0;
+	return 1;
+}
+
+static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int *no_store)
+{
+	(void)provider;
+	*no_store = 0;
+	switch (operation) {
+	case OSSL_OP_KEYMGMT:
+		return keymgmt_algorithms;
+	case OSSL_OP_SIGNATURE:
+		return signature_algorithms;
+	case OSSL_OP_ASYM_CIPHER:
+		return cipher_algorithms;
+	case OSSL_OP_KEYEXCH:
+		return exchange_algorithms;
+	case OSSL_OP_DECODER:
+		return decoder_algorithms;
+	}
+	return NULL;
+}
+
+/*
+ * libssl keeps a group only if the provider that declares it is the one that manages its keys.
+ * So we declare all of the default provider's, and each is kept once.
+ */
+static int get_capabilities(void *context, const char *name, OSSL_CALLBACK *callback,
+			    void *argument)
+{
+	struct provider *provider = context;
+
+	if (OPENSSL_strcasecmp(name, "TLS-GROUP"))
+		return 1;
+	return OSSL_PROVIDER_get_capabilities(provider->software, name, callback, argument);
+}
+
+static void teardown(void *context)
+{
+	struct provider *provider = context;
+
+	digests_free(provider);
+	if (provider->software)
+		OSSL_PROVIDER_unload(provider->software);
+	OSSL_LIB_CTX_free(provider->libctx);
+	OPENSSL_free(provider);
+}
+
+static bool read_settings(struct provider *provider, OSSL_FUNC_core_get_params_fn *get_settings)
+{
+	const char *offload = "auto";
+	OSSL_PARAM settings[] = { OSSL_PARAM_utf8_ptr("offload", &offload, 0), OSSL_PARAM_END };
+
+	if (!get_settings(provider->handle, settings))
+		return false;
+	provider->always = !strcmp(offload, "always");
+	if (provider->always || !strcmp(offload, "auto"))
+		return true;
+	return provider_error(provider, REASON_BAD_SETTING,
+			      "keyway: offload must be auto or always, not \"%s\"", offload);
+}
+
+static bool load_software(struct provider *provider, const OSSL_DISPATCH *core)
+{
+	provider->libctx = OSSL_LIB_CTX_new_child(provider->handle, core);
+	if (provider->libctx)
+		provider->software = OSSL_PROVIDER_load(provider->libctx, "default");
+	if (!provider->software || !software_find(provider->software))
+		return provider_error(
+			provider, REASON_NO_DEFAULT_PROVIDER,
+			"keyway: needs the default provider's RSA, EC, X25519 and DH");
+	provider->software_ctx = OSSL_PROVIDER_get0_provider_ctx(provider->software);
+	return true;
+}
+
+__attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
+							      const OSSL_DISPATCH *core,
+							      const OSSL_DISPATCH **out,
+							      void **context)
+{
+	static const OSSL_DISPATCH functions[] = {
+		DISPATCH(PROVIDER_TEARDOWN, teardown),
+		DISPATCH(PROVIDER_GETTABLE_PARAMS, gettable_params),
+		DISPATCH(PROVIDER_GET_PARAMS, get_params),
+		DISPATCH(PROVIDER_QUERY_OPERATION, query_operation),
+		DISPATCH(PROVIDER_GET_REASON_STRINGS, get_reason_strings),
+		DISPATCH(PROVIDER_GET_CAPABILITIES, get_capabilities),
+		{},
+	};
+	struct provider *provider = OPENSSL_zalloc(sizeof(*provider));
+
+	if (!provider)
+		return 0;
+	provider->handle = handle;
+	provider->new_error = software_function(core, OSSL_FUNC_CORE_NEW_ERROR);
+	provider->set_error = software_function(core, OSSL_FUNC_CORE_VSET_ERROR);
+	if (!read_settings(provider, software_function(core, OSSL_FUNC_CORE_GET_PARAMS)) ||
+	    !load_software(provider, core)) {
+		teardown(provider);
+		return 0;
+	}
+	card_open();
+	*out = functions;
+	*context = provider;
+	return 1;
+}

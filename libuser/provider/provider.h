@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/*
+ * Each of our keys and contexts wraps one of the default provider's, and calls its functions
+ * directly. So parameters, checks and errors are OpenSSL's own, falling back costs no fetch and no
+ * copy of the key, and nothing that we ask for can lead back to us.
+ */
+#ifndef KEYWAY_PROVIDER_PROVIDER_H
+#define KEYWAY_PROVIDER_PROVIDER_H
+
+#include <openssl/core_dispatch.h>
+#include <openssl/evp.h>
+#include <openssl/params.h>
+#include <stdatomic.h>
+
+#include "compat.h"
+#include "libuser/lib/keyway.h"
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+#define DISPATCH(id, function)                             \
+	{                                                  \
+		OSSL_FUNC_##id, (void (*)(void))(function) \
+	}
+
+/* There is one for each library context that loads us. */
+struct provider {
+	const OSSL_CORE_HANDLE *handle;
+	OSSL_FUNC_core_new_error_fn *new_error;
+	OSSL_FUNC_core_vset_error_fn *set_error;
+	OSSL_LIB_CTX *libctx;	 /* a child of the program's */
+	OSSL_PROVIDER *software; /* the default provider */
+	void *software_ctx;
+	bool always; /* offload = always */
+	_Atomic(EVP_MD *) digests[KEYWAY_HASH_SHA512 + 1];
+};
+
+enum reason {
+	REASON_BAD_SETTING = 1,
+	REASON_NO_DEFAULT_PROVIDER,
+	REASON_NOT_OFFLOADED,
+	REASON_SEALED_UNUSABLE,
+	REASON_SEALED_UNREADABLE,
+	REASON_SEALED_FOR_GOOD,
+	REASON_BAD_SIGNATURE,
+	REASON_BAD_PADDING,
+	REASON_DIGEST_FIXED,
+};
+
+/* Adds to OpenSSL's error queue. format may be NULL. Returns 0, which is failure to OpenSSL. */
+int provider_error(const struct provider *provider, enum reason reason, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
+extern const OSSL_ALGORITHM keymgmt_algorithms[];
+extern const OSSL_ALGORITHM signature_algorithms[];
+extern const OSSL_ALGORITHM cipher_algorithms[];
+extern const OSSL_ALGORITHM exchange_algorithms[];
+extern const OSSL_ALGORITHM decoder_algorithms[];
+
+#define PROPERTIES "provider=keyway"
+
+#endif /* KEYWAY_PROVIDER_PROVIDER_H */

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The default provider's functions. They are part of libcrypto, so one set serves the process. */
+#ifndef KEYWAY_PROVIDER_SOFTWARE_H
+#define KEYWAY_PROVIDER_SOFTWARE_H
+
+#include "provider.h"
+
+struct software_keymgmt {
+	OSSL_FUNC_keymgmt_new_fn *create;
+	OSSL_FUNC_keymgmt_free_fn *destroy;
+	OSSL_FUNC_keymgmt_dup_fn *dup;
+	OSSL_FUNC_keymgmt_has_fn *has;
+	OSSL_FUNC_keymgmt_match_fn *match;
+	OSSL_FUNC_keymgmt_validate_fn *validate;
+	OSSL_FUNC_keymgmt_import_fn *import_key;
+	OSSL_FUNC_keymgmt_import_types_fn *import_types;
+	OSSL_FUNC_keymgmt_export_fn *export_key;
+	OSSL_FUNC_keymgmt_export_types_fn *export_types;
+	OSSL_FUNC_keymgmt_get_params_fn *get_params;
+	OSSL_FUNC_keymgmt_gettable_params_fn *gettable_params;
+	OSSL_FUNC_keymgmt_gen_init_fn *gen_init;
+	OSSL_FUNC_keymgmt_gen_set_params_fn *gen_set_params;
+	OSSL_FUNC_keymgmt_gen_settable_params_fn *gen_settable_params;
+	OSSL_FUNC_keymgmt_gen_fn *gen;
+	OSSL_FUNC_keymgmt_gen_cleanup_fn *gen_cleanup;
+	/* Not every kind of key has these. */
+	OSSL_FUNC_keymgmt_set_params_fn *set_params;
+	OSSL_FUNC_keymgmt_settable_params_fn *settable_params;
+	OSSL_FUNC_keymgmt_gen_set_template_fn *gen_set_template;
+	OSSL_FUNC_keymgmt_query_operation_name_fn *query_operation_name;
+};
+
+/* What signatures, ciphers and exchanges have in common. X25519 has no parameters. */
+struct software_context {
+	OSSL_FUNC_signature_freectx_fn *destroy;
+	OSSL_FUNC_signature_dupctx_fn *dup;
+	OSSL_FUNC_signature_get_ctx_params_fn *get_params;
+	OSSL_FUNC_signature_gettable_ctx_params_fn *gettable_params;
+	OSSL_FUNC_signature_set_ctx_params_fn *set_params;
+	OSSL_FUNC_signature_settable_ctx_params_fn *settable_params;
+};
+
+struct software_signature {
+	struct software_context context;
+	OSSL_FUNC_signature_newctx_fn *create;
+	OSSL_FUNC_signature_sign_init_fn *sign_init;
+	OSSL_FUNC_signature_sign_fn *sign;
+	OSSL_FUNC_signature_verify_init_fn *verify_init;
+	OSSL_FUNC_signature_verify_fn *verify;
+	OSSL_FUNC_signature_verify_recover_init_fn *recover_init;
+	OSSL_FUNC_signature_verify_recover_fn *recover;
+};
+
+struct software_cipher {
+	struct software_context context;
+	OSSL_FUNC_asym_cipher_newctx_fn *create;
+	OSSL_FUNC_asym_cipher_encrypt_init_fn *encrypt_init;
+	OSSL_FUNC_asym_cipher_encrypt_fn *encrypt;
+	OSSL_FUNC_asym_cipher_decrypt_init_fn *decrypt_init;
+	OSSL_FUNC_asym_cipher_decrypt_fn *decrypt;
+};
+
+struct software_exchange {
+	struct software_context context;
+	OSSL_FUNC_keyexch_newctx_fn *create;
+	OSSL_FUNC_keyexch_init_fn *init;
+	OSSL_FUNC_keyexch_set_peer_fn *set_peer;
+	OSSL_FUNC_keyexch_derive_fn *derive;
+};
+
+enum key_kind {
+	KIND_RSA,
+	KIND_RSA_PSS,
+	KIND_EC,
+	KIND_X25519,
+	KIND_DH,
+	KINDS,
+};
+
+struct software {
+	struct software_keymgmt keymgmt[KINDS];
+	struct software_signature rsa, ecdsa;
+	struct software_cipher cipher;
+	struct software_exchange ecdh, x25519, dh;
+};
+
+extern struct software software;
+
+/* Fills in software. Fails if an algorithm is missing. */
+bool software_find(const OSSL_PROVIDER *provider);
+
+/* NULL if the table has none of that number. */
+void *software_function(const OSSL_DISPATCH *table, int id);
+
+#endif /* KEYWAY_PROVIDER_SOFTWARE_H */
