@@ -126,7 +126,7 @@ CARD_TEST(gcm_works_in_place_and_backs_up_associated_data_and_tag)
 	EXPECT_EQ(1U, *mark);
 }
 
-CARD_TEST(a_short_output_buffer_is_told_the_size_needed)
+SEALING_TEST(a_short_output_buffer_is_told_the_size_needed)
 {
 	const struct samples *samples = samples_get();
 
@@ -135,7 +135,8 @@ CARD_TEST(a_short_output_buffer_is_told_the_size_needed)
 		struct result result;
 		uint32_t needed;
 
-		if (class_of(request.opcode) != KW_CLASS_PUBKEY || request.opcode == KW_OP_VERIFY)
+		if (class_of(request.opcode) != KW_CLASS_PUBKEY || request.opcode == KW_OP_VERIFY ||
+		    request.opcode == KW_OP_CHECK)
 			continue;
 		needed = card_run(card, request).length;
 		request.dst_length = needed - 1;

@@ -3,7 +3,7 @@
 #include "lib/harness.h"
 #include "lib/samples.h"
 
-CARD_TEST(every_opcode_succeeds_in_its_own_class_only)
+SEALING_TEST(every_opcode_succeeds_in_its_own_class_only)
 {
 	const struct samples *samples = samples_get();
 
@@ -18,14 +18,15 @@ CARD_TEST(every_opcode_succeeds_in_its_own_class_only)
 	}
 }
 
-CARD_TEST(unknown_opcodes_are_refused)
+SEALING_TEST(unknown_opcodes_are_refused)
 {
 	struct kw_command command = card_prepare(card, cipher_request(KW_OP_AES_ECB, 16, 16));
 
 	for (int opcode = 0; opcode <= UINT8_MAX; opcode++) {
 		if (opcode == KW_OP_FORGET ||
 		    (opcode >= KW_OP_AES_ECB && opcode <= KW_OP_AES_GCM) ||
-		    (opcode >= KW_OP_RSA_ENCRYPT && opcode <= KW_OP_CHECK))
+		    (opcode >= KW_OP_RSA_ENCRYPT && opcode <= KW_OP_CHECK) ||
+		    (opcode >= KW_OP_SEAL && opcode <= KW_OP_RESEAL))
 			continue;
 		command.opcode = opcode;
 		for (int class_id = 0; class_id < KW_CLASSES; class_id++)
@@ -37,7 +38,7 @@ CARD_TEST(unknown_opcodes_are_refused)
 #define LAST_BYTE(field) \
 	(offsetof(struct kw_command, field) + sizeof(((struct kw_command *)0)->field) - 1)
 
-CARD_TEST(reserved_fields_and_unknown_flags_are_refused)
+SEALING_TEST(reserved_fields_and_unknown_flags_are_refused)
 {
 	static const size_t offsets[] = {
 		LAST_BYTE(flags),  LAST_BYTE(src.reserved), LAST_BYTE(dst.reserved),
@@ -206,7 +207,7 @@ CARD_TEST(a_cached_key_serves_both_directions)
 }
 
 /* Each sample follows every other that uses its key, so no setting may linger from the last. */
-CARD_TEST(a_cached_key_serves_every_padding)
+SEALING_TEST(a_cached_key_serves_every_padding)
 {
 	const struct samples *samples = samples_get();
 

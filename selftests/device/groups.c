@@ -247,7 +247,7 @@ CARD_TEST(a_key_of_the_wrong_type_is_refused)
 	EXPECT_STATUS(BAD_KEY, run(card, KW_OP_AGREE, rsa_key(1024), digest));
 	EXPECT_STATUS(BAD_KEY, run(card, KW_OP_GENERATE, rsa_key(1024), nothing));
 	EXPECT_STATUS(BAD_KEY, run(card, KW_OP_GENERATE, (struct key){}, nothing));
-	EXPECT_STATUS(BAD_KEY, run(card, KW_OP_GENERATE, (struct key){ .type = 7 }, nothing));
+	EXPECT_STATUS(BAD_KEY, run(card, KW_OP_GENERATE, (struct key){ .type = 8 }, nothing));
 }
 
 TEST_HARNESS_MAIN

@@ -49,19 +49,26 @@ CARD_TEST_WITH(the_last_pair_of_the_largest_card_works,
 	WAIT_UNTIL(interrupt_taken(queue.interrupt));
 }
 
-CARD_TEST_WITH(a_card_refuses_what_its_caps_leave_out, "caps=0x22")
+static bool is_cbc_rsa_or_sealing(struct request request)
+{
+	struct key key;
+
+	if (class_of(request.opcode) == KW_CLASS_BULK)
+		return request.opcode == KW_OP_AES_CBC || request.opcode == KW_OP_FORGET;
+	key = key_decode(request.key);
+	return request.opcode >= KW_OP_SEAL || key.type == KW_KEY_RSA ||
+	       (key.type == KW_KEY_SEALED && blob_header(key.field[0]).type == KW_KEY_RSA);
+}
+
+MACHINE_TEST(a_card_refuses_what_its_caps_leave_out, SEALING_CARD ",caps=0x22")
 {
 	const struct samples *samples = samples_get();
 
-	ASSERT_EQ(KW_CAP_AES_CBC | KW_CAP_RSA, (int)card_read(card, KW_REG_CAPS));
+	ASSERT_EQ(KW_CAP_AES_CBC | KW_CAP_RSA | KW_CAP_SEALED, (int)card_read(card, KW_REG_CAPS));
 	for (unsigned int i = 0; i < samples->count; i++) {
 		struct request request = samples->request[i];
-		bool offered = class_of(request.opcode) == KW_CLASS_PUBKEY ?
-				       request.key.data[0] == KW_KEY_RSA :
-				       request.opcode == KW_OP_AES_CBC ||
-					       request.opcode == KW_OP_FORGET;
 
-		EXPECT_EQ(offered ? KW_STATUS_OK : KW_STATUS_BAD_COMMAND,
+		EXPECT_EQ(is_cbc_rsa_or_sealing(request) ? KW_STATUS_OK : KW_STATUS_BAD_COMMAND,
 			  card_execute(card, card_prepare(card, request)).status);
 	}
 }

@@ -151,26 +151,6 @@ SEALING_TEST(uses_and_sizes_must_suit_the_key)
 	EXPECT_STATUS(BAD_LENGTH, card_run(card, request));
 }
 
-SEALING_TEST(a_short_dst_is_told_the_size_and_left_alone)
-{
-	struct key ec = ec_key(KW_KEY_P384), curve = { .type = KW_KEY_P384 };
-	struct key sealed = sealed_key(MASTER_KEY_FILE, ec, EC_USES);
-	struct request requests[] = { seal_request(KW_OP_SEAL, &ec, EC_USES, 0),
-				      seal_request(KW_OP_GENERATE_SEALED, &curve, EC_USES, 0),
-				      seal_request(KW_OP_RESEAL, &sealed, 0, 0) };
-
-	for (size_t i = 0; i < ARRAY_SIZE(requests); i++) {
-		struct result result;
-
-		requests[i].dst_length = sealed.field[0].length - 1;
-		result = card_run(card, requests[i]);
-		EXPECT_STATUS(SHORT_OUTPUT, result);
-		EXPECT_TRUE(all_bytes_are(result.dst.data, result.dst.length, UNTOUCHED));
-		requests[i].dst_length = result.length;
-		EXPECT_EQ(sealed.field[0].length, card_run(card, requests[i]).out.length);
-	}
-}
-
 SEALING_TEST(generated_ec_keys_are_fresh_and_consistent)
 {
 	for (enum kw_key_type type = KW_KEY_P256; type <= KW_KEY_P521; type++) {

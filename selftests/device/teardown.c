@@ -178,6 +178,23 @@ CARD_TEST_WITH(unplugging_stops_all_dma_and_a_new_card_works, BUSY_CARD)
 	stop_busy_card(_metadata, card, unplug, plug);
 }
 
+/* The search has a thread of its own, which outlives the command. */
+SEALING_TEST(unplugging_ends_the_search_for_an_rsa_key)
+{
+	struct queue *queue = &card->queue[KW_CLASS_PUBKEY];
+	struct key key = { .type = KW_KEY_RSA };
+	struct request generate = seal_request(KW_OP_GENERATE_SEALED, &key, RSA_USES, 4096);
+
+	for (int i = 0; i < 4; i++)
+		queue_submit(card, queue, card_prepare(card, generate));
+	queue_wait(queue);
+	unplug(card);
+	ASSERT_TRUE(dma_has_stopped(card));
+	plug(card);
+	card_bring_up(card);
+	EXPECT_TRUE(card_works(card));
+}
+
 CARD_TEST_WITH(qemu_can_quit_with_work_queued, BUSY_CARD)
 {
 	queue_work(card);

@@ -6,7 +6,7 @@
 
 struct tally {
 	unsigned long actions;
-	unsigned long statuses[KW_STATUS_INTERNAL + 1];
+	unsigned long statuses[KW_STATUS_UNFINISHED + 1];
 	unsigned long fatal_causes[KW_FATAL_STATE_LOST + 1];
 };
 

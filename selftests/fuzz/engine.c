@@ -96,6 +96,20 @@ static size_t dst_length_of(const struct step *step, size_t src_length)
 	return (length - step->dst_shortfall) & MAX_LENGTH;
 }
 
+/* Replaces the key in the layout, unless the blob would not fit there. */
+static void seal_key(struct request *request, uint8_t uses)
+{
+	struct bytes master = host_master_key(request->opcode == KW_OP_RESEAL);
+	struct key sealed = blob_key(
+		blob_seal(master, master_fingerprint(master), key_decode(request->key), uses));
+	struct bytes encoded = key_encode(&sealed);
+
+	if (encoded.length <= sizeof(layout->fields)) {
+		memcpy(request->key.data, encoded.data, encoded.length);
+		request->key.length = encoded.length;
+	}
+}
+
 static struct request read_request(const struct step *step, struct bytes *input)
 {
 	static uint8_t src[MAX_LENGTH];
@@ -119,6 +133,8 @@ static struct request read_request(const struct step *step, struct bytes *input)
 	if (step->key_type) {
 		request.key.data -= sizeof(layout->header);
 		request.key.length += sizeof(layout->header);
+		if (step->options & STEP_SEALED)
+			seal_key(&request, step->sealed_uses);
 	}
 	return request;
 }
@@ -187,11 +203,41 @@ static void check_cipher(struct request request)
 	CHECK(bytes_equal(expected, ciphertext));
 }
 
+/* A blob that the card accepted must be authentic, and so must one that it gave. */
+static void check_blobs(const struct request *request, uint32_t result_length)
+{
+	static uint8_t dst[MAX_LENGTH];
+	struct bytes result = { dst, result_length };
+	struct key key = key_decode(request->key);
+	uint8_t uses = request->params.seal.uses;
+
+	if (key.type == KW_KEY_SEALED) {
+		CHECK(blob_open(host_master_key(false), key.field[0]).type ||
+		      (request->opcode == KW_OP_RESEAL &&
+		       blob_open(host_master_key(true), key.field[0]).type));
+		uses = blob_header(key.field[0]).uses;
+	}
+	if (request->opcode >= KW_OP_SEAL) {
+		move(&layout->command.dst, dst, OUT_OF_HOST);
+		CHECK(blob_open(host_master_key(false), result).type);
+		CHECK(blob_header(result).uses == uses);
+	}
+}
+
+/* Each would cost seconds, on the same path as the smallest. */
+static bool generates_large_rsa_key(const struct kw_command *command)
+{
+	return command->opcode == KW_OP_GENERATE_SEALED &&
+	       command->params.seal.rsa_bits > KW_RSA_MIN_BITS &&
+	       command->params.seal.rsa_bits <= KW_RSA_MAX_BITS;
+}
+
 static void run_step(struct bytes *input)
 {
 	KwDeath death = KW_DEATH_NONE;
 	struct request request;
 	enum kw_class class_id;
+	KwOutcome outcome;
 	struct step step;
 	bool damaged;
 
@@ -200,6 +246,8 @@ static void run_step(struct bytes *input)
 	request = read_request(&step, input);
 	lay_out(&step, &request);
 	damaged = apply_damage(&step);
+	if (generates_large_rsa_key(&layout->command))
+		return;
 
 	class_id = class_of(step.opcode) ^ !!(step.options & STEP_OTHER_CLASS);
 	host.shuffled_pages = step.options & STEP_SHUFFLED_PAGES;
@@ -207,13 +255,16 @@ static void run_step(struct bytes *input)
 	if (step.options & (STEP_DIE_IN_BACKUP | STEP_DIE_IN_WRITE))
 		death = step.options & STEP_DIE_IN_BACKUP ? KW_DEATH_MID_BACKUP :
 							    KW_DEATH_MID_WRITE;
-	if (host_execute(&host, class_id, &layout->command, death).completion.status !=
-	    KW_STATUS_OK)
+	outcome = host_execute(&host, class_id, &layout->command, death);
+	if (outcome.completion.status != KW_STATUS_OK)
 		return;
 	successes[layout->command.opcode]++;
-	if (class_id == KW_CLASS_BULK && step.opcode != KW_OP_FORGET && !damaged &&
-	    !request.key_tag)
+	if (step.opcode == KW_OP_FORGET || damaged || request.key_tag)
+		return;
+	if (class_id == KW_CLASS_BULK)
 		check_cipher(request);
+	else
+		check_blobs(&request, outcome.completion.length);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -9,8 +9,6 @@
 #include <sanitizer/asan_interface.h>
 #include <string.h>
 
-#include "selftests/device/lib/blob.h"
-
 #define PAGE_BYTES 256
 
 static KwKeyCache *caches[KW_CLASSES];
@@ -67,13 +65,25 @@ static bool acquire(KwMemory *memory)
 	return !released;
 }
 
+struct bytes host_master_key(bool previous)
+{
+	static uint8_t keys[2][KW_MASTER_KEY_BYTES];
+	static bool loaded;
+
+	if (!loaded) {
+		memcpy(keys[0], master_key(MASTER_KEY_FILE).data, sizeof(keys[0]));
+		memcpy(keys[1], master_key(OTHER_MASTER_KEY_FILE).data, sizeof(keys[1]));
+		loaded = true;
+	}
+	return (struct bytes){ keys[previous], sizeof(keys[previous]) };
+}
+
 static KwEngine *engine_of(enum kw_class class_id)
 {
 	static KwMemory memory = { map, written, release, acquire };
 
 	if (!vault) {
-		vault = kw_vault_new(master_key(MASTER_KEY_FILE).data,
-				     master_key(OTHER_MASTER_KEY_FILE).data);
+		vault = kw_vault_new(host_master_key(false).data, host_master_key(true).data);
 		CHECK(vault);
 	}
 	if (!engines[class_id]) {

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "qemu-device/engine/engine.h"
+#include "selftests/device/lib/blob.h"
 
 #define HOST_BASE 0x100000
 #define HOST_SIZE 0x10000
@@ -26,5 +27,7 @@ KwOutcome host_execute(struct host *host, enum kw_class class_id, const struct k
 		       KwDeath death);
 
 void host_forget_keys(void);
+
+struct bytes host_master_key(bool previous);
 
 #endif /* KEYWAY_FUZZ_HOST_H */

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "selftests/device/lib/blob.h"
 #include "selftests/device/lib/samples.h"
 #include "step.h"
 
@@ -44,6 +45,10 @@ int main(int argc, char **argv)
 {
 	const struct samples *samples = samples_get();
 	const struct step plain = {}, cached = { .key_tag = 1 };
+	const struct step sealed = { .options = STEP_SEALED, .sealed_uses = KW_USE_SIGN };
+	struct request generate_rsa = seal_request(KW_OP_GENERATE_SEALED,
+						   &(struct key){ .type = KW_KEY_RSA }, KW_USE_SIGN,
+						   KW_RSA_MIN_BITS);
 	const struct step scattered = {
 		.options = STEP_IN_PLACE | STEP_BACKUP | STEP_SHUFFLED_PAGES,
 		.src_segments = 3,
@@ -61,6 +66,9 @@ int main(int argc, char **argv)
 		save("plain", i, encode(request, plain));
 		save("scattered", i, encode(request, scattered));
 		save("cached", i, bytes_join(encode(request, cached), encode(next, cached)));
+		if (class_of(request->opcode) == KW_CLASS_PUBKEY)
+			save("sealed", i, encode(request, sealed));
 	}
+	save("generate", 0, encode(&generate_rsa, plain));
 	return 0;
 }

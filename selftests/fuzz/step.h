@@ -20,6 +20,7 @@ enum step_option {
 	STEP_DIE_IN_BACKUP = 0x10,
 	STEP_DIE_IN_WRITE = 0x20,
 	STEP_RESET_MEANWHILE = 0x40,
+	STEP_SEALED = 0x80, /* the key goes in an authentic blob, which no mutation could make */
 };
 
 struct step {
@@ -31,6 +32,7 @@ struct step {
 	__u8 src_segments;
 	__u8 dst_segments;
 	__u8 dst_shortfall;
+	__u16 sealed_uses; /* for STEP_SEALED */
 	__u16 field_length[KW_KEY_FIELDS];
 	__u16 src_length;
 	__u16 dst_room; /* a bulk command's follows from its source */

@@ -22,11 +22,11 @@ static void run_machine(struct tally *tally)
 	unsigned int engines = 1 + random_below(3), depth = 4 << random_below(6);
 	unsigned int latency_us = random_below(4) ? 0 : 200;
 	const char *iommu = random_below(3) ? "" : "-device intel-iommu";
-	char arguments[128];
+	char arguments[384];
 	struct card card;
 
 	snprintf(arguments, sizeof(arguments),
-		 "%s " CARD_DEVICE ",engines=%u,queue-depth=%u,latency-us=%u", iommu, engines,
+		 "%s " SEALING_CARD ",engines=%u,queue-depth=%u,latency-us=%u", iommu, engines,
 		 depth, latency_us);
 	card_start(&card, arguments);
 	for (int round = 0; round < ROUNDS_PER_MACHINE; round++) {

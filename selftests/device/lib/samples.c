@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "samples.h"
 
+#include "blob.h"
 #include "keys.h"
 #include "oracle.h"
 
@@ -74,6 +75,20 @@ static void add_agreement(struct key key, unsigned int private_field)
 	add(pubkey_request(KW_OP_CHECK, &group, oracle_public(&key)));
 }
 
+static void add_sealing(struct key key, uint8_t uses, struct kw_rsa_params signing)
+{
+	struct key sealed = sealed_key(MASTER_KEY_FILE, key, uses);
+	struct key old = sealed_key(OTHER_MASTER_KEY_FILE, key, uses);
+
+	add(seal_request(KW_OP_SEAL, &key, uses, 0));
+	add(seal_request(KW_OP_RESEAL, &old, 0, 0));
+	add(rsa_request(KW_OP_SIGN, &sealed, signing, bytes_random(32)));
+	if (uses & KW_USE_AGREE)
+		add(pubkey_request(KW_OP_AGREE, &sealed, oracle_public(&key)));
+	else
+		add(pubkey_request(KW_OP_RSA_DECRYPT, &sealed, bytes_random(32)));
+}
+
 const struct samples *samples_get(void)
 {
 	if (samples.count)
@@ -94,6 +109,10 @@ const struct samples *samples_get(void)
 	}
 	add_agreement(ec_key(KW_KEY_X25519), KW_EC_PRIVATE);
 	add_agreement(dh_key(KW_DH_MIN_BITS), KW_DH_PRIVATE);
+	add_sealing(rsa_key(KW_RSA_MIN_BITS), RSA_USES,
+		    (struct kw_rsa_params){ .padding = KW_PADDING_PKCS1 });
+	add_sealing(ec_key(KW_KEY_P256), EC_USES, (struct kw_rsa_params){});
+	add(seal_request(KW_OP_GENERATE_SEALED, &(struct key){ .type = KW_KEY_P256 }, EC_USES, 0));
 	add((struct request){ .opcode = KW_OP_FORGET, .key_tag = 1 });
 	return &samples;
 }

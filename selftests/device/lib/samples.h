@@ -4,7 +4,7 @@
 
 #include "request.h"
 
-/* A cheap, valid request for every pairing of opcode, key type and padding. */
+/* A cheap request for every pairing of opcode, key type and padding, valid on SEALING_CARD. */
 struct samples {
 	struct request request[80];
 	unsigned int count;
