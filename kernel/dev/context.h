@@ -13,6 +13,8 @@ struct kw_lane {
 	struct list_head waiting;
 	u64 cost; /* of those running */
 	u32 running;
+	/* A guide, used with no lock: when its jobs stop waiting for a card, in jiffies, or 0. */
+	unsigned long give_up_at;
 };
 
 struct kw_context {

@@ -192,7 +192,7 @@ static struct kw_job *kw_job_alloc(enum kw_class cls, u32 input, u32 output)
 
 	if (cls == KW_CLASS_BULK)
 		tail = (kw_pages(input) + kw_pages(output)) * sizeof(struct scatterlist);
-	job = kmalloc(struct_size(job, tail, tail), GFP_KERNEL_ACCOUNT);
+	job = kvmalloc(struct_size(job, tail, tail), GFP_KERNEL_ACCOUNT);
 	if (job)
 		*job = (struct kw_job){ .req.src.length = input, .req.dst.length = output };
 	return job;
@@ -284,5 +284,5 @@ void kw_job_free(struct kw_job *job)
 	}
 	kw_user_key_put(job->key);
 	kw_context_refund(job->context, req->src.length + req->dst.length);
-	kfree(job);
+	kvfree(job);
 }

@@ -27,7 +27,6 @@ struct kw_job {
 	struct list_head node;	  /* among those that wait to start, or to start again */
 	enum kw_job_state state;
 	unsigned int evictions;
-	unsigned long give_up_at; /* in jiffies; 0 until it has had to wait for a card */
 	u64 submitted_ns;
 	u64 latency_ns;
 	int err;

@@ -94,22 +94,38 @@ static void kw_finish(struct kw_job *job, int err, struct list_head *ready)
 		kw_job_free(job);
 }
 
-/* For a job that found no card. Returns 0 if it is worth trying again soon. */
+/*
+ * For a job that found no card. Returns 0 if it is worth trying again soon. The
+ * patience is the lane's, or each job behind this one would wait as long again.
+ */
 static int kw_reason_to_give_up(struct kw_job *job)
 {
+	struct kw_lane *lane = kw_lane_of(job);
+	unsigned long give_up_at = READ_ONCE(lane->give_up_at);
+	int err = kw_dispatch_obstacle(&job->req);
+
 	job->evictions += job->req.evictions;
 	if (job->evictions >= KW_MAX_EVICTIONS)
 		return -EIO;
-	if (!job->give_up_at)
-		job->give_up_at = (jiffies + KW_RESET_PATIENCE) | 1;
-	if (!READ_ONCE(job->inbox) || time_after(jiffies, job->give_up_at))
+	if (!READ_ONCE(job->inbox))
 		return -ENODEV;
-	return kw_dispatch_obstacle(&job->req);
+	if (err)
+		return err;
+
+	/* A wait that ran out long ago was for another reset. */
+	if (!give_up_at || job->req.evictions ||
+	    time_after(jiffies, give_up_at + KW_RESET_PATIENCE))
+		WRITE_ONCE(lane->give_up_at, (jiffies + KW_RESET_PATIENCE) | 1);
+	else if (time_after(jiffies, give_up_at))
+		return -ENODEV;
+	return 0;
 }
 
 static void kw_returned(struct kw_job *job, int err, struct list_head *ready)
 {
-	if (unlikely(err == -ENODEV)) {
+	if (likely(err != -ENODEV)) {
+		WRITE_ONCE(kw_lane_of(job)->give_up_at, 0);
+	} else {
 		err = kw_reason_to_give_up(job);
 		if (!err) {
 			spin_lock_bh(&kw_parked_lock);
