@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: BSD-2-Clause
+PKCS11_SRCS := $(wildcard libuser/pkcs11/*.c) libuser/common/pkey.c
+PKCS11_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags p11-kit-1))
+
+OUTPUTS += lib/keyway-pkcs11.so
+lib/keyway-pkcs11.so.srcs := $(PKCS11_SRCS)
+lib/keyway-pkcs11.so.cflags = $(PKCS11_CFLAGS)
+lib/keyway-pkcs11.so.deps := $(B)/lib/libkeyway.so libuser/pkcs11/module.map
+# It is never unloaded, because its libcrypto context is never freed.
+lib/keyway-pkcs11.so.libs := -Wl,--no-undefined,-Bsymbolic,-z,nodelete,-rpath,'$$ORIGIN' \
+	-Wl,--version-script=libuser/pkcs11/module.map -lkeyway -lcrypto

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <errno.h>
+
+#include "card.h"
+#include "numbers.h"
+
+static struct keyway *context;
+
+CK_RV card_open(void)
+{
+	int err = context ? 0 : keyway_open_dev(&context);
+
+	if (err == -ENOMEM)
+		return CKR_HOST_MEMORY;
+	return err ? report(CKR_FUNCTION_FAILED, "%s", keyway_strerror(err)) : CKR_OK;
+}
+
+void card_close(void)
+{
+	keyway_close(context);
+	context = NULL;
+}
+
+struct keyway *card_context(void)
+{
+	return context;
+}
+
+CK_RV card_error(ssize_t result, CK_RV invalid)
+{
+	if (result >= 0)
+		return CKR_OK;
+	switch (-result) {
+	case EINVAL:
+		return invalid;
+	case EKEYREJECTED:
+		return CKR_SIGNATURE_INVALID;
+	case EBADMSG:
+		return CKR_ENCRYPTED_DATA_INVALID;
+	case EPERM:
+		return CKR_KEY_FUNCTION_NOT_PERMITTED;
+	case ENOMEM:
+		return CKR_HOST_MEMORY;
+	}
+
+	say("%s", keyway_strerror(result));
+	switch (-result) {
+	case ENODEV:
+	case ENOPKG:
+	case ENXIO:
+		return CKR_DEVICE_REMOVED;
+	case ENOKEY:
+		return CKR_KEY_NEEDED;
+	case ENOSPC:
+	case EAGAIN:
+	case ENOBUFS:
+		return CKR_DEVICE_MEMORY;
+	default:
+		return CKR_DEVICE_ERROR;
+	}
+}
+
+/* Threads may race to load a key. Returns @handle if it lost, for the caller to close. */
+static void *install(void *_Atomic *place, void *handle)
+{
+	void *none = NULL;
+
+	return atomic_compare_exchange_strong(place, &none, handle) ? NULL : handle;
+}
+
+static CK_RV load_key(struct attributes list, struct keyway_key **key)
+{
+	struct keyway_field blob = attribute_bytes(list, CKA_KEYWAY_SEALED), fields[KEY_FIELDS];
+	struct keyway_sealed_info info;
+	enum keyway_key_type type;
+	size_t count;
+	int err;
+
+	if (!blob.length) {
+		count = fields_of(list, &type, fields);
+		err = keyway_key_import(context, type, fields, count, key);
+	} else {
+		err = keyway_key_import_sealed(context, blob.data, blob.length, key);
+		if (err == -ENOKEY && !keyway_sealed_inspect(blob.data, blob.length, &info))
+			return report(
+				CKR_KEY_NEEDED,
+				"no card in service has master key %016llx, which this key needs",
+				(unsigned long long)info.master);
+	}
+	if (err == -EINVAL)
+		say("the card does not accept this key's values");
+	return card_error(err, CKR_KEY_TYPE_INCONSISTENT);
+}
+
+CK_RV card_key(struct object *object, struct keyway_key **key)
+{
+	if (!object->key) {
+		CK_RV rv = load_key(object->list, key);
+
+		if (rv)
+			return rv;
+		keyway_key_close(install(&object->key, *key));
+	}
+	*key = object->key;
+	return CKR_OK;
+}
+
+CK_RV card_cbc(struct object *object, struct keyway_cipher **cipher)
+{
+	if (!object->cbc) {
+		struct keyway_field key = attribute_bytes(object->list, CKA_VALUE);
+		int err = keyway_cipher_open(context, KEYWAY_AES_CBC, key.data, key.length, cipher);
+
+		if (err)
+			return card_error(err, CKR_KEY_SIZE_RANGE);
+		keyway_cipher_close(install(&object->cbc, *cipher));
+	}
+	*cipher = object->cbc;
+	return CKR_OK;
+}
+
+CK_RV card_gcm(struct object *object, size_t tag_length, struct keyway_aead **aead)
+{
+	if (!object->gcm[tag_length]) {
+		struct keyway_field key = attribute_bytes(object->list, CKA_VALUE);
+		int err = keyway_aead_open(context, KEYWAY_AES_GCM, key.data, key.length,
+					   tag_length, aead);
+
+		if (err)
+			return card_error(err, CKR_KEY_SIZE_RANGE);
+		keyway_aead_close(install(&object->gcm[tag_length], *aead));
+	}
+	*aead = object->gcm[tag_length];
+	return CKR_OK;
+}

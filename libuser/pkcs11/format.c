@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <string.h>
+
+#include "format.h"
+
+static CK_RV header_checksum(const struct store_header *header, uint8_t *out)
+{
+	struct keyway_field covered = { header, offsetof(struct store_header, checksum) };
+
+	return sha256(covered, (struct keyway_field){}, out);
+}
+
+CK_RV header_finish(struct store_header *header)
+{
+	memcpy(header->magic, STORE_MAGIC, sizeof(header->magic));
+	header->version = htole32(STORE_VERSION);
+	return header_checksum(header, header->checksum);
+}
+
+static bool all_zero(const void *data, size_t length)
+{
+	const uint8_t *bytes = data;
+
+	return !bytes[0] && !memcmp(bytes, bytes + 1, length - 1);
+}
+
+/* The limits keep a login within 1 GiB and about a minute. */
+static bool pin_is_valid(const struct stored_pin *pin)
+{
+	return pin->method == PIN_SCRYPT && pin->log2_n >= 1 && pin->log2_n <= 20 && pin->r == 8 &&
+	       pin->p >= 1 && pin->p <= 16;
+}
+
+CK_RV header_check(const struct store_header *header)
+{
+	uint64_t start = le64toh(header->start), end = le64toh(header->end);
+	const struct stored_pin *user = &header->pins[CKU_USER];
+	uint8_t checksum[SHA256_SIZE];
+	CK_RV rv;
+
+	if (memcmp(header->magic, STORE_MAGIC, sizeof(header->magic)))
+		return CKR_DEVICE_ERROR;
+	if (le32toh(header->version) != STORE_VERSION)
+		return header->version ? CKR_TOKEN_NOT_RECOGNIZED : CKR_DEVICE_ERROR;
+	rv = header_checksum(header, checksum);
+	if (rv)
+		return rv;
+	if (memcmp(checksum, header->checksum, sizeof(checksum)) ||
+	    !all_zero(header->zero, sizeof(header->zero)) ||
+	    !all_zero(header->spare, sizeof(header->spare)))
+		return CKR_DEVICE_ERROR;
+	if (start < sizeof(*header) || end < start || end - start > 2 * STORE_MAX_LOG ||
+	    le64toh(header->last_id) > INT64_MAX)
+		return CKR_DEVICE_ERROR;
+	if (!pin_is_valid(&header->pins[CKU_SO]) ||
+	    !(pin_is_valid(user) || all_zero(user, sizeof(*user))))
+		return CKR_DEVICE_ERROR;
+	return CKR_OK;
+}
+
+const struct record *log_next(struct keyway_field *log)
+{
+	const struct record *record = log->data;
+
+	if (log->length < sizeof(*record) ||
+	    (uint64_t)le32toh(record->clear_length) + le32toh(record->hidden_length) >
+		    log->length - sizeof(*record))
+		return NULL;
+	log->data = (const uint8_t *)record + record_size(record);
+	log->length -= record_size(record);
+	return record;
+}
+
+CK_RV log_chain(struct keyway_field log, uint8_t *chain)
+{
+	const struct record *record;
+
+	while ((record = log_next(&log))) {
+		CK_RV rv = sha256((struct keyway_field){ chain, SHA256_SIZE },
+				  (struct keyway_field){ record, record_size(record) }, chain);
+
+		if (rv)
+			return rv;
+	}
+	return log.length ? CKR_DEVICE_ERROR : CKR_OK;
+}
+
+CK_RV log_replay(struct keyway_field log, struct table *live)
+{
+	const struct record *record;
+	uint64_t highest = 0;
+
+	while ((record = log_next(&log))) {
+		uint64_t id = le64toh(record->id);
+
+		if (id > highest && !record_removes(record))
+			highest = id;
+		else if (!table_get(live, id))
+			return CKR_DEVICE_ERROR;
+
+		if (record_removes(record))
+			table_remove(live, id);
+		else if (table_put(live, id, (void *)record))
+			return CKR_HOST_MEMORY;
+	}
+	return CKR_OK;
+}

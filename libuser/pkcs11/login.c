@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The calls that take a PIN. */
+#include <string.h>
+
+#include "mirror.h"
+#include "pin.h"
+#include "reseal.h"
+#include "session.h"
+#include "token.h"
+
+static CK_RV new_header(struct store_header *header, struct keyway_field so_pin, const char *label)
+{
+	uint8_t token_key[BOX_KEY_SIZE];
+	CK_RV rv;
+
+	*header = (struct store_header){
+		.start = htole64(sizeof(*header)),
+		.end = htole64(sizeof(*header)),
+	};
+	/* The standard has it padded with spaces, but some callers give a C string. */
+	memset(header->label, ' ', sizeof(header->label));
+	memcpy(header->label, label, strnlen(label, sizeof(header->label)));
+	rv = random_bytes(header->serial, sizeof(header->serial));
+	if (!rv)
+		rv = random_bytes(token_key, sizeof(token_key));
+	if (!rv)
+		rv = pin_set(header, CKU_SO, so_pin, token_key);
+	explicit_bzero(token_key, sizeof(token_key));
+	return rv ?: header_finish(header);
+}
+
+CK_RV C_InitToken(CK_SLOT_ID slot, CK_UTF8CHAR *pin, CK_ULONG length, CK_UTF8CHAR *label)
+{
+	struct keyway_field so_pin = { pin, length };
+	struct store_header header;
+	CK_ULONG all, read_write;
+	CK_RV rv = slot_enter(slot);
+
+	if (rv)
+		return rv;
+	sessions_count(&all, &read_write);
+	state_unlock();
+	if (!pin || !label)
+		return CKR_ARGUMENTS_BAD;
+	if (all)
+		return CKR_SESSION_EXISTS;
+	return new_header(&header, so_pin, (const char *)label) ?:
+								  token_initialize(&header, so_pin);
+}
+
+/* Whose PIN the session may change. The officer's login also gives the token's key. */
+static CK_RV pin_owner(CK_SESSION_HANDLE handle, CK_USER_TYPE *user, uint8_t *token_key)
+{
+	struct session *session;
+	CK_RV rv = session_enter(handle, &session);
+
+	if (rv)
+		return rv;
+	*user = logged_in() == CKU_SO ? CKU_SO : CKU_USER;
+	if (*user == CKU_SO)
+		memcpy(token_key, mirror_token_key(), BOX_KEY_SIZE);
+	rv = session->read_write ? CKR_OK : CKR_SESSION_READ_ONLY;
+	state_unlock();
+	return rv;
+}
+
+/* With no @old PIN, this is the officer setting the user's. */
+static CK_RV change_pin(CK_SESSION_HANDLE session, const struct keyway_field *old,
+			struct keyway_field pin)
+{
+	uint8_t token_key[BOX_KEY_SIZE];
+	struct store_header header;
+	CK_USER_TYPE user = NOBODY;
+	CK_RV rv = token_begin(FILE_WRITE);
+
+	if (rv)
+		return rv;
+	header = *token_header();
+	rv = pin_owner(session, &user, token_key);
+	if (!old && user == CKU_USER)
+		rv = CKR_USER_NOT_LOGGED_IN;
+	if (!rv && old)
+		rv = pin_try(&header, user, *old, token_key);
+	if (!rv)
+		rv = pin_set(&header, old ? user : CKU_USER, pin, token_key);
+	if (!rv)
+		rv = token_set_header(&header);
+	token_end();
+	explicit_bzero(token_key, sizeof(token_key));
+	return rv;
+}
+
+CK_RV C_InitPIN(CK_SESSION_HANDLE session, CK_UTF8CHAR *pin, CK_ULONG length)
+{
+	CK_RV rv = session_check(session);
+
+	if (rv || !pin)
+		return rv ?: CKR_ARGUMENTS_BAD;
+	return change_pin(session, NULL, (struct keyway_field){ pin, length });
+}
+
+CK_RV C_SetPIN(CK_SESSION_HANDLE session, CK_UTF8CHAR *old_pin, CK_ULONG old_length,
+	       CK_UTF8CHAR *pin, CK_ULONG length)
+{
+	struct keyway_field old = { old_pin, old_length };
+	CK_RV rv = session_check(session);
+
+	if (rv || !old_pin || !pin)
+		return rv ?: CKR_ARGUMENTS_BAD;
+	return change_pin(session, &old, (struct keyway_field){ pin, length });
+}
+
+static CK_RV may_log_in(CK_USER_TYPE user)
+{
+	CK_ULONG all, read_write;
+
+	sessions_count(&all, &read_write);
+	if (logged_in() == user)
+		return CKR_USER_ALREADY_LOGGED_IN;
+	if (logged_in() != NOBODY)
+		return CKR_USER_ANOTHER_ALREADY_LOGGED_IN;
+	return user == CKU_SO && all > read_write ? CKR_SESSION_READ_ONLY_EXISTS : CKR_OK;
+}
+
+/* With no @token_key, only sees if it could be done. */
+static CK_RV log_in(CK_SESSION_HANDLE handle, CK_USER_TYPE user, const uint8_t *token_key)
+{
+	struct session *session;
+	CK_RV rv = session_enter(handle, &session);
+
+	if (rv)
+		return rv;
+	rv = may_log_in(user);
+	if (!rv && token_key) {
+		rv = token_explain(mirror_log_in(user, token_key));
+		if (rv)
+			mirror_log_out();
+	}
+	state_unlock();
+	return rv;
+}
+
+CK_RV C_Login(CK_SESSION_HANDLE session, CK_USER_TYPE user, CK_UTF8CHAR *pin, CK_ULONG length)
+{
+	uint8_t token_key[BOX_KEY_SIZE];
+	CK_RV rv = session_check(session);
+
+	if (rv)
+		return rv;
+	/* No key here asks for a login of its own. */
+	if (user == CKU_CONTEXT_SPECIFIC)
+		return CKR_OPERATION_NOT_INITIALIZED;
+	if (user != CKU_SO && user != CKU_USER)
+		return CKR_USER_TYPE_INVALID;
+	rv = token_begin(FILE_READ);
+	if (rv)
+		return rv;
+	rv = log_in(session, user, NULL);
+	if (!rv && !pin)
+		rv = CKR_ARGUMENTS_BAD;
+	if (!rv)
+		rv = pin_try(token_header(), user, (struct keyway_field){ pin, length }, token_key);
+	if (!rv)
+		rv = log_in(session, user, token_key);
+	token_end();
+	explicit_bzero(token_key, sizeof(token_key));
+
+	if (!rv && user == CKU_USER) {
+		rv = reseal_if_asked(session);
+		if (rv)
+			C_Logout(session);
+	}
+	return rv;
+}
+
+CK_RV C_Logout(CK_SESSION_HANDLE handle)
+{
+	struct session *session;
+	CK_RV rv = session_enter(handle, &session);
+
+	if (rv)
+		return rv;
+	if (logged_in() == NOBODY)
+		rv = CKR_USER_NOT_LOGGED_IN;
+	else
+		sessions_log_out();
+	state_unlock();
+	return rv;
+}

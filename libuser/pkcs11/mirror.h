@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* This process's copy of the store's records, and who is logged in. Needs the state lock. */
+#ifndef KEYWAY_PKCS11_MIRROR_H
+#define KEYWAY_PKCS11_MIRROR_H
+
+#include "record.h"
+
+#define NOBODY ((CK_USER_TYPE)-1)
+
+/* Brings the records, and their objects' handles, up to date with what store_read() gave. */
+CK_RV mirror_apply(struct keyway_field log, bool whole);
+void mirror_clear(void);
+/* CK_INVALID_HANDLE if the object is gone, or is private and no user is logged in. */
+CK_OBJECT_HANDLE mirror_handle(uint64_t id);
+/* The size of a log with nothing to spare. */
+size_t mirror_size(void);
+
+/* The user's login shows the hidden parts. After a failure, the caller must log out. */
+CK_RV mirror_log_in(CK_USER_TYPE user, const uint8_t *token_key);
+void mirror_log_out(void);
+CK_USER_TYPE logged_in(void);
+/* Valid while someone is logged in. */
+const uint8_t *mirror_token_key(void);
+
+#endif /* KEYWAY_PKCS11_MIRROR_H */

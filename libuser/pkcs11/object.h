@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* An object never changes, so whoever holds a reference can use it with no lock. */
+#ifndef KEYWAY_PKCS11_OBJECT_H
+#define KEYWAY_PKCS11_OBJECT_H
+
+#include <stdatomic.h>
+
+#include "schema.h"
+
+#define GCM_MAX_TAG 16
+
+struct object {
+	atomic_uint references;
+	enum shape shape;
+	size_t size; /* of the allocation */
+	struct attributes list;
+
+	/* libkeyway's handles for a key, each made at its first use. */
+	void *_Atomic key;
+	void *_Atomic cbc;
+	void *_Atomic gcm[GCM_MAX_TAG + 1]; /* by the tag's length */
+
+	CK_ATTRIBUTE items[]; /* and then their values */
+};
+
+CK_RV object_new(struct attributes list, struct object **object);
+struct object *object_get(struct object *object);
+void object_put(struct object *object);
+
+/* Whether the object is encrypted in the store, wholly or in part. */
+bool needs_token_key(struct attributes list);
+/* Whether this is a stored secret key, seen without its value because no user is logged in. */
+bool object_is_locked(const struct object *object);
+
+#endif /* KEYWAY_PKCS11_OBJECT_H */

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* Keeps the mirror in step with the store, which other processes may be changing. */
+#ifndef KEYWAY_PKCS11_TOKEN_H
+#define KEYWAY_PKCS11_TOKEN_H
+
+#include "store.h"
+
+/*
+ * The store lock lets one thread at a time use the store. It is taken before the state lock,
+ * and is held while waiting for the disk, so an operation with a key never waits for it.
+ */
+void token_lock(void);
+void token_unlock(void);
+
+/* These need the store lock. With @keep_file, a later token_open() needs no access to it. */
+CK_RV token_open(void);
+void token_close(bool keep_file);
+
+/* Takes the store lock and the file's, and catches up. On failure, it holds neither. */
+CK_RV token_begin(enum file_lock lock);
+void token_end(void);
+/* Between those two. The last two need FILE_WRITE, and leave the mirror up to date. */
+const struct store_header *token_header(void);
+uint64_t token_new_id(void);
+CK_RV token_append(struct keyway_field records);
+CK_RV token_set_header(struct store_header *header);
+/* Says that a record which passed its checksum could not be decoded, if that is what @rv means. */
+CK_RV token_explain(CK_RV rv);
+
+/* These take the locks themselves. */
+CK_RV token_refresh(void);
+/* Refreshes about once a second, if that needs no waiting. Returns the latest outcome. */
+CK_RV token_poll(void);
+/* As last seen. */
+bool token_is_read_only(void);
+/* *header is all zero if the token has not been initialised. */
+CK_RV token_describe(struct store_header *header);
+/* Replaces any token that there is, if @so_pin is its own, with an empty one. */
+CK_RV token_initialize(struct store_header *header, struct keyway_field so_pin);
+
+#endif /* KEYWAY_PKCS11_TOKEN_H */
