@@ -75,8 +75,8 @@ SEALING_TEST(a_sealed_ec_key_agrees_with_libcrypto_and_only_with_points_of_its_c
 /* Made by the first card that could seal. They must open for ever. */
 SEALING_TEST(blobs_of_format_1_still_open)
 {
-	const char *files[] = { "selftests/fixtures/sealed-v1-rsa.pem",
-				"selftests/fixtures/sealed-v1-p256.pem" };
+	static const char *const files[] = { "selftests/fixtures/sealed-v1-rsa.pem",
+					     "selftests/fixtures/sealed-v1-p256.pem" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
 		struct bytes blob = blob_read_pem(files[i]);

@@ -226,11 +226,11 @@ MACHINE_TEST(engines_that_generate_at_once_never_share_a_key, SEALING_CARD ",eng
 SEALING_TEST(resealing_keeps_the_key_and_its_uses_under_the_present_master)
 {
 	struct key keys[] = { rsa_key(2048), with_point(ec_key(KW_KEY_P521)) };
-	const char *masters[] = { OTHER_MASTER_KEY_FILE, MASTER_KEY_FILE };
 
 	for (int i = 0; i < 4; i++) {
 		uint8_t uses = i % 2 ? KW_USE_AGREE : KW_USE_DECRYPT;
-		struct key old = sealed_key(masters[i / 2], keys[i % 2], uses);
+		struct key old = sealed_key(i < 2 ? OTHER_MASTER_KEY_FILE : MASTER_KEY_FILE,
+					    keys[i % 2], uses);
 		struct result result = reseal(card, old);
 
 		EXPECT_TRUE(same_values(keys[i % 2], opened(result)));
