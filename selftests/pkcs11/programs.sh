@@ -1,0 +1,115 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Unmodified programs of OpenSC, GnuTLS, p11-kit, OpenSSH and NSS, all on one token.
+
+source "$(dirname "$0")/../lib/test.sh"
+source "$(dirname "$0")/token.sh"
+
+readonly PKI=build/selftests/servers
+export GNUTLS_PIN=$PIN
+
+# Gives the token an RSA and an EC pair, with their public keys in $WORK/{rsa,ec}.pem.
+need_keys() {
+	[[ ! -e $WORK/ec.pem ]] || return 0
+	make_token >/dev/null
+	user_tool --keypairgen --key-type rsa:2048 --id 01 --label rsa >/dev/null
+	token_tool --read-object --type pubkey --id 01 | openssl pkey -pubin -inform DER >"$WORK/rsa.pem"
+	p11tool --provider "$MODULE" --login --generate-privkey ecdsa --curve secp256r1 --id 02 \
+		--label ec --outfile "$WORK/ec.pem" pkcs11:token=web >/dev/null
+}
+
+pkcs11_tool_passes_its_own_test() {
+	need_keys
+	expect_offload 20 expect_status 0 user_tool --test
+	expect_match "$output" 'RSA-PKCS: OK.*Verify.*RSA-PKCS: OK.*Decryption.*RSA-PKCS: OK.*No errors'
+}
+
+pkcs11_tool_signs_what_openssl_verifies() {
+	local tool=(user_tool --sign --input-file README.md --output-file "$tmp/signature")
+	local verify=(-sha256 -signature "$tmp/signature" README.md)
+
+	need_keys
+	expect_offload 1 expect_status 0 "${tool[@]}" --id 01 --mechanism SHA256-RSA-PKCS-PSS
+	openssl dgst -verify "$WORK/rsa.pem" -sigopt rsa_padding_mode:pss "${verify[@]}"
+	expect_offload 1 expect_status 0 "${tool[@]}" --id 02 --mechanism ECDSA-SHA256 \
+		--signature-format openssl
+	openssl dgst -verify "$WORK/ec.pem" "${verify[@]}"
+}
+
+# The module is installed as the manual says, in this guest's own layer over the host's files.
+p11_kit_finds_the_module_and_p11tool_uses_it() {
+	local label
+
+	need_keys
+	mount -t tmpfs modules /usr/share/p11-kit/modules
+	defer umount /usr/share/p11-kit/modules
+	cp libuser/pkcs11/keyway.module /usr/share/p11-kit/modules
+	ln -sf "$MODULE" /usr/lib/x86_64-linux-gnu/pkcs11
+	expect_status 0 p11-kit list-modules
+	expect_match "$output" 'keyway-pkcs11\.so.*token: web.*token-initialized'
+
+	expect_status 0 p11tool --login --list-privkeys pkcs11:token=web
+	expect_match "$output" 'Private key \(RSA-2048\)[^O]*CKA_NEVER_EXTRACTABLE; CKA_SENSITIVE'
+	for label in rsa ec; do
+		expect_offload 1 expect_status 0 p11tool --login --test-sign \
+			"pkcs11:token=web;object=$label"
+		expect_match "$output" 'against public key in the token\.\.\. ok'
+	done
+}
+
+ssh_keygen_lists_the_public_keys() {
+	local name key
+
+	need_keys
+	expect_status 0 ssh-keygen -D "$MODULE"
+	for name in rsa ec; do
+		key=$(ssh-keygen -i -m PKCS8 -f "$WORK/$name.pem")
+		[[ $output == *"$key"* ]] || fail "'$key' is not in: $output"
+	done
+}
+
+# expect_page CA-FILE VERSION SIGNATURE [S_CLIENT-OPTION...]: the card must have done the signing.
+expect_page() {
+	expect_offload 1 expect_status 0 openssl s_client -brief -ign_eof -connect 127.0.0.1:443 \
+		-CAfile "$1" -verify_hostname localhost -verify_return_error "-tls${2/./_}" "${@:4}" \
+		<<<$'GET / HTTP/1.0\r\n\r'
+	expect_match "$output" "version: TLSv$2.*$3.*Verification: OK.*HTTP/1\\.0 200 OK"
+}
+
+selfserv_serves_from_keys_that_certutil_made_on_the_token() {
+	local version
+
+	expect_offload 2 expect_status 0 make_certificate www-rsa -k rsa -g 2048
+	expect_offload 2 expect_status 0 make_certificate www-ec -k ec -q nistp256
+	expect_status 0 certutil -K -d "$NSS_DB" -h web -f "$PIN_FILE"
+	expect_match "$output" 'rsa +[0-9a-f]+ +web:www-rsa'
+	expect_match "$output" 'ec +[0-9a-f]+ +web:www-ec'
+
+	defer stop_selfserv
+	start_selfserv -n web:www-rsa -e web:www-ec
+	for version in 1.2 1.3; do
+		expect_page "$WORK/www-rsa.crt" "$version" RSA-PSS -sigalgs rsa_pss_rsae_sha256
+		expect_page "$WORK/www-ec.crt" "$version" ECDSA -sigalgs ECDSA+SHA256
+	done
+	expect_page "$WORK/www-rsa.crt" 1.2 'type: RSA' -sigalgs RSA+SHA384
+	expect_page "$WORK/www-rsa.crt" 1.2 'Ciphersuite: AES' -cipher kRSA+AESGCM
+}
+
+# selfserv_serves_from_a_key_that_pk12util_imported NAME SIGNATURE
+selfserv_serves_from_a_key_that_pk12util_imported() {
+	make_nss_database >/dev/null
+	openssl pkcs12 -export -in "$PKI/$1.crt" -inkey "$PKI/$1.key" -name "$1" -passout pass:p12 \
+		-out "$tmp/www.p12"
+	expect_offload 1 expect_status 0 pk12util -d "$NSS_DB" -h web -k "$PIN_FILE" -W p12 \
+		-i "$tmp/www.p12"
+	defer certutil -F -d "$NSS_DB" -f "$PIN_FILE" -n "web:$1"
+	defer stop_selfserv
+	start_selfserv -n "web:$1"
+	expect_page "$PKI/ca.crt" 1.3 "$2"
+}
+
+cases=(pkcs11_tool_passes_its_own_test p11_kit_finds_the_module_and_p11tool_uses_it
+	ssh_keygen_lists_the_public_keys selfserv_serves_from_keys_that_certutil_made_on_the_token)
+[[ ${KEYWAY_TIER:-} != full ]] || cases+=(pkcs11_tool_signs_what_openssl_verifies
+	"selfserv_serves_from_a_key_that_pk12util_imported "{"rsa2048 RSA-PSS","p384 ECDSA"})
+run_cases "${cases[@]}"

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Usage: speed MODULE sign|find
+ *
+ * Initialises the module's blank token and measures it. Every answer is checked.
+ *
+ *   sign  prints how many RSA-2048 signatures 8 threads made, and how many a second
+ *   find  prints the nanoseconds of a search by CKA_ID among 1,000 and among 10,000 objects
+ */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "lib/operation.h"
+#include "selftests/device/lib/oracle.h"
+
+#define THREADS	      8
+#define NS_PER_SECOND 1000000000ULL
+#define SIGNING_NS    (2 * NS_PER_SECOND)
+#define SEARCHING_NS  (NS_PER_SECOND / 2)
+
+static struct bytes digest, expected;
+static CK_OBJECT_HANDLE key;
+static atomic_ulong signatures;
+static uint64_t deadline;
+
+static void *sign_until_the_deadline(void *unused)
+{
+	struct operation signing = { SIGN, session_open(READ_ONLY), MECHANISM(CKM_RSA_PKCS), key };
+	uint8_t room[256];
+
+	do {
+		struct bytes signature = { room, sizeof(room) };
+
+		MUST_OK(begin(signing));
+		MUST_OK(p11->C_Sign(signing.session, digest.data, digest.length, room,
+				    &signature.length));
+		MUST(bytes_equal(expected, signature));
+		signatures++;
+	} while (now_ns() < deadline);
+	return NULL;
+}
+
+static void measure_signing(CK_SESSION_HANDLE session)
+{
+	struct key rsa = rsa_key(2048);
+	pthread_t threads[THREADS];
+	uint64_t start;
+
+	digest = bytes_random(36);
+	expected = oracle_sign(&rsa, (struct kw_rsa_params){ KW_PADDING_PKCS1 }, digest);
+	key = create(session, on_token(private_key(&rsa)));
+	/* Once, to load the key. */
+	sign_until_the_deadline(NULL);
+
+	start = now_ns();
+	deadline = start + SIGNING_NS;
+	for (int i = 0; i < THREADS; i++)
+		MUST(!pthread_create(&threads[i], NULL, sign_until_the_deadline, NULL));
+	for (int i = 0; i < THREADS; i++)
+		pthread_join(threads[i], NULL);
+	printf("%lu %.1f\n", signatures,
+	       (double)(signatures - 1) * NS_PER_SECOND / (double)(now_ns() - start));
+}
+
+static uint64_t time_a_search(CK_SESSION_HANDLE session, const CK_OBJECT_HANDLE *objects,
+			      unsigned int count)
+{
+	uint64_t start = now_ns(), searches = 0;
+	CK_ULONG id;
+	struct attributes list = ATTRIBUTES({ CKA_ID, &id, sizeof(id) });
+
+	do {
+		id = random_below(count);
+		MUST(only_match(session, list) == objects[id]);
+	} while (++searches % 16 || now_ns() - start < SEARCHING_NS);
+	return (now_ns() - start) / searches;
+}
+
+static void measure_finding(CK_SESSION_HANDLE session)
+{
+	struct attributes certificate = WITH(certificate_object("any"), yes(CKA_TOKEN));
+	static CK_OBJECT_HANDLE objects[10000];
+	unsigned int count = 0;
+
+	for (unsigned int wanted = 1000; wanted <= ARRAY_SIZE(objects); wanted *= 10) {
+		for (; count < wanted; count++)
+			objects[count] = create(session, WITH(certificate, number(CKA_ID, count)));
+		printf("%lu\n", time_a_search(session, objects, count));
+	}
+}
+
+int main(int argc, char **argv)
+{
+	CK_SESSION_HANDLE session;
+
+	if (argc != 3 || (strcmp(argv[2], "sign") && strcmp(argv[2], "find")))
+		die("usage: speed MODULE sign|find");
+	module_load(argv[1]);
+	module_start();
+	token_initialize();
+	session = session_open(READ_WRITE);
+	log_in(session);
+	(strcmp(argv[2], "sign") ? measure_finding : measure_signing)(session);
+	MUST_OK(p11->C_Finalize(NULL));
+	return 0;
+}
