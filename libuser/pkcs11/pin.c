@@ -10,9 +10,14 @@
 
 static CK_RV stretch(const struct stored_pin *stored, struct keyway_field pin, uint8_t *key)
 {
-	if (!EVP_PBE_scrypt_ex(pin.data, pin.length, stored->salt, sizeof(stored->salt),
-			       1ULL << stored->log2_n, stored->r, stored->p, MAX_MEMORY, key,
-			       BOX_KEY_SIZE, software_context(), NULL))
+	uint8_t salt[sizeof(stored->salt) + 1];
+
+	/* Without the length, scrypt could not tell a PIN from itself followed by zero bytes. */
+	memcpy(salt, stored->salt, sizeof(stored->salt));
+	salt[sizeof(stored->salt)] = pin.length;
+	if (!EVP_PBE_scrypt_ex(pin.data, pin.length, salt, sizeof(salt), 1ULL << stored->log2_n,
+			       stored->r, stored->p, MAX_MEMORY, key, BOX_KEY_SIZE,
+			       software_context(), NULL))
 		return CKR_HOST_MEMORY;
 	return CKR_OK;
 }
