@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Do programs that start with this environment get our provider? Load the settings as they would. */
 #include <errno.h>
+#include <limits.h>
 #include <openssl/conf.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
@@ -23,43 +24,50 @@ static void explain_error(void)
 		       *detail ? ": " : "", detail);
 }
 
-/* Whether the list of providers has ours, whatever became of it. */
-static bool lists_provider(const char *file)
+/* The name of our provider's section, if the list of providers has one. */
+static const char *our_section(const CONF *settings)
 {
-	CONF *settings = allocated(NCONF_new(NULL));
-	const char *section = NULL;
-	bool listed;
+	const char *section = NCONF_get_string(settings, NULL, "openssl_conf");
 
-	if (NCONF_load(settings, file, NULL) > 0)
-		section = NCONF_get_string(settings, NULL, "openssl_conf");
 	if (section)
 		section = NCONF_get_string(settings, section, "providers");
-	listed = section && NCONF_get_string(settings, section, PROVIDER);
-	NCONF_free(settings);
-	return listed;
+	return section ? NCONF_get_string(settings, section, PROVIDER) : NULL;
 }
 
-static void explain_absence(const char *file)
+/* OpenSSL may go on without a provider that fails to load, and then keeps no record of why. */
+static void advise_on_loading(const CONF *settings, const char *section)
 {
-	OSSL_PROVIDER *provider;
+	const char *folder = secure_getenv("OPENSSL_MODULES") ?:
+				     OPENSSL_info(OPENSSL_INFO_MODULES_DIR);
+	const char *module = NCONF_get_string(settings, section, "module") ?: PROVIDER ".so";
+	char path[PATH_MAX];
 
-	if (!lists_provider(file)) {
+	if (*module == '/')
+		snprintf(path, sizeof(path), "%s", module);
+	else
+		snprintf(path, sizeof(path), "%s/%s", folder, module);
+
+	if (!NCONF_get_string(settings, section, "activate"))
+		advise("[%s] needs 'activate = 1'", section);
+	else if (access(path, R_OK))
+		advise("%s: %s; install it, or give its path as 'module ='", path, strerror(errno));
+	else
+		advise("check that 'offload' in [%s] is auto or always, and run 'ldd %s'", section,
+		       path);
+}
+
+static void explain_absence(const char *file, const CONF *settings)
+{
+	const char *section = our_section(settings);
+
+	if (section) {
+		find(FINDING_PROBLEM, "%s names the provider, but does not get it loaded", file);
+		advise_on_loading(settings, section);
+	} else {
 		find(FINDING_NOTE,
 		     "%s does not load the provider, so OpenSSL does not use the cards", file);
 		advise("merge " EXAMPLE " into it, or name that in the server's OPENSSL_CONF");
-		return;
 	}
-	find(FINDING_PROBLEM, "%s names the provider, but does not get it loaded", file);
-	ERR_clear_error();
-	provider = OSSL_PROVIDER_try_load(NULL, PROVIDER, 1);
-	if (provider) {
-		advise("its section needs 'activate = 1'");
-		OSSL_PROVIDER_unload(provider);
-		return;
-	}
-	explain_error();
-	advise("put " PROVIDER ".so in %s, or give its path as 'module ='",
-	       secure_getenv("OPENSSL_MODULES") ?: OPENSSL_info(OPENSSL_INFO_MODULES_DIR));
 }
 
 static void check_preference(const char *file)
@@ -85,18 +93,21 @@ static void check_preference(const char *file)
 void check_openssl(void)
 {
 	char *file = allocated(CONF_get1_default_config_file());
+	CONF *settings = allocated(NCONF_new(NULL));
 
 	if (access(file, R_OK)) {
 		find(secure_getenv("OPENSSL_CONF") && *file ? FINDING_PROBLEM : FINDING_NOTE,
 		     "OpenSSL cannot read its settings, '%s': %s", file, strerror(errno));
 		advise("name " EXAMPLE " in OPENSSL_CONF");
-	} else if (CONF_modules_load_file(file, NULL, CONF_MFLAGS_DEFAULT_SECTION) <= 0) {
+	} else if (NCONF_load(settings, file, NULL) <= 0 ||
+		   CONF_modules_load(settings, NULL, CONF_MFLAGS_DEFAULT_SECTION) <= 0) {
 		find(FINDING_PROBLEM, "OpenSSL cannot apply %s", file);
 		explain_error();
 	} else if (!OSSL_PROVIDER_available(NULL, PROVIDER)) {
-		explain_absence(file);
+		explain_absence(file, settings);
 	} else {
 		check_preference(file);
 	}
+	NCONF_free(settings);
 	OPENSSL_free(file);
 }

@@ -82,15 +82,14 @@ static EVP_PKEY *decrypt(const char *name, const struct part *part, const X509_S
 {
 	struct input passphrase = fd < 0 ? ask_passphrase(name) :
 					   input_read_line(fd, "the passphrase");
-	/* Old keys are under DES or RC2. */
-	OSSL_PROVIDER *legacy = OSSL_PROVIDER_try_load(NULL, "legacy", 1);
 	EVP_PKEY *key;
 
+	/* For old keys under DES or RC2. It finds the default provider only if that is named. */
+	OSSL_PROVIDER_load(NULL, "default");
+	OSSL_PROVIDER_load(NULL, "legacy");
 	ERR_clear_error();
 	key = envelope ? decrypt_pkcs8(envelope, &passphrase) : decrypt_pem(part, &passphrase);
 	input_wipe(&passphrase);
-	if (legacy)
-		OSSL_PROVIDER_unload(legacy);
 	if (!key && cipher_was_missing())
 		die(EXIT_FAILURE, "%s is encrypted with a cipher that this OpenSSL lacks", name);
 	if (!key)
