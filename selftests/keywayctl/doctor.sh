@@ -17,12 +17,13 @@ expect_health() {
 
 # Runs the commands that the doctor has just printed.
 follow_advice() {
-	sed -n 's/^ *-> \(echo .*\)/\1/p' <<<"$output" | sh -e
+	sed -n 's/^ *-> \(\(echo\|rm\|mknod\) .*\)/\1/p' <<<"$output" | sh -e
 }
 
 a_healthy_system_has_no_problem() {
 	expect_health
 	expect_match "$output" 'keyway1 is online.*top priority.*reaches the card for akcipher'
+	expect_match "$output" 'note +no card has a master key.*ok +this user can use /dev/keyway'
 }
 
 thresholds_are_shown_only_when_they_apply() {
@@ -44,7 +45,7 @@ af_alg_is_probed() {
 		if af_alg_allows_cards; then
 			expect_match "$output" "AF_ALG reaches the card for $type"
 		else
-			expect_match "$output" "AF_ALG refuses the card for $type"
+			expect_match "$output" "AF_ALG refuses the card for $type.*use /dev/keyway"
 		fi
 	done
 }
@@ -88,6 +89,29 @@ a_card_with_another_driver_can_be_won_back() {
 
 a_user_without_permission_is_told_so() {
 	expect_problem 'this user has no permission for AF_ALG akcipher.*gid=' as_nobody
+	expect_match "$output" 'no permission for /dev/keyway.*60-keyway.rules.*usermod -aG keyway'
+}
+
+a_member_of_the_group_may_use_the_node() {
+	echo keyway:x:64000: >"$tmp/group"
+	defer chown 0:0 /dev/keyway
+	defer chmod 600 /dev/keyway
+	chown 0:64000 /dev/keyway
+	chmod 660 /dev/keyway
+	expect_problem $'this user has no permission for /dev/keyway\n *-> join the group' \
+		with_mock "$tmp/group" /etc/group setpriv --reuid 65534 --regid 65534 --clear-groups
+	expect_match "$(setpriv --reuid 65534 --groups 64000 keywayctl doctor || true)" \
+		'can use /dev/keyway'
+}
+
+a_missing_or_false_node_can_be_made_again() {
+	mv /dev/keyway /dev/keyway.kept
+	defer mv /dev/keyway.kept /dev/keyway
+	expect_problem '/dev/keyway is missing'
+	: >/dev/keyway
+	expect_problem "/dev/keyway is not the driver's node"
+	follow_advice
+	expect_health
 }
 
 # No driver of Debian's outranks ours, and ours pass their tests, so these edit /proc/crypto.
@@ -162,6 +186,8 @@ run_cases a_healthy_system_has_no_problem \
 	a_card_without_our_driver_can_be_won_back \
 	a_card_with_another_driver_can_be_won_back \
 	a_user_without_permission_is_told_so \
+	a_member_of_the_group_may_use_the_node \
+	a_missing_or_false_node_can_be_made_again \
 	a_driver_of_higher_priority_is_named \
 	a_failed_self_test_is_named \
 	missing_socket_types_are_named \

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Shared by the tests of keywayctl. Their guest has two cards and QMP.
+# Shared by the tests of keywayctl. Those that run in a guest have two cards.
 
 source "${BASH_SOURCE[0]%/*}/../apps/lib.sh"
 
-readonly CARDS=/sys/class/keyway
+readonly CARDS=/sys/class/keyway FIXTURES=selftests/fixtures PKI=build/selftests/servers
 
 # address_of NUMBER
 address_of() {

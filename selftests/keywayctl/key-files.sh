@@ -1,0 +1,231 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# keywayctl key reads files as people have them, and says what is wrong with the rest. A file is
+# judged before any card is asked, so this needs none.
+
+source "$(dirname "$0")/lib.sh"
+
+readonly RSA=$PKI/rsa2048.key EC=$PKI/p256.key SEALED=$FIXTURES/sealed-v1-rsa.pem
+readonly SECRET='pä ss€'
+
+# accepted FILE [OPTION...]
+accepted() {
+	output=$(setsid -w keywayctl key import --force "$@" "$tmp/sealed" 2>&1) ||
+		expect_match "$output" '^keywayctl: cannot seal a key: '
+}
+
+# refused REGEX FILE [OPTION...]
+refused() {
+	expect_error 1 "$1" setsid -w keywayctl key import "${@:2}" "$tmp/refused"
+	[[ ! -e $tmp/refused ]] || fail "a file was written for $2"
+}
+
+# Filters, for the ways in which a text gets saved.
+crlf() { sed 's/$/\r/'; }
+cr() { tr '\n' '\r'; }
+mark() { printf '\xef\xbb\xbf' && cat; }
+powershell() { mark | crlf | iconv -f UTF-8 -t UTF-16LE; }
+utf16_big() { mark | iconv -f UTF-8 -t UTF-16BE; }
+utf16_unmarked() { iconv -f UTF-8 -t UTF-16LE; }
+no_last_newline() { head -c -1; }
+indented() { sed 's/.*/  \t& /'; }
+double_spaced() { sed G; }
+text_above() { printf 'Bag Attributes\n    friendlyName: clé -----\n' && cat; }
+certificate_above() { head -c -1 "$PKI/ca.crt" && mark; }
+certificate_below() { cat - "$PKI/ca.crt"; }
+
+readonly SAVINGS=(crlf cr mark powershell utf16_big utf16_unmarked no_last_newline indented
+	double_spaced text_above certificate_above certificate_below)
+
+every_format_is_read() {
+	local key form
+
+	for form in PEM DER; do
+		for key in "$RSA" "$EC"; do
+			accepted <(openssl pkcs8 -topk8 -nocrypt -in "$key" -outform $form)
+		done
+		accepted <(openssl rsa -traditional -in "$RSA" -outform $form 2>/dev/null)
+		accepted <(openssl ec -no_public -in "$EC" -outform $form 2>/dev/null)
+		accepted <(openssl ecparam -genkey -name secp384r1 -outform $form)
+	done
+	accepted <(openssl x509 -in "$PKI/ca.crt" -outform DER && openssl pkey -in "$EC" -outform DER)
+	accepted <(openssl pkey -in "$EC" -text)
+	accepted <(tr '\n' ' ' <"$EC")
+	accepted - <"$EC"
+}
+
+however_it_was_saved() {
+	local saving shown
+
+	echo "$SECRET" >"$tmp/passphrase"
+	openssl ec -aes128 -passout "file:$tmp/passphrase" -in "$EC" -out "$tmp/locked" 2>/dev/null
+	shown=$(keywayctl key show "$SEALED")
+	for saving in "${SAVINGS[@]}"; do
+		accepted <($saving <"$RSA")
+		accepted <($saving <"$tmp/locked") --passphrase-file "$tmp/passphrase"
+		expect_eq "$($saving <"$SEALED" | keywayctl key show -)" "$shown" "$saving"
+	done
+	for saving in crlf cr mark powershell utf16_big no_last_newline certificate_below; do
+		accepted "$tmp/locked" --passphrase-file <($saving <"$tmp/passphrase")
+	done
+}
+
+# OPENSSL-COMMAND...
+encrypted_keys_need_their_passphrase() {
+	openssl "$@" -in "$RSA" -passout "pass:$SECRET" -out "$tmp/locked" 2>"$tmp/said" ||
+		skip "OpenSSL cannot write it: $(head -n 1 "$tmp/said")"
+	accepted "$tmp/locked" --passphrase-fd 5 5<<<"$SECRET"
+	refused 'wrong passphrase' "$tmp/locked" --passphrase-fd 5 5<<<guess
+	refused 'wrong passphrase' "$tmp/locked" --passphrase-file /dev/null
+	refused 'is encrypted.*--passphrase-file' "$tmp/locked"
+	refused 'cannot read the passphrase' "$tmp/locked" --passphrase-fd 99
+}
+
+a_terminal_is_asked_for_the_passphrase() {
+	local keys
+
+	openssl pkey -aes128 -passout "pass:$SECRET" -in "$EC" -out "$tmp/locked"
+	mkfifo "$tmp/keys"
+	exec {keys}<>"$tmp/keys"
+	timeout 100 script -qfc "keywayctl key import $tmp/locked $tmp/sealed" /dev/null \
+		<"$tmp/keys" >"$tmp/screen" &
+	wait_until grep -qs 'passphrase:' "$tmp/screen"
+	echo "$SECRET" >&"$keys"
+	wait $! || expect_match "$(<"$tmp/screen")" 'cannot seal a key'
+	[[ $(<"$tmp/screen") != *"$SECRET"* ]] || fail "the passphrase was shown"
+}
+
+what_is_no_private_key_is_named() {
+	local form
+
+	for form in PEM DER; do
+		refused 'only a public key' <(openssl pkey -pubout -in "$EC" -outform $form)
+		refused 'only a public key' <(openssl rsa -RSAPublicKey_out -in "$RSA" -outform $form 2>/dev/null)
+		refused 'only a certificate$' <(openssl x509 -in "$PKI/ca.crt" -outform $form)
+		refused 'certificate request' <(openssl req -new -key "$EC" -subj /CN=a -outform $form)
+		refused 'parameters' <(openssl ecparam -name prime256v1 -outform $form)
+		refused 'holds 2 keys' <(openssl pkey -in "$EC" -outform $form &&
+			openssl pkey -in "$RSA" -outform $form)
+		refused 'cut short' <(openssl pkey -in "$RSA" -outform $form | head -c 700)
+	done
+	refused 'PKCS#12' <(openssl pkcs12 -export -inkey "$EC" -in "$PKI/p256.crt" -passout pass:)
+	ssh-keygen -q -t ecdsa -N '' -f "$tmp/ssh"
+	refused "OpenSSH's format" "$tmp/ssh"
+	refused 'only a public key' "$tmp/ssh.pub"
+	ssh-keygen -q -p -m PKCS8 -N '' -f "$tmp/ssh" >/dev/null
+	accepted "$tmp/ssh"
+	refused PuTTY <(echo 'PuTTY-User-Key-File-3: ssh-rsa')
+	refused 'already sealed' "$SEALED"
+	refused 'nothing that is a key' README.md
+	refused 'is empty' /dev/null
+	refused 'too large' /dev/zero
+	refused 'Is a directory' "$tmp"
+	refused 'No such file' "$tmp/missing"
+}
+
+keys_that_the_card_lacks_are_named() {
+	refused 'type ED25519' <(openssl genpkey -algorithm ed25519)
+	refused 'type X25519' <(openssl genpkey -algorithm x25519)
+	refused 'on secp256k1' <(openssl ecparam -genkey -name secp256k1)
+	refused 'of 512 bits' <(openssl genrsa 512 2>/dev/null)
+	refused 'RSA-PSS' "$PKI/rsa-pss.key"
+}
+
+damage_is_named() {
+	refused 'base64' <(sed '3s/^./!/' "$RSA")
+	refused 'damaged' <(sed 3d "$RSA")
+	refused 'cut short' <(head -n 5 "$RSA" && cat "$PKI/ca.crt")
+	# A SEC1 key with the point of another
+	openssl ec -in "$EC" -outform DER -out "$tmp/one" 2>/dev/null
+	openssl ec -in "$PKI/ca.key" -outform DER -out "$tmp/other" 2>/dev/null
+	refused 'do not match' <(head -c -64 "$tmp/one" && tail -c 64 "$tmp/other")
+	sed 's/^DEK-Info: [^,]*/DEK-Info: ROT13/' >"$tmp/locked" \
+		< <(openssl ec -aes128 -passout pass:word -in "$EC" 2>/dev/null)
+	refused 'cipher that this OpenSSL lacks' "$tmp/locked" --passphrase-fd 5 5<<<word
+}
+
+no_length_of_a_file_is_misread() {
+	local length
+
+	openssl pkey -in "$EC" -outform DER -out "$tmp/der"
+	for ((length = 0; length < $(stat -c %s "$EC") - 1; length += 7)); do
+		refused '(empty|cut short|nothing that is a key)' <(head -c $length "$EC")
+	done
+	for ((length = 1; length < $(stat -c %s "$tmp/der"); length += 7)); do
+		refused 'cut short' <(head -c $length "$tmp/der")
+	done
+}
+
+show_and_public_describe_the_key() {
+	local name digest
+
+	for name in rsa:rsa2048 p256:p256; do
+		keywayctl key public "$FIXTURES/sealed-v1-${name%:*}.pem" >"$tmp/public"
+		digest=$(openssl pkey -pubin -pubcheck -noout -in "$tmp/public" >/dev/null &&
+			openssl pkey -pubin -in "$tmp/public" -outform DER | sha256sum)
+		keywayctl key show --json "$FIXTURES/sealed-v1-${name%:*}.pem" >"$tmp/json"
+		expect_json "$tmp/json" ".[0] | .type == \"${name#*:}\" and .format == 1 and
+			.public_key_sha256 == \"${digest%% *}\" and .uses[0] == \"sign\" and
+			(.master_key | test(\"^[0-9a-f]{16}$\")) and .usable == false and .cards == []"
+	done
+	expect_match "$(keywayctl key show "$SEALED")" 'uses +sign,decrypt.*usable +no: no card'
+}
+
+what_is_no_sealed_key_is_named() {
+	local command
+
+	sed '1d;$d' "$SEALED" | base64 -d >"$tmp/blob"
+	{ head -c 4 "$tmp/blob" && printf '\x07' && tail -c +6 "$tmp/blob"; } >"$tmp/future"
+	cp "$EC" "$tmp/plain"
+	sed 5d "$SEALED" >"$tmp/damaged"
+	cat "$SEALED" "$SEALED" >"$tmp/two"
+	for command in show public reseal; do
+		expect_error 1 'ordinary private key.*key import' keywayctl key $command "$tmp/plain"
+		expect_error 1 'format 7' keywayctl key $command "$tmp/future"
+		expect_error 1 'damaged' keywayctl key $command "$tmp/damaged"
+		expect_error 1 'holds 2 keys' keywayctl key $command "$tmp/two"
+	done
+}
+
+nothing_is_overwritten_unasked() {
+	cp "$EC" "$tmp/key"
+	ln -s key "$tmp/link"
+	expect_error 1 'exists; --force' keywayctl key generate "$tmp/key"
+	expect_error 1 'exists; --force' keywayctl key import "$RSA" "$tmp/link"
+	expect_error 1 'is the original' keywayctl key import --force "$tmp/key" "$tmp/link"
+	expect_error 1 'not a regular file' keywayctl key generate --force "$tmp"
+	expect_error 1 'No such file' keywayctl key generate "$tmp/no/folder"
+	cmp "$EC" "$tmp/key"
+}
+
+a_bad_argument_is_named_in_one_line() {
+	local value
+
+	expect_error 2 'key needs generate' keywayctl key
+	expect_error 2 "unknown command 'key make'" keywayctl key make
+	for value in generate import show public reseal; do
+		expect_error 2 "key $value needs" keywayctl key $value
+		expect_match "$(keywayctl key $value --help)" "^keywayctl key $value .*FILE"
+	done
+	for value in ed25519 rsa p255 '' rsa512 rsa8192 rsa2049 rsa2048x; do
+		expect_error 2 '(--type takes|size of an RSA key)' keywayctl key generate --type "$value" "$tmp/a"
+	done
+	for value in '' 'sign,' verify; do
+		expect_error 2 '--use takes' keywayctl key generate --use "$value" "$tmp/a"
+	done
+	expect_error 2 'RSA key cannot agree' keywayctl key generate --use sign,agree "$tmp/a"
+	expect_error 2 'EC key cannot decrypt' keywayctl key import --use decrypt "$EC" "$tmp/a"
+	expect_error 2 'only one source' keywayctl key import --passphrase-fd 0 --passphrase-fd 0 a b
+	expect_error 2 "no option '--passphrase'" keywayctl key import --passphrase secret a b
+	expect_error 2 "not '-'" keywayctl key generate -
+}
+
+run_cases every_format_is_read however_it_was_saved \
+	"encrypted_keys_need_their_passphrase rsa -traditional -"{aes256,des3} \
+	"encrypted_keys_need_their_passphrase pkcs8 -topk8"{,' -outform DER',' -scrypt'} \
+	"encrypted_keys_need_their_passphrase pkcs8 -topk8 -v1 PBE-SHA1-3DES" \
+	"encrypted_keys_need_their_passphrase pkcs8 -topk8 -v1 PBE-MD5-DES -provider legacy -provider default" \
+	a_terminal_is_asked_for_the_passphrase what_is_no_private_key_is_named \
+	keys_that_the_card_lacks_are_named damage_is_named no_length_of_a_file_is_misread \
+	show_and_public_describe_the_key what_is_no_sealed_key_is_named \
+	nothing_is_overwritten_unasked a_bad_argument_is_named_in_one_line
