@@ -1,18 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Reads sealed keys. OpenSSL's file store knows only two steps, from PEM to "DER" and from that
- * to a key, so the blob stands in for DER.
- *
- * A decoder that does not know its input succeeds without calling back, and the next is tried.
+ * The decoders. Ordinary keys need none, since OpenSSL copies them to us to use them. But it
+ * generates a key with the provider that holds the group, so DH's groups have to be read as ours.
  */
 #include <openssl/core_object.h>
-#include <openssl/err.h>
-#include <openssl/pem.h>
-#include <string.h>
 
-#include "values.h"
-
-#define STRUCTURE "KeywaySealedKey"
+#include "decoder.h"
 
 static void *create(void *provider)
 {
@@ -24,155 +17,95 @@ static void destroy(void *provider)
 	(void)provider;
 }
 
-/* Otherwise we would also be tried on the public key of every certificate. */
-static int does_selection(void *provider, int selection)
+/* These two keep us from being tried on the public key of every certificate. */
+static int wants_private_key(void *provider, int selection)
 {
 	(void)provider;
 	return !selection || (selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY);
 }
 
-static char *type_name(const struct keyway_sealed_info *info)
+static int wants_only_group(void *provider, int selection)
 {
-	return info->type == KEYWAY_KEY_RSA ? "RSA" : "EC";
+	(void)provider;
+	return !(selection & OSSL_KEYMGMT_SELECT_KEYPAIR);
 }
 
-static int pass_blob(struct provider *provider, void *blob, size_t length, OSSL_CALLBACK *callback,
+int decoder_pass_key(struct key *key, const char *type_name, OSSL_CALLBACK *callback,
 		     void *argument)
 {
-	struct keyway_sealed_info info;
-	int err = keyway_sealed_inspect(blob, length, &info), type = OSSL_OBJECT_PKEY;
-	OSSL_PARAM params[] = {
-		OSSL_PARAM_END,
-		OSSL_PARAM_int(OSSL_OBJECT_PARAM_TYPE, &type),
-		OSSL_PARAM_construct_utf8_string(OSSL_OBJECT_PARAM_DATA_STRUCTURE, STRUCTURE, 0),
-		OSSL_PARAM_octet_string(OSSL_OBJECT_PARAM_DATA, blob, length),
-		OSSL_PARAM_END,
-	};
-
-	if (err)
-		return provider_error(provider, REASON_SEALED_UNREADABLE, "%s",
-				      keyway_strerror(err));
-	params[0] = OSSL_PARAM_construct_utf8_string(OSSL_OBJECT_PARAM_DATA_TYPE, type_name(&info),
-						     0);
-	return callback(params, argument);
-}
-
-static int decode_pem(void *context, OSSL_CORE_BIO *core_bio, int selection,
-		      OSSL_CALLBACK *callback, void *argument,
-		      OSSL_PASSPHRASE_CALLBACK *ask_passphrase, void *passphrase_argument)
-{
-	struct provider *provider = context;
-	BIO *bio = BIO_new_from_core_bio(provider->libctx, core_bio);
-	char *label = NULL, *header = NULL;
-	unsigned char *data = NULL;
-	long length = 0;
-	int ok = 1;
-
-	(void)selection;
-	(void)ask_passphrase;
-	(void)passphrase_argument;
-	if (!bio)
-		return 0;
-	/* It may be someone's plain private key. */
-	if (PEM_read_bio_ex(bio, &label, &header, &data, &length,
-			    PEM_FLAG_SECURE | PEM_FLAG_EAY_COMPATIBLE) > 0 &&
-	    !strcmp(label, KEYWAY_SEALED_PEM))
-		ok = pass_blob(provider, data, length, callback, argument);
-	OPENSSL_secure_clear_free(data, length);
-	OPENSSL_secure_free(header);
-	OPENSSL_secure_free(label);
-	BIO_free(bio);
-	return ok;
-}
-
-static bool import_public(struct key *key, const struct keyway_sealed_info *info)
-{
-	static const char *const rsa_names[] = { OSSL_PKEY_PARAM_RSA_N, OSSL_PKEY_PARAM_RSA_E };
-	uint8_t buffers[2][KEY_MAX_BYTES];
-	OSSL_PARAM params[3] = {};
-
-	for (size_t i = 0; i < ARRAY_SIZE(rsa_names) && key_is_rsa(key); i++) {
-		const struct keyway_field *field = &info->fields[i];
-
-		if (field->length > sizeof(buffers[i]))
-			return false;
-		memcpy(buffers[i], field->data, field->length);
-		params[i] = values_number(rsa_names[i], buffers[i], field->length);
-	}
-	if (!key_is_rsa(key))
-		values_point(params, info->type, info->fields[KEYWAY_EC_POINT].data, buffers[0]);
-	return key_import(key, EVP_PKEY_PUBLIC_KEY, params);
-}
-
-static int pass_key(struct provider *provider, const struct keyway_sealed_info *info,
-		    const void *blob, size_t length, OSSL_CALLBACK *callback, void *argument)
-{
-	struct key *key = key_new(provider, info->type == KEYWAY_KEY_RSA ? KIND_RSA : KIND_EC);
-	int type = OSSL_OBJECT_PKEY, ok = 0;
+	int type = OSSL_OBJECT_PKEY;
 	OSSL_PARAM params[] = {
 		OSSL_PARAM_int(OSSL_OBJECT_PARAM_TYPE, &type),
-		OSSL_PARAM_construct_utf8_string(OSSL_OBJECT_PARAM_DATA_TYPE, type_name(info), 0),
+		OSSL_PARAM_construct_utf8_string(OSSL_OBJECT_PARAM_DATA_TYPE, (char *)type_name, 0),
 		OSSL_PARAM_octet_string(OSSL_OBJECT_PARAM_REFERENCE, &key, sizeof(struct key *)),
 		OSSL_PARAM_END,
 	};
 
-	if (!key)
-		return 0;
-	if (import_public(key, info)) {
-		key->blob = OPENSSL_memdup(blob, length);
-		key->blob_length = length;
-		ok = key->blob && callback(params, argument);
-	} else {
-		provider_error(provider, REASON_SEALED_UNREADABLE, "its public key is damaged");
-	}
-	key_put(key);
-	return ok;
+	return callback(params, argument);
 }
 
-static int decode_blob(void *context, OSSL_CORE_BIO *core_bio, int selection,
-		       OSSL_CALLBACK *callback, void *argument,
-		       OSSL_PASSPHRASE_CALLBACK *ask_passphrase, void *passphrase_argument)
+static int take_group(const OSSL_PARAM params[], void *group)
+{
+	const OSSL_PARAM *reference = OSSL_PARAM_locate_const(params, OSSL_OBJECT_PARAM_REFERENCE);
+
+	if (reference)
+		*(void **)group = software.keymgmt[KIND_DH].load(reference->data,
+								 reference->data_size);
+	return 1;
+}
+
+static int decode_group(void *context, OSSL_CORE_BIO *bio, int selection, OSSL_CALLBACK *callback,
+			void *argument, OSSL_PASSPHRASE_CALLBACK *ask_passphrase,
+			void *passphrase_argument)
 {
 	struct provider *provider = context;
-	BIO *bio = BIO_new_from_core_bio(provider->libctx, core_bio);
-	struct keyway_sealed_info info;
-	uint8_t blob[KEYWAY_SEALED_MAX];
-	size_t length = 0;
-	int ok = 1;
+	void *decoder = software.dh_group.create(provider->software_ctx), *group = NULL;
+	struct key *key;
+	int ok;
 
-	(void)selection;
-	(void)ask_passphrase;
-	(void)passphrase_argument;
-	if (!bio)
+	if (!decoder)
 		return 0;
-	if (BIO_read_ex(bio, blob, sizeof(blob), &length) &&
-	    !keyway_sealed_inspect(blob, length, &info))
-		ok = pass_key(provider, &info, blob, length, callback, argument);
-	OPENSSL_cleanse(blob, length);
-	BIO_free(bio);
+	ok = software.dh_group.decode(decoder, bio, selection, take_group, &group, ask_passphrase,
+				      passphrase_argument);
+	software.dh_group.destroy(decoder);
+	if (!group)
+		return ok;
+
+	key = key_wrap(provider, KIND_DH, group);
+	ok = key && decoder_pass_key(key, "DH", callback, argument);
+	key_put(key);
 	return ok;
 }
 
 static const OSSL_DISPATCH pem_functions[] = {
 	DISPATCH(DECODER_NEWCTX, create),
 	DISPATCH(DECODER_FREECTX, destroy),
-	DISPATCH(DECODER_DECODE, decode_pem),
+	DISPATCH(DECODER_DECODE, decode_sealed_pem),
 	{},
 };
 
 static const OSSL_DISPATCH blob_functions[] = {
 	DISPATCH(DECODER_NEWCTX, create),
 	DISPATCH(DECODER_FREECTX, destroy),
-	DISPATCH(DECODER_DOES_SELECTION, does_selection),
-	DISPATCH(DECODER_DECODE, decode_blob),
+	DISPATCH(DECODER_DOES_SELECTION, wants_private_key),
+	DISPATCH(DECODER_DECODE, decode_sealed_blob),
 	{},
 };
 
+static const OSSL_DISPATCH group_functions[] = {
+	DISPATCH(DECODER_NEWCTX, create),
+	DISPATCH(DECODER_FREECTX, destroy),
+	DISPATCH(DECODER_DOES_SELECTION, wants_only_group),
+	DISPATCH(DECODER_DECODE, decode_group),
+	{},
+};
+
+#define FROM_DER PROPERTIES ",input=der,structure="
+
 const OSSL_ALGORITHM decoder_algorithms[] = {
 	{ "DER", PROPERTIES ",input=pem", pem_functions, "Keyway sealed keys in PEM" },
-	{ "RSA", PROPERTIES ",input=der,structure=" STRUCTURE, blob_functions,
-	  "Keyway sealed RSA keys" },
-	{ "EC", PROPERTIES ",input=der,structure=" STRUCTURE, blob_functions,
-	  "Keyway sealed EC keys" },
+	{ "RSA", FROM_DER SEALED_STRUCTURE, blob_functions, "Keyway sealed RSA keys" },
+	{ "EC", FROM_DER SEALED_STRUCTURE, blob_functions, "Keyway sealed EC keys" },
+	{ "DH", FROM_DER "type-specific", group_functions, "Keyway DH groups" },
 	{},
 };

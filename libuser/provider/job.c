@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <errno.h>
 #include <openssl/async.h>
 #include <pthread.h>
 
@@ -100,17 +101,21 @@ static bool run_paused(struct keyway *keyway, struct keyway_request *request)
 	ASYNC_JOB *job = ASYNC_get_current_job();
 	ASYNC_WAIT_CTX *wait = job ? ASYNC_get_wait_ctx(job) : NULL;
 	struct waiter *waiter = wait ? waiter_of(keyway, wait) : NULL;
+	ssize_t started;
 
 	/* Jobs that share a wait context would take each other's wake-ups. */
-	if (!waiter || waiter->busy || keyway_submit(waiter->queue, &request, 1) != 1)
+	if (!waiter || waiter->busy)
+		return false;
+	started = keyway_submit(waiter->queue, &request, 1);
+	if (started != 1 && started != -EBADF && started != -EBADFD)
 		return false;
 
 	waiter->busy = true;
-	if (pause_until_done(waiter)) {
+	if (started == 1 && pause_until_done(waiter)) {
 		waiter->busy = false;
 		return true;
 	}
-	/* The descriptor is no longer ours. Only closing the queue takes the request out of it. */
+	/* The program has closed the descriptor, or forked. This also abandons the request. */
 	ASYNC_WAIT_CTX_clear_fd(wait, &in_flight);
 	free_waiter(waiter);
 	return false;

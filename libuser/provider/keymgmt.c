@@ -14,7 +14,7 @@ static void *duplicate(const void *key, int selection)
 	return key_dup(key, selection);
 }
 
-/* The reference comes from our decoder. */
+/* The reference comes from our decoders. */
 static void *load(const void *reference, size_t size)
 {
 	struct key *key = NULL;

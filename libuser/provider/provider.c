@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The entry point: settings, parameters, errors and the lists of algorithms. */
 #include <openssl/provider.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "card.h"
 #include "digest.h"
+#include "prefer.h"
 #include "software.h"
 
-#define VERSION "1.0"
+#define VERSION	    "1.0"
+#define BAD_OFFLOAD "keyway: offload must be auto or always, not \"%s\""
 
 static const OSSL_ITEM reasons[] = {
 	{ REASON_BAD_SETTING, "bad setting" },
@@ -33,12 +36,14 @@ static const struct {
 	{ "fallbacks-card-error", KEYWAY_FALLBACK_CARD_ERROR },
 };
 
-int provider_error(const struct provider *provider, enum reason reason, const char *format, ...)
+int provider_error_at(const char *file, int line, const char *function,
+		      const struct provider *provider, enum reason reason, const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
 	provider->new_error(provider->handle);
+	provider->set_error_debug(provider->handle, file, line, function);
 	provider->set_error(provider->handle, reason, format, arguments);
 	va_end(arguments);
 	return 0;
@@ -141,18 +146,26 @@ static void teardown(void *context)
 	OPENSSL_free(provider);
 }
 
-static bool read_settings(struct provider *provider, OSSL_FUNC_core_get_params_fn *get_settings)
+static bool read_settings(struct provider *provider, const OSSL_DISPATCH *core, bool *configured)
 {
-	const char *offload = "auto";
-	OSSL_PARAM settings[] = { OSSL_PARAM_utf8_ptr("offload", &offload, 0), OSSL_PARAM_END };
+	OSSL_FUNC_core_get_params_fn *get_settings = software_function(core,
+								       OSSL_FUNC_CORE_GET_PARAMS);
+	const char *offload = "auto", *activate = NULL;
+	OSSL_PARAM settings[] = {
+		OSSL_PARAM_utf8_ptr("offload", &offload, 0),
+		OSSL_PARAM_utf8_ptr("activate", &activate, 0),
+		OSSL_PARAM_END,
+	};
 
 	if (!get_settings(provider->handle, settings))
 		return false;
+	*configured = activate;
 	provider->always = !strcmp(offload, "always");
 	if (provider->always || !strcmp(offload, "auto"))
 		return true;
-	return provider_error(provider, REASON_BAD_SETTING,
-			      "keyway: offload must be auto or always, not \"%s\"", offload);
+	/* OpenSSL 3.0 drops the error and goes on without us, so that nobody would know. */
+	fprintf(stderr, BAD_OFFLOAD "\n", offload);
+	return provider_error(provider, REASON_BAD_SETTING, BAD_OFFLOAD, offload);
 }
 
 static bool load_software(struct provider *provider, const OSSL_DISPATCH *core)
@@ -183,19 +196,29 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
 		{},
 	};
 	struct provider *provider = OPENSSL_zalloc(sizeof(*provider));
+	char properties[PROPERTIES_MAX] = "";
+	bool configured;
 
 	if (!provider)
 		return 0;
 	provider->handle = handle;
 	provider->new_error = software_function(core, OSSL_FUNC_CORE_NEW_ERROR);
 	provider->set_error = software_function(core, OSSL_FUNC_CORE_VSET_ERROR);
-	if (!read_settings(provider, software_function(core, OSSL_FUNC_CORE_GET_PARAMS)) ||
-	    !load_software(provider, core)) {
-		teardown(provider);
-		return 0;
-	}
+	provider->set_error_debug = software_function(core, OSSL_FUNC_CORE_SET_ERROR_DEBUG);
+	if (!read_settings(provider, core, &configured))
+		goto fail;
+	/* A configuration file has a line of its own for this, and is not done loading. */
+	if (!configured)
+		prefer_prepare(handle, core, properties);
+	if (!load_software(provider, core))
+		goto fail;
+	prefer_apply(handle, core, properties);
 	card_open();
 	*out = functions;
 	*context = provider;
 	return 1;
+
+fail:
+	teardown(provider);
+	return 0;
 }

@@ -26,6 +26,7 @@
 struct provider {
 	const OSSL_CORE_HANDLE *handle;
 	OSSL_FUNC_core_new_error_fn *new_error;
+	OSSL_FUNC_core_set_error_debug_fn *set_error_debug;
 	OSSL_FUNC_core_vset_error_fn *set_error;
 	OSSL_LIB_CTX *libctx;	 /* a child of the program's */
 	OSSL_PROVIDER *software; /* the default provider */
@@ -47,8 +48,10 @@ enum reason {
 };
 
 /* Adds to OpenSSL's error queue. format may be NULL. Returns 0, which is failure to OpenSSL. */
-int provider_error(const struct provider *provider, enum reason reason, const char *format, ...)
-	__attribute__((format(printf, 3, 4)));
+#define provider_error(...) provider_error_at(__FILE_NAME__, __LINE__, __func__, __VA_ARGS__)
+int provider_error_at(const char *file, int line, const char *function,
+		      const struct provider *provider, enum reason reason, const char *format, ...)
+	__attribute__((format(printf, 6, 7)));
 
 extern const OSSL_ALGORITHM keymgmt_algorithms[];
 extern const OSSL_ALGORITHM signature_algorithms[];

@@ -15,9 +15,9 @@ void *software_function(const OSSL_DISPATCH *table, int id)
 	return NULL;
 }
 
-/* By the first of its names. */
+/* By the first of its names, and some text among its properties. */
 static const OSSL_DISPATCH *find_algorithm(const OSSL_PROVIDER *provider, int operation,
-					   const char *name)
+					   const char *name, const char *property)
 {
 	const OSSL_DISPATCH *table = NULL;
 	const OSSL_ALGORITHM *algorithms;
@@ -27,7 +27,8 @@ static const OSSL_DISPATCH *find_algorithm(const OSSL_PROVIDER *provider, int op
 	algorithms = OSSL_PROVIDER_query_operation(provider, operation, &no_store);
 	for (const OSSL_ALGORITHM *each = algorithms; each && each->algorithm_names; each++)
 		if (strcspn(each->algorithm_names, ":") == length &&
-		    !strncmp(each->algorithm_names, name, length))
+		    !strncmp(each->algorithm_names, name, length) &&
+		    strstr(each->property_definition, property))
 			table = each->implementation;
 	OSSL_PROVIDER_unquery_operation(provider, operation, algorithms);
 	return table;
@@ -36,7 +37,7 @@ static const OSSL_DISPATCH *find_algorithm(const OSSL_PROVIDER *provider, int op
 static bool find_keymgmt(const OSSL_PROVIDER *provider, const char *name,
 			 struct software_keymgmt *to)
 {
-	const OSSL_DISPATCH *table = find_algorithm(provider, OSSL_OP_KEYMGMT, name);
+	const OSSL_DISPATCH *table = find_algorithm(provider, OSSL_OP_KEYMGMT, name, "");
 
 	if (!table)
 		return false;
@@ -57,6 +58,7 @@ static bool find_keymgmt(const OSSL_PROVIDER *provider, const char *name,
 	to->gen_settable_params = software_function(table, OSSL_FUNC_KEYMGMT_GEN_SETTABLE_PARAMS);
 	to->gen = software_function(table, OSSL_FUNC_KEYMGMT_GEN);
 	to->gen_cleanup = software_function(table, OSSL_FUNC_KEYMGMT_GEN_CLEANUP);
+	to->load = software_function(table, OSSL_FUNC_KEYMGMT_LOAD);
 	to->set_params = software_function(table, OSSL_FUNC_KEYMGMT_SET_PARAMS);
 	to->settable_params = software_function(table, OSSL_FUNC_KEYMGMT_SETTABLE_PARAMS);
 	to->gen_set_template = software_function(table, OSSL_FUNC_KEYMGMT_GEN_SET_TEMPLATE);
@@ -67,7 +69,7 @@ static bool find_keymgmt(const OSSL_PROVIDER *provider, const char *name,
 static bool find_signature(const OSSL_PROVIDER *provider, const char *name,
 			   struct software_signature *to)
 {
-	const OSSL_DISPATCH *table = find_algorithm(provider, OSSL_OP_SIGNATURE, name);
+	const OSSL_DISPATCH *table = find_algorithm(provider, OSSL_OP_SIGNATURE, name, "");
 
 	if (!table)
 		return false;
@@ -91,7 +93,7 @@ static bool find_signature(const OSSL_PROVIDER *provider, const char *name,
 
 static bool find_cipher(const OSSL_PROVIDER *provider, const char *name, struct software_cipher *to)
 {
-	const OSSL_DISPATCH *table = find_algorithm(provider, OSSL_OP_ASYM_CIPHER, name);
+	const OSSL_DISPATCH *table = find_algorithm(provider, OSSL_OP_ASYM_CIPHER, name, "");
 
 	if (!table)
 		return false;
@@ -114,7 +116,7 @@ static bool find_cipher(const OSSL_PROVIDER *provider, const char *name, struct 
 static bool find_exchange(const OSSL_PROVIDER *provider, const char *name,
 			  struct software_exchange *to)
 {
-	const OSSL_DISPATCH *table = find_algorithm(provider, OSSL_OP_KEYEXCH, name);
+	const OSSL_DISPATCH *table = find_algorithm(provider, OSSL_OP_KEYEXCH, name, "");
 
 	if (!table)
 		return false;
@@ -133,6 +135,20 @@ static bool find_exchange(const OSSL_PROVIDER *provider, const char *name,
 	return true;
 }
 
+static bool find_group_decoder(const OSSL_PROVIDER *provider, const char *name,
+			       struct software_decoder *to)
+{
+	const OSSL_DISPATCH *table = find_algorithm(provider, OSSL_OP_DECODER, name,
+						    "structure=type-specific");
+
+	if (!table)
+		return false;
+	to->create = software_function(table, OSSL_FUNC_DECODER_NEWCTX);
+	to->destroy = software_function(table, OSSL_FUNC_DECODER_FREECTX);
+	to->decode = software_function(table, OSSL_FUNC_DECODER_DECODE);
+	return true;
+}
+
 static bool find_all(const OSSL_PROVIDER *provider)
 {
 	return find_keymgmt(provider, "RSA", &software.keymgmt[KIND_RSA]) &&
@@ -145,7 +161,8 @@ static bool find_all(const OSSL_PROVIDER *provider)
 	       find_cipher(provider, "RSA", &software.cipher) &&
 	       find_exchange(provider, "ECDH", &software.ecdh) &&
 	       find_exchange(provider, "X25519", &software.x25519) &&
-	       find_exchange(provider, "DH", &software.dh);
+	       find_exchange(provider, "DH", &software.dh) &&
+	       find_group_decoder(provider, "DH", &software.dh_group);
 }
 
 bool software_find(const OSSL_PROVIDER *provider)

@@ -24,6 +24,7 @@ struct software_keymgmt {
 	OSSL_FUNC_keymgmt_gen_fn *gen;
 	OSSL_FUNC_keymgmt_gen_cleanup_fn *gen_cleanup;
 	/* Not every kind of key has these. */
+	OSSL_FUNC_keymgmt_load_fn *load;
 	OSSL_FUNC_keymgmt_set_params_fn *set_params;
 	OSSL_FUNC_keymgmt_settable_params_fn *settable_params;
 	OSSL_FUNC_keymgmt_gen_set_template_fn *gen_set_template;
@@ -68,6 +69,12 @@ struct software_exchange {
 	OSSL_FUNC_keyexch_derive_fn *derive;
 };
 
+struct software_decoder {
+	OSSL_FUNC_decoder_newctx_fn *create;
+	OSSL_FUNC_decoder_freectx_fn *destroy;
+	OSSL_FUNC_decoder_decode_fn *decode;
+};
+
 enum key_kind {
 	KIND_RSA,
 	KIND_RSA_PSS,
@@ -82,6 +89,7 @@ struct software {
 	struct software_signature rsa, ecdsa;
 	struct software_cipher cipher;
 	struct software_exchange ecdh, x25519, dh;
+	struct software_decoder dh_group;
 };
 
 extern struct software software;
