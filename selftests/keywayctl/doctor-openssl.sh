@@ -21,14 +21,16 @@ doing_without_the_provider_is_no_problem() {
 }
 
 each_mistake_is_named() {
-	expect_finding 'PROBLEM +[^ ]+ loads the provider, but does not prefer it' '/^default_prop/d'
+	expect_finding 'PROBLEM +[^ ]+ loads the provider, but does not prefer it' \
+		'/^default_prop/d'
 	expect_finding "PROBLEM +[^ ]+ leaves OpenSSL with nothing.*default one" '/^default =/d'
-	expect_finding "PROBLEM +[^ ]+ leaves OpenSSL with nothing.*keep the '\?'" 's/?provider/provider/'
+	expect_finding "PROBLEM +[^ ]+ leaves OpenSSL with nothing.*keep the '\?'" \
+		's/?provider/provider/'
 	expect_finding "PROBLEM +[^ ]+ names the provider.*activate = 1" '/^\[keyway_provider/{n;d}'
 	expect_finding 'PROBLEM +OpenSSL cannot apply.*line' 's/^\[providers\]/[providers/'
 	expect_finding 'PROBLEM .*(auto or always|cannot apply)' 's/= auto/= sometimes/'
 	OPENSSL_MODULES=$tmp expect_finding "PROBLEM .*$tmp/keyway.so" ''
-	expect_match "$(OPENSSL_CONF=$tmp/missing keywayctl doctor || true)" 'PROBLEM +OpenSSL cannot read'
+	OPENSSL_CONF=$tmp/missing expect_failure 'PROBLEM +OpenSSL cannot read' keywayctl doctor
 }
 
 run_cases the_manuals_settings_are_good doing_without_the_provider_is_no_problem \

@@ -6,7 +6,7 @@
 source "$(dirname "$0")/lib.sh"
 
 readonly RSA=$PKI/rsa2048.key EC=$PKI/p256.key SEALED=$FIXTURES/sealed-v1-rsa.pem
-readonly SECRET='pä ss€'
+readonly SECRET='pä ss€' LEGACY=(-provider legacy -provider default)
 
 # accepted FILE [OPTION...]
 accepted() {
@@ -48,7 +48,8 @@ every_format_is_read() {
 		accepted <(openssl ec -no_public -in "$EC" -outform $form 2>/dev/null)
 		accepted <(openssl ecparam -genkey -name secp384r1 -outform $form)
 	done
-	accepted <(openssl x509 -in "$PKI/ca.crt" -outform DER && openssl pkey -in "$EC" -outform DER)
+	accepted <(openssl x509 -in "$PKI/ca.crt" -outform DER &&
+		openssl pkey -in "$EC" -outform DER)
 	accepted <(openssl pkey -in "$EC" -text)
 	accepted <(tr '\n' ' ' <"$EC")
 	accepted - <"$EC"
@@ -100,11 +101,13 @@ what_is_no_private_key_is_named() {
 
 	for form in PEM DER; do
 		refused 'only a public key' <(openssl pkey -pubout -in "$EC" -outform $form)
-		refused 'only a public key' <(openssl rsa -RSAPublicKey_out -in "$RSA" -outform $form 2>/dev/null)
+		refused 'only a public key' \
+			<(openssl rsa -RSAPublicKey_out -in "$RSA" -outform $form 2>/dev/null)
 		refused 'only a certificate$' <(openssl x509 -in "$PKI/ca.crt" -outform $form)
-		refused 'certificate request' <(openssl req -new -key "$EC" -subj /CN=a -outform $form)
+		refused 'certificate request' \
+			<(openssl req -new -key "$EC" -subj /CN=a -outform $form)
 		refused 'parameters' <(openssl ecparam -name prime256v1 -outform $form)
-		refused 'holds 2 keys' <(openssl pkey -in "$EC" -outform $form &&
+		refused 'more than one key' <(openssl pkey -in "$EC" -outform $form &&
 			openssl pkey -in "$RSA" -outform $form)
 		refused 'cut short' <(openssl pkey -in "$RSA" -outform $form | head -c 700)
 	done
@@ -161,8 +164,8 @@ show_and_public_describe_the_key() {
 
 	for name in rsa:rsa2048 p256:p256; do
 		keywayctl key public "$FIXTURES/sealed-v1-${name%:*}.pem" >"$tmp/public"
-		digest=$(openssl pkey -pubin -pubcheck -noout -in "$tmp/public" >/dev/null &&
-			openssl pkey -pubin -in "$tmp/public" -outform DER | sha256sum)
+		openssl pkey -pubin -pubcheck -noout -in "$tmp/public" >/dev/null
+		digest=$(openssl pkey -pubin -in "$tmp/public" -outform DER | sha256sum)
 		keywayctl key show --json "$FIXTURES/sealed-v1-${name%:*}.pem" >"$tmp/json"
 		expect_json "$tmp/json" ".[0] | .type == \"${name#*:}\" and .format == 1 and
 			.public_key_sha256 == \"${digest%% *}\" and .uses[0] == \"sign\" and
@@ -180,10 +183,11 @@ what_is_no_sealed_key_is_named() {
 	sed 5d "$SEALED" >"$tmp/damaged"
 	cat "$SEALED" "$SEALED" >"$tmp/two"
 	for command in show public reseal; do
-		expect_error 1 'ordinary private key.*key import' keywayctl key $command "$tmp/plain"
+		expect_error 1 'ordinary private key.*key import' \
+			keywayctl key $command "$tmp/plain"
 		expect_error 1 'format 7' keywayctl key $command "$tmp/future"
 		expect_error 1 'damaged' keywayctl key $command "$tmp/damaged"
-		expect_error 1 'holds 2 keys' keywayctl key $command "$tmp/two"
+		expect_error 1 'more than one key' keywayctl key $command "$tmp/two"
 	done
 }
 
@@ -208,14 +212,16 @@ a_bad_argument_is_named_in_one_line() {
 		expect_match "$(keywayctl key $value --help)" "^keywayctl key $value .*FILE"
 	done
 	for value in ed25519 rsa p255 '' rsa512 rsa8192 rsa2049 rsa2048x; do
-		expect_error 2 '(--type takes|size of an RSA key)' keywayctl key generate --type "$value" "$tmp/a"
+		expect_error 2 '(--type takes|size of an RSA key)' \
+			keywayctl key generate --type "$value" "$tmp/a"
 	done
 	for value in '' 'sign,' verify; do
 		expect_error 2 '--use takes' keywayctl key generate --use "$value" "$tmp/a"
 	done
 	expect_error 2 'RSA key cannot agree' keywayctl key generate --use sign,agree "$tmp/a"
 	expect_error 2 'EC key cannot decrypt' keywayctl key import --use decrypt "$EC" "$tmp/a"
-	expect_error 2 'only one source' keywayctl key import --passphrase-fd 0 --passphrase-fd 0 a b
+	expect_error 2 'only one source' \
+		keywayctl key import --passphrase-fd 0 --passphrase-fd 0 a b
 	expect_error 2 "no option '--passphrase'" keywayctl key import --passphrase secret a b
 	expect_error 2 "not '-'" keywayctl key generate -
 }
@@ -224,7 +230,7 @@ run_cases every_format_is_read however_it_was_saved \
 	"encrypted_keys_need_their_passphrase rsa -traditional -"{aes256,des3} \
 	"encrypted_keys_need_their_passphrase pkcs8 -topk8"{,' -outform DER',' -scrypt'} \
 	"encrypted_keys_need_their_passphrase pkcs8 -topk8 -v1 PBE-SHA1-3DES" \
-	"encrypted_keys_need_their_passphrase pkcs8 -topk8 -v1 PBE-MD5-DES -provider legacy -provider default" \
+	"encrypted_keys_need_their_passphrase pkcs8 -topk8 -v1 PBE-MD5-DES ${LEGACY[*]}" \
 	a_terminal_is_asked_for_the_passphrase what_is_no_private_key_is_named \
 	keys_that_the_card_lacks_are_named damage_is_named no_length_of_a_file_is_misread \
 	show_and_public_describe_the_key what_is_no_sealed_key_is_named \

@@ -69,7 +69,8 @@ reseal_changes_nothing_but_the_blob() {
 
 	expect_status 0 keywayctl key reseal "$tmp/link" "$tmp/key"
 	expect_match "$output" "link: resealed under master key $MASTER.*key: already under"
-	expect_eq "$(getfacl -np "$tmp/key" && sed '/BEGIN KEYWAY/,/END KEYWAY/d' "$tmp/key")" "$before"
+	expect_eq "$(getfacl -np "$tmp/key" && sed '/BEGIN KEYWAY/,/END KEYWAY/d' "$tmp/key")" \
+		"$before"
 	expect_eq "$(keywayctl key public "$tmp/key")" "$(keywayctl key public "$OLD")"
 	expect_match "$(keywayctl key show --json "$tmp/key")" \
 		'"sign","agree".*"cards":\["keyway0"\],"reseal_cards":\[\],"usable":true'
@@ -110,7 +111,8 @@ without_a_fitting_card_the_reason_is_given() {
 
 the_doctor_names_differing_master_keys() {
 	expect_status 1 keywayctl doctor
-	expect_match "$output" "PROBLEM +the cards' master keys differ.*keyway0 +$MASTER.*keyway1 +none"
+	expect_match "$output" \
+		"PROBLEM +the cards' master keys differ.*keyway0 +$MASTER.*keyway1 +none"
 	write_to "$DRIVER/unbind" "$(address_of 1)"
 	expect_match "$(keywayctl doctor)" "every card has the master key $MASTER"
 }

@@ -24,7 +24,8 @@ first_boot() {
 	scripts/vm "${MACHINE[@]}" -- sh -ec 'cd "$0"
 		keywayctl key generate rsa2048.key
 		keywayctl key generate --type p256 p256.key
-		keywayctl key import --use sign "$1" sign-only.key' "$KEYS" "$PKI/rsa4096.key" || return
+		keywayctl key import --use sign "$1" sign-only.key' \
+		"$KEYS" "$PKI/rsa4096.key" || return
 	for name in rsa2048 p256 sign-only; do
 		openssl x509 -new -subj /CN=localhost -key "$PKI/ca.key" -out "$KEYS/$name.crt" \
 			-force_pubkey <(keywayctl key public "$KEYS/$name.key") || return

@@ -33,17 +33,22 @@ hexadecimal() {
 	od -An -v -tx1 | tr -d ' \n'
 }
 
+pem_to_hexadecimal() {
+	sed '1d;$d' | base64 -d | hexadecimal
+}
+
 # The public key is sought too, to show that this very dump has the server in it.
 memory_holds_nothing_of_a_sealed_key() {
-	local values
+	local values public
 
+	public=$(keywayctl key public "$KEYS/$1.key" | pem_to_hexadecimal)
 	values=$(build/selftests/device/unseal "$MASTER" "$KEYS/$1.key")
 	expect_eq "$(cut -d' ' -f1 <<<"$values" | xargs)" "${*:2}" "the private values"
 	serve "$1"
 	search_memory <<-EOF
 		$values
 		master $(hexadecimal <"$MASTER")
-		public $(keywayctl key public "$KEYS/$1.key" | sed '1d;$d' | base64 -d | tail -c 64 | hexadecimal)
+		public ${public: -128}
 	EOF
 	expect_eq "$(cut -d' ' -f1 <<<"$found" | uniq)" public "what memory holds"
 }
@@ -54,7 +59,7 @@ the_same_search_finds_an_ordinary_key() {
 
 	guest start_server nginx "$PKI/$1.crt" "$PKI/$1.key" always
 	search_memory < <(openssl pkey -in "$PKI/$1.key" -text -noout | awk -v names=" ${*:2} " '
-		/^[^ ]/ { sub(":.*", ""); wanted = index(names, " " $0 " "); if (wanted) printf "\n%s ", $0; next }
+		/^[^ ]/ { sub(":.*", ""); wanted = index(names, " " $0 " "); $0 = "\n" $0 "\t" }
 		wanted { gsub("[ :]", ""); printf "%s", $0 }')
 	for name in "${@:2}"; do
 		expect_match "$found" "$name big-endian.$name little-endian"
@@ -104,7 +109,7 @@ expect_refusal() {
 a_changed_blob_is_refused() {
 	local hex place
 
-	hex=$(sed '1d;$d' "$KEYS/p256.key" | base64 -d | hexadecimal)
+	hex=$(pem_to_hexadecimal <"$KEYS/p256.key")
 	place=$(((${#hex} + 2 * $2) % ${#hex}))
 	printf -v hex %s%02X%s "${hex:0:place}" $((0x${hex:place:2} ^ $3)) "${hex:place+2}"
 	{
@@ -157,14 +162,15 @@ the_kernel_has_no_complaint() {
 }
 
 more=()
-[[ $KEYWAY_TIER != full ]] ||
-	more=("a_changed_blob_is_refused uses 7 4" "losing_one_of_two_cards_fails_no_handshake unplug")
+[[ $KEYWAY_TIER != full ]] || more=("a_changed_blob_is_refused uses 7 4"
+	"losing_one_of_two_cards_fails_no_handshake unplug")
 
 first_boot >&2 || exit
 second_boot || exit
 run_cases "a_key_serves_after_a_reboot "{rsa2048,p256} \
 	"memory_holds_nothing_of_a_sealed_key "{'rsa2048 d p q dp dq qinv','p256 scalar'} \
-	"the_same_search_finds_an_ordinary_key "{'rsa2048 privateExponent prime1 prime2','p256 priv'} \
+	"the_same_search_finds_an_ordinary_key rsa2048 privateExponent prime1 prime2" \
+	"the_same_search_finds_an_ordinary_key p256 priv" \
 	a_reset_fails_no_handshake only_cards_with_its_master_key_get_a_key \
 	without_a_fitting_card_nothing_falls_back \
 	"a_changed_blob_is_refused secret -20 1" a_forbidden_use_is_refused \

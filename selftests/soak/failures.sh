@@ -8,7 +8,8 @@ source "$(dirname "$0")/lib.sh"
 expect_cause() {
 	soak 1 --count 4 "${@:3}"
 	expect_report ".completed == 0 and .failed == 4 and .latency_ms.p50 == null and
-		([.failures[] | select(.cause == \"$1\" and (.detail | test(\"$2\"))).count] | add) == 4"
+		all(.failures[]; .cause == \"$1\" and (.detail | test(\"$2\"))) and
+		([.failures[].count] | add) == 4"
 }
 
 a_closed_port_is_refused() {
@@ -71,7 +72,8 @@ running_out_of_descriptors_is_local() {
 	for fd in {10..35}; do
 		eval "exec $fd</dev/null"
 	done
-	expect_status 1 prlimit --nofile=40 keyway-soak --json --quiet --count 20 --timeout 1 "$server"
+	expect_status 1 prlimit --nofile=40 \
+		keyway-soak --json --quiet --count 20 --timeout 1 "$server"
 	expect_report 'any(.failures[]; .cause == "local" and .detail == "Too many open files")'
 }
 

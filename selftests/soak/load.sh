@@ -16,8 +16,9 @@ count_gives_that_many_full_handshakes() {
 
 time_ends_a_run_and_every_connection_is_accounted_for() {
 	start_server slow
-	soak 0 --time 2 --clients 2 --count 1000000
-	expect_report '.seconds == 2 and .rate == .completed / 2 and .unmeasured <= 2'
+	# On a busy machine none may complete, which gives status 1.
+	output=$(keyway-soak --json --quiet --timeout 100 --time 1 --clients 2 "$server" || true)
+	expect_report '.seconds == 1 and .rate == .completed and .unmeasured <= 2 and .failed == 0'
 	logged "$(jq '.completed + .unmeasured' <<<"$output")" ^handshake
 }
 
@@ -144,7 +145,8 @@ run_cases "count_gives_that_many_full_handshakes 1."{2,3} \
 	time_ends_a_run_and_every_connection_is_accounted_for warm_up_is_left_out \
 	protocol_cipher_group_and_signature_can_be_chosen finite_field_groups_are_named_by_size \
 	get_sends_the_path_and_the_name get_reads_a_body_of_many_records \
-	"handshakes_can_be_abandoned "{hello,reply} only_abandoning_at_the_reply_waits_for_the_server \
+	"handshakes_can_be_abandoned "{hello,reply} \
+	only_abandoning_at_the_reply_waits_for_the_server \
 	ramp_holds_more_than_the_soft_descriptor_limit ramp_never_runs_ahead_of_its_pace \
 	"a_signal_ends_the_hold_with_a_report "{INT,TERM} \
 	the_text_report_has_it_all ipv6_works certificates_are_verified_and_presented

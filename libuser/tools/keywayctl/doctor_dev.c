@@ -28,14 +28,14 @@ static void advise_making_node(void)
 static void explain_permission(void)
 {
 	const struct group *group = getgrnam(GROUP);
-	const mode_t access = S_IRGRP | S_IWGRP;
+	const mode_t group_access = 0060;
 	struct stat node;
 
 	find(FINDING_PROBLEM, "this user has no permission for " KW_DEV_PATH);
 	if (!group)
 		advise("run 'groupadd --system " GROUP "'");
 	if (!group || stat(KW_DEV_PATH, &node) || node.st_gid != group->gr_gid ||
-	    (node.st_mode & access) != access)
+	    (node.st_mode & group_access) != group_access)
 		advise("copy scripts/60-keyway.rules to /etc/udev/rules.d, and run 'udevadm trigger " KW_DEV_PATH
 		       "'");
 	else if (group_member(group->gr_gid) || getegid() == group->gr_gid)

@@ -156,6 +156,8 @@ static void survey_der(const struct input *input, struct survey *survey)
 		/* One of indefinite length, as some PKCS#12 is, takes the rest. */
 		end = length ? end : input->length;
 		note(survey, kind_of_der(bytes + start, end - start), start, end);
+		if (survey->count[PART_PRIVATE] > 1)
+			return; /* parsing is slow, and the rest cannot help */
 		start = end;
 	}
 }
@@ -238,8 +240,8 @@ struct part part_find(const struct input *input, enum part_kind wanted)
 	if (!survey.count[wanted])
 		explain_absence(input, &survey);
 	if (survey.count[wanted] > 1)
-		die(EXIT_FAILURE, "%s holds %u keys; put each in a file of its own", input->name,
-		    survey.count[wanted]);
+		die(EXIT_FAILURE, "%s holds more than one key; put each in a file of its own",
+		    input->name);
 
 	part = (struct part){ .start = survey.start, .end = survey.end };
 	if (survey.pem) {

@@ -122,7 +122,7 @@ int key_generate_main(int argc, char **argv)
 	unsigned int uses = choose_uses(type, settings.uses);
 	struct keyway *keyway;
 	const char *path;
-	struct blob blob;
+	struct blob blob = {};
 
 	if (optind == argc)
 		die(EXIT_USAGE, "%s needs a file for the sealed key", argv[0]);
@@ -170,7 +170,7 @@ int key_import_main(int argc, char **argv)
 	struct settings settings = parse_options(argc, argv, options);
 	const char *source, *path;
 	struct keyway *keyway;
-	struct blob blob;
+	struct blob blob = {};
 	EVP_PKEY *pkey;
 
 	if (argc - optind < 2)
@@ -224,10 +224,10 @@ static void replace_blob(const struct sealed_file *file, const struct blob *blob
 	BIO_free(text);
 }
 
-static void reseal(struct keyway *keyway, const char *path)
+static void reseal_file(struct keyway *keyway, const char *path)
 {
 	struct sealed_file file;
-	struct blob blob;
+	struct blob blob = {};
 	int error;
 
 	check_destination(path, OUTPUT_UPDATE);
@@ -262,7 +262,7 @@ int key_reseal_main(int argc, char **argv)
 		die(EXIT_USAGE, "%s needs the file of a sealed key", argv[0]);
 	keyway = open_library();
 	for (int i = optind; i < argc; i++)
-		reseal(keyway, argv[i]);
+		reseal_file(keyway, argv[i]);
 	keyway_close(keyway);
 	return EXIT_SUCCESS;
 }
