@@ -177,8 +177,7 @@ static enum outcome generate_ec(struct generation *generation, struct key *key, 
 		params[1].key, *generation->format ? generation->format : format, 0);
 	params[2] = values_number(OSSL_PKEY_PARAM_PRIV_KEY, values, shape.size);
 	values_point(&params[3], shape.type, values + shape.size, point);
-	return import(key, OSSL_KEYMGMT_SELECT_DOMAIN_PARAMETERS | OSSL_KEYMGMT_SELECT_KEYPAIR,
-		      params);
+	return import(key, EVP_PKEY_KEYPAIR, params);
 }
 
 /* The card cannot be told a length, so it computes only the public value. */

@@ -9,6 +9,12 @@
 #define MAX_IDLE_RESUMES 100
 #define SLEEP_MS	 1
 
+/*
+ * HAProxy drops a paused job when its client resets the connection, and OpenSSL has no way to free
+ * one. So that strangers cannot use up its memory, we stop pausing once this many are lost.
+ */
+#define MAX_ABANDONED 128
+
 /* Belongs to an ASYNC_WAIT_CTX, whose descriptor is the queue's. */
 struct waiter {
 	struct keyway_queue *queue;
@@ -17,6 +23,12 @@ struct waiter {
 
 /* Its address is also our key in a wait context. */
 static atomic_int in_flight;
+static atomic_uint abandoned;
+
+unsigned int job_count_abandoned(void)
+{
+	return abandoned;
+}
 
 int job_requests_in_flight(void)
 {
@@ -55,8 +67,10 @@ static void release(ASYNC_WAIT_CTX *wait, const void *key, OSSL_ASYNC_FD fd, voi
 	(void)wait;
 	(void)key;
 	(void)fd;
-	if (waiter->busy)
+	if (waiter->busy) {
+		abandoned++;
 		finish_request();
+	}
 	free_waiter(waiter);
 }
 
@@ -125,7 +139,7 @@ ssize_t job_run(struct keyway *keyway, struct keyway_request *request)
 {
 	in_flight++;
 	/* Blocking needs no descriptor, so it serves a program that has run out of them. */
-	if (!run_paused(keyway, request))
+	if (abandoned >= MAX_ABANDONED || !run_paused(keyway, request))
 		keyway_run(request);
 	finish_request();
 	return request->result;

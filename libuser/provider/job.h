@@ -11,4 +11,7 @@ ssize_t job_run(struct keyway *keyway, struct keyway_request *request);
 /* The requests for which this process is waiting. */
 int job_requests_in_flight(void);
 
+/* The jobs whose wait context was freed while they were paused. */
+unsigned int job_count_abandoned(void);
+
 #endif /* KEYWAY_PROVIDER_JOB_H */

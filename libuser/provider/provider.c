@@ -6,6 +6,7 @@
 
 #include "card.h"
 #include "digest.h"
+#include "job.h"
 #include "prefer.h"
 #include "software.h"
 
@@ -63,6 +64,7 @@ static const OSSL_PARAM *gettable_params(void *provider)
 		OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_BUILDINFO, NULL, 0),
 		OSSL_PARAM_int(OSSL_PROV_PARAM_STATUS, NULL),
 		OSSL_PARAM_uint64("completed", NULL),
+		OSSL_PARAM_uint64("abandoned-jobs", NULL),
 		OSSL_PARAM_uint64("fallbacks-cheaper", NULL),
 		OSSL_PARAM_uint64("fallbacks-full", NULL),
 		OSSL_PARAM_uint64("fallbacks-no-card", NULL),
@@ -88,6 +90,8 @@ static int get_param(const struct provider *provider, OSSL_PARAM *param)
 		return OSSL_PARAM_set_int(param, 1);
 	if (!strcmp(param->key, "completed"))
 		return OSSL_PARAM_set_uint64(param, card_completed());
+	if (!strcmp(param->key, "abandoned-jobs"))
+		return OSSL_PARAM_set_uint64(param, job_count_abandoned());
 	for (size_t i = 0; i < ARRAY_SIZE(fallbacks); i++)
 		if (!strcmp(param->key, fallbacks[i].name))
 			return OSSL_PARAM_set_uint64(param, card_fallbacks(fallbacks[i].reason));

@@ -21,7 +21,8 @@ TEST(small_work_stays_on_the_cpu)
 
 	EXPECT_TRUE(verify(rsa, "SHA256", "", pattern(5), sign(rsa, "SHA256", "", pattern(5))));
 	EXPECT_NE(0, encipher(rsa, "", pattern(5)).length);
-	EXPECT_EQ(1, since(before).driver_completed);
+	EXPECT_EQ(1, since(before).completed);
+	EXPECT_GE(since(before).driver_completed, 1);
 	EXPECT_EQ(2, since(before).cheaper);
 	EXPECT_EQ(2, fallback_counter("cheaper") - cheaper);
 }

@@ -203,32 +203,40 @@ static int only_pause(void *argument)
 	return ASYNC_pause_job();
 }
 
-/* As HAProxy does when a client leaves. Returns the growth of the heap for each job. */
-static size_t abandon(int (*work)(void *argument), int count)
+/* As HAProxy does when a client leaves. Returns the growth of the heap. */
+static ssize_t abandon(int (*work)(void *argument), int count)
 {
 	size_t before = mallinfo2().uordblks;
 
 	for (int i = 0; i < count; i++) {
 		struct task task = new_task(work);
 
-		REQUIRE(step(&task));
+		REQUIRE(step(&task) || task.succeeded);
 		ASYNC_WAIT_CTX_free(task.wait);
 	}
-	return (mallinfo2().uordblks - before) / count;
+	return mallinfo2().uordblks - before;
 }
 
 /* OpenSSL has no way to free a paused job, so its stack is lost whoever paused it. */
-TEST(abandoned_jobs_leave_nothing_of_ours)
+TEST(thousands_of_abandoned_jobs_leave_memory_and_descriptors_flat)
 {
-	size_t descriptors, openssls_share;
+	ssize_t openssls_share;
+	size_t descriptors;
 	struct tally before;
 
 	signer = context_for(load(always(), "P-256"));
 	ASSERT_EQ(1, EVP_PKEY_sign_init(signer));
 	abandon(sign_a_digest, 10);
-	openssls_share = abandon(only_pause, 500);
 	descriptors = open_descriptors();
-	EXPECT_LE(abandon(sign_a_digest, 2000), openssls_share + 8);
+	openssls_share = abandon(only_pause, 100);
+	EXPECT_LE(abandon(sign_a_digest, 100), openssls_share + 1024);
+	EXPECT_EQ(110, parameter("abandoned-jobs"));
+
+	abandon(sign_a_digest, 100);
+	EXPECT_EQ(128, parameter("abandoned-jobs"));
+	before = tally();
+	EXPECT_LE(abandon(sign_a_digest, 2000), 1024);
+	EXPECT_TRUE(offloaded(before, 2000));
 	EXPECT_EQ(descriptors, open_descriptors());
 
 	/* Nor does the policy take them for a queue. */

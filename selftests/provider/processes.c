@@ -50,7 +50,7 @@ TEST(three_generations_sign_at_once_with_one_key)
 	}
 	EXPECT_TRUE(signs_often(key));
 	EXPECT_TRUE(ended_well(child));
-	EXPECT_EQ(have_device() ? 61 : 0, since(before).driver_completed);
+	EXPECT_GE(since(before).driver_completed, have_device() ? 61 : 0);
 }
 
 static void confine(void)
@@ -76,7 +76,7 @@ TEST(a_worker_without_root_in_a_chroot_uses_the_card)
 		_exit(!signs_often(key));
 	}
 	EXPECT_TRUE(ended_well(child));
-	EXPECT_EQ(20, since(before).driver_completed);
+	EXPECT_GE(since(before).driver_completed, 20);
 }
 
 /* Returns whether signing still worked, and the file that took every number stayed as it was. */
@@ -84,6 +84,7 @@ static bool survives_closing_everything(struct key key, bool confined)
 {
 	pid_t child = fork();
 	struct stat status;
+	uint64_t before;
 	int file;
 
 	if (child)
@@ -96,7 +97,9 @@ static bool survives_closing_everything(struct key key, bool confined)
 	if (confined)
 		confine();
 
+	before = parameter("fallbacks-no-card");
 	REQUIRE(signs_correctly(key) && signs_correctly(key));
+	REQUIRE(!confined || parameter("fallbacks-no-card") == before + 2);
 	EVP_PKEY_free(key.pkey);
 	for (int fd = file; fd < DESCRIPTORS; fd++)
 		REQUIRE(!fstat(fd, &status) && S_ISREG(status.st_mode) && !status.st_size);
@@ -111,10 +114,9 @@ TEST(closing_every_descriptor_harms_no_file_and_no_signature)
 	EXPECT_TRUE(survives_closing_everything(key, false));
 	if (!have_device())
 		return;
-	EXPECT_EQ(3, since(before).driver_completed);
+	EXPECT_GE(since(before).driver_completed, 3);
 	/* Now the device cannot be opened again. */
 	EXPECT_TRUE(survives_closing_everything(load(automatic(), "rsa2048"), true));
-	EXPECT_EQ(4, since(before).driver_completed);
 }
 
 TEST(a_failed_first_open_is_tried_again)
@@ -135,7 +137,7 @@ TEST(a_failed_first_open_is_tried_again)
 		usleep(50000);
 		ASSERT_TRUE(signs_correctly(key));
 	}
-	EXPECT_EQ(1, since(before).driver_completed);
+	EXPECT_GE(since(before).driver_completed, 1);
 }
 
 static bool is_preferred(OSSL_LIB_CTX *library)

@@ -183,7 +183,7 @@ bool error_says(const char *text)
 	return found;
 }
 
-static uint64_t parameter(const char *name)
+uint64_t parameter(const char *name)
 {
 	uint64_t value = 0;
 	OSSL_PARAM params[] = { OSSL_PARAM_uint64(name, &value), OSSL_PARAM_END };
@@ -227,7 +227,7 @@ bool offloaded(struct tally before, uint64_t count)
 {
 	struct tally done = since(before);
 
-	if (have_device() ? done.completed == count && done.driver_completed == count &&
+	if (have_device() ? done.completed == count && done.driver_completed >= count &&
 				    !done.fallbacks && !done.driver_fallbacks :
 			    done.fallbacks == count && !done.completed && !done.unsupported)
 		return true;

@@ -77,6 +77,9 @@ bool signs_correctly(struct key key);
 /* Whether the error queue had this text. Empties the queue. */
 bool error_says(const char *text);
 
+/* One of the provider's counts. */
+uint64_t parameter(const char *name);
+
 /* By the provider's parameters for this process, and the driver's counters for the machine. */
 struct tally {
 	uint64_t completed, fallbacks, cheaper, no_card, unsupported;
@@ -86,7 +89,10 @@ struct tally {
 struct tally tally(void);
 struct tally since(struct tally before);
 
-/* Exactly this many operations ran, all on the card if there is a device, or else all on the CPU. */
+/*
+ * Exactly this many operations ran: on the card if there is a device, or else on the CPU. The
+ * driver may count more, since the card checks a private key when a process first uses it.
+ */
 bool offloaded(struct tally before, uint64_t count);
 
 #endif /* KEYWAY_SELFTESTS_PROVIDER_SUPPORT_H */
