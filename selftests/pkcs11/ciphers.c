@@ -21,7 +21,8 @@ static void check_cipher(struct __test_metadata *_metadata, struct operation enc
 		EXPECT_BYTES(plaintext,
 			     in_parts_asking(reverse_of(encryption), ciphertext, parts[i]));
 	}
-	if (plaintext.length) {
+	/* A padded block is left to libcrypto. */
+	if (plaintext.length >= AES_BLOCK) {
 		ON_CARD(in_one_part(encryption, plaintext));
 		ON_CARD(in_one_part(reverse_of(encryption), ciphertext));
 	}

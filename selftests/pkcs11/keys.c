@@ -139,14 +139,16 @@ SESSION_TEST(no_secret_of_an_imported_key_reaches_the_disk)
 	struct key rsa = rsa_key(1024), ec = ec_key(KW_KEY_P256);
 	struct bytes aes = bytes_random(32), digest = bytes_random(32);
 	struct operation signing = { SIGN, .mechanism = MECHANISM(CKM_RSA_PKCS) };
+	struct attributes stored = ATTRIBUTES(yes(CKA_TOKEN));
 	CK_OBJECT_HANDLE copy;
 
 	log_in(session);
-	ON_CARD(create(session, on_token(private_key(&rsa))));
-	create(session, on_token(secret_key(aes)));
+	/* These are not private, or the PIN would hide them whole. */
+	ON_CARD(create(session, merged(private_key(&rsa), stored)));
+	create(session, merged(secret_key(aes), stored));
 	/* Copying is another way onto the token. */
 	ASSERT_EQ(CKR_OK, try_copy(session, create(session, private_key(&ec)),
-				   on_token(NO_ATTRIBUTES), &copy));
+				   stored, &copy));
 	EXPECT_TRUE(is_stored(rsa.field[KW_RSA_N]));
 	for (int field = KW_RSA_D; field <= KW_RSA_QINV; field++)
 		EXPECT_FALSE(is_stored(rsa.field[field]));

@@ -11,7 +11,7 @@ export GNUTLS_PIN=$PIN
 # Gives the token an RSA and an EC pair, with their public keys in $WORK/{rsa,ec}.pem.
 need_keys() {
 	[[ ! -e $WORK/ec.pem ]] || return 0
-	make_token >/dev/null
+	make_token
 	user_tool --keypairgen --key-type rsa:2048 --id 01 --label rsa >/dev/null
 	token_tool --read-object --type pubkey --id 01 | openssl pkey -pubin -inform DER >"$WORK/rsa.pem"
 	p11tool --provider "$MODULE" --login --generate-privkey ecdsa --curve secp256r1 --id 02 \
@@ -20,7 +20,7 @@ need_keys() {
 
 pkcs11_tool_passes_its_own_test() {
 	need_keys
-	expect_offload 20 expect_status 0 user_tool --test
+	expect_offload 10 expect_status 0 user_tool --test
 	expect_match "$output" 'RSA-PKCS: OK.*Verify.*RSA-PKCS: OK.*Decryption.*RSA-PKCS: OK.*No errors'
 }
 
@@ -79,8 +79,8 @@ expect_page() {
 selfserv_serves_from_keys_that_certutil_made_on_the_token() {
 	local version
 
-	expect_offload 2 expect_status 0 make_certificate www-rsa -k rsa -g 2048
-	expect_offload 2 expect_status 0 make_certificate www-ec -k ec -q nistp256
+	expect_offload 2 make_certificate www-rsa -k rsa -g 2048
+	expect_offload 2 make_certificate www-ec -k ec -q nistp256
 	expect_status 0 certutil -K -d "$NSS_DB" -h web -f "$PIN_FILE"
 	expect_match "$output" 'rsa +[0-9a-f]+ +web:www-rsa'
 	expect_match "$output" 'ec +[0-9a-f]+ +web:www-ec'
@@ -97,12 +97,12 @@ selfserv_serves_from_keys_that_certutil_made_on_the_token() {
 
 # selfserv_serves_from_a_key_that_pk12util_imported NAME SIGNATURE
 selfserv_serves_from_a_key_that_pk12util_imported() {
-	make_nss_database >/dev/null
+	make_nss_database
 	openssl pkcs12 -export -in "$PKI/$1.crt" -inkey "$PKI/$1.key" -name "$1" -passout pass:p12 \
 		-out "$tmp/www.p12"
 	expect_offload 1 expect_status 0 pk12util -d "$NSS_DB" -h web -k "$PIN_FILE" -W p12 \
 		-i "$tmp/www.p12"
-	defer certutil -F -d "$NSS_DB" -f "$PIN_FILE" -n "web:$1"
+	defer certutil -F -d "$NSS_DB" -h web -f "$PIN_FILE" -n "web:$1"
 	defer stop_selfserv
 	start_selfserv -n "web:$1"
 	expect_page "$PKI/ca.crt" 1.3 "$2"

@@ -35,7 +35,7 @@ make_certificate() {
 	make_nss_database
 	certutil -S -d "$NSS_DB" -h web -f "$PIN_FILE" -z "$PIN_FILE" -n "$1" -s "CN=localhost,O=$1" \
 		-8 localhost -x -t ,, "${@:2}"
-	certutil -L -d "$NSS_DB" -f "$PIN_FILE" -n "web:$1" -a >"$WORK/$1.crt"
+	certutil -L -d "$NSS_DB" -h web -f "$PIN_FILE" -n "web:$1" -a >"$WORK/$1.crt"
 }
 
 # start_selfserv OPTION...: on port 443, with no session cache.
