@@ -85,6 +85,27 @@ CK_RV log_chain(struct keyway_field log, uint8_t *chain)
 	return log.length ? CKR_DEVICE_ERROR : CKR_OK;
 }
 
+uint64_t log_highest_id(struct keyway_field log)
+{
+	const struct record *record;
+	uint64_t highest = 0;
+
+	while ((record = log_next(&log)))
+		if (le64toh(record->id) > highest)
+			highest = le64toh(record->id);
+	return highest;
+}
+
+bool record_may_follow(const struct record *record, const struct table *live, uint64_t *highest)
+{
+	uint64_t id = le64toh(record->id);
+
+	if (id <= *highest || record_removes(record))
+		return table_get(live, id);
+	*highest = id;
+	return true;
+}
+
 CK_RV log_replay(struct keyway_field log, struct table *live)
 {
 	const struct record *record;
@@ -93,11 +114,8 @@ CK_RV log_replay(struct keyway_field log, struct table *live)
 	while ((record = log_next(&log))) {
 		uint64_t id = le64toh(record->id);
 
-		if (id > highest && !record_removes(record))
-			highest = id;
-		else if (!table_get(live, id))
+		if (!record_may_follow(record, live, &highest))
 			return CKR_DEVICE_ERROR;
-
 		if (record_removes(record))
 			table_remove(live, id);
 		else if (table_put(live, id, (void *)record))

@@ -66,6 +66,9 @@ CK_RV header_check(const struct store_header *header);
 const struct record *log_next(struct keyway_field *log);
 /* Folds each of the records into @chain. */
 CK_RV log_chain(struct keyway_field log, uint8_t *chain);
+uint64_t log_highest_id(struct keyway_field log);
+/* Whether it is for one of the @live ids, or makes an object above *highest, which then rises. */
+bool record_may_follow(const struct record *record, const struct table *live, uint64_t *highest);
 /* Fills @live with the last record of each object that a whole log has not removed. */
 CK_RV log_replay(struct keyway_field log, struct table *live);
 

@@ -48,8 +48,6 @@ static CK_RV apply(const struct record *record)
 	size_t size = record_size(record);
 	CK_RV rv;
 
-	if (!record->id || (record_removes(record) && !old))
-		return CKR_DEVICE_ERROR;
 	if (record_removes(record)) {
 		drop(old);
 		return CKR_OK;
@@ -73,7 +71,7 @@ static CK_RV apply(const struct record *record)
 	return rv;
 }
 
-static CK_RV apply_whole(struct keyway_field log)
+CK_RV mirror_replace(struct keyway_field log)
 {
 	const struct record *record;
 	struct table live = {};
@@ -90,15 +88,16 @@ static CK_RV apply_whole(struct keyway_field log)
 	return rv;
 }
 
-CK_RV mirror_apply(struct keyway_field log, bool whole)
+CK_RV mirror_extend(struct keyway_field log, uint64_t last_id)
 {
 	const struct record *record;
 	CK_RV rv = CKR_OK;
 
-	if (whole)
-		return apply_whole(log);
-	while (!rv && (record = log_next(&log)))
+	while (!rv && (record = log_next(&log))) {
+		if (!record_may_follow(record, &copies, &last_id))
+			return CKR_DEVICE_ERROR;
 		rv = apply(record);
+	}
 	return rv;
 }
 

@@ -7,8 +7,10 @@
 
 #define NOBODY ((CK_USER_TYPE)-1)
 
-/* Brings the records, and their objects' handles, up to date with what store_read() gave. */
-CK_RV mirror_apply(struct keyway_field log, bool whole);
+/* These bring the records, and their objects' handles, up to date with what store_read() gave. */
+CK_RV mirror_replace(struct keyway_field log);
+/* @last_id is the highest that had been given out before these records. */
+CK_RV mirror_extend(struct keyway_field log, uint64_t last_id);
 void mirror_clear(void);
 /* CK_INVALID_HANDLE if the object is gone, or is private and no user is logged in. */
 CK_OBJECT_HANDLE mirror_handle(uint64_t id);

@@ -38,7 +38,8 @@ static CK_RV read_from(const struct store *store, const struct store_header *hea
 		return rv;
 	memcpy(chain, before, sizeof(chain));
 	rv = log_chain(buffer_contents(log), chain);
-	*fits = !rv && !memcmp(chain, header->chain, sizeof(chain));
+	*fits = !rv && !memcmp(chain, header->chain, sizeof(chain)) &&
+		log_highest_id(buffer_contents(log)) <= le64toh(header->last_id);
 	return rv == CKR_DEVICE_ERROR ? CKR_OK : rv;
 }
 
@@ -50,7 +51,8 @@ static CK_RV read_whole(const struct store *store, const struct store_header *he
 	CK_RV rv = read_from(store, header, le64toh(header->start), zero, log, &fits);
 
 	if (!rv && !fits)
-		return report(CKR_DEVICE_ERROR, "%s is damaged: its records fail their checksum",
+		return report(CKR_DEVICE_ERROR,
+			      "%s is damaged: its records do not match its header",
 			      store->file.path);
 	return rv;
 }
@@ -124,6 +126,8 @@ CK_RV store_append(struct store *store, struct keyway_field records, uint64_t la
 	if (end - le64toh(header.start) > STORE_MAX_LOG && !record_removes(records.data))
 		return report(CKR_DEVICE_MEMORY, "%s is full: a token holds %u MiB",
 			      store->file.path, STORE_MAX_LOG >> 20);
+	if (last_id > INT64_MAX)
+		return report(CKR_DEVICE_MEMORY, "%s has run out of ids", store->file.path);
 	header.end = htole64(end);
 	header.last_id = htole64(last_id);
 	return log_chain(records, header.chain) ?: commit(store, &header, records);

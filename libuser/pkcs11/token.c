@@ -49,8 +49,9 @@ static void forget_token(void)
 	state_unlock();
 }
 
-static CK_RV catch_up(void)
+static CK_RV read_news(bool *start_over)
 {
+	uint64_t given_out = le64toh(store.header.last_id);
 	uint8_t serial[sizeof(store.header.serial)];
 	struct buffer log = {};
 	bool whole = false;
@@ -62,12 +63,27 @@ static CK_RV catch_up(void)
 		forget_token();
 	if (!rv && (whole || log.length)) {
 		state_lock();
-		rv = token_explain(mirror_apply(buffer_contents(&log), whole));
+		if (whole)
+			rv = token_explain(mirror_replace(buffer_contents(&log)));
+		else
+			rv = mirror_extend(buffer_contents(&log), given_out);
 		state_unlock();
 		store.known = !rv;
+		*start_over = rv && !whole;
 	}
-	last_id = le64toh(store.header.last_id);
 	buffer_free(&log);
+	return rv;
+}
+
+static CK_RV catch_up(void)
+{
+	bool start_over = false;
+	CK_RV rv = read_news(&start_over);
+
+	/* A restored backup can bring back old ids at the end of the log, which is no damage. */
+	if (start_over)
+		rv = read_news(&start_over);
+	last_id = le64toh(store.header.last_id);
 	return rv;
 }
 
