@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "interrupt.h"
+
+enum fault {
+	NO_FAULT,
+	KILL,
+	KILL_IN_A_WRITE,
+	FULL_ONCE,
+	FULL_FROM_NOW_ON,
+	FAULTS
+};
+enum outcome {
+	UNDISTURBED,
+	SUCCEEDED,
+	REFUSED,
+	WRONG_ANSWER,
+	KILLED = 128 + SIGKILL
+};
+
+static enum fault fault;
+static int steps_left;
+static bool struck, unflushed;
+
+/* Whether the fault comes at this system call. A full disk passes over those that need no room. */
+static bool strikes(bool needs_room)
+{
+	if (!fault || (fault >= FULL_ONCE && !needs_room) || steps_left--)
+		return false;
+	if (fault == KILL)
+		raise(SIGKILL);
+	struck = true;
+	errno = ENOSPC;
+	return true;
+}
+
+static void expect_flushed(void)
+{
+	MUST(fault && !struck && unflushed);
+}
+
+/* The module's calls come to these, and not to the C library's. */
+
+ssize_t pwrite(int fd, const void *data, size_t length, off_t offset)
+{
+	expect_flushed();
+	unflushed = true;
+	if (!strikes(true) && !(struck && fault == FULL_FROM_NOW_ON && offset))
+		return syscall(SYS_pwrite64, fd, data, length, offset);
+	/* The header is one sector, which is written whole or not at all. */
+	if (offset)
+		syscall(SYS_pwrite64, fd, data, length / 2, offset);
+	if (fault == KILL_IN_A_WRITE)
+		raise(SIGKILL);
+	errno = ENOSPC;
+	return -1;
+}
+
+static bool fails(bool needs_room)
+{
+	return fault != KILL_IN_A_WRITE && strikes(needs_room);
+}
+
+/* A kill loses nothing that has been written, so there is no need to wait for the disk. */
+int fdatasync(int fd)
+{
+	unflushed = false;
+	return fails(true) ? -1 : 0;
+}
+
+int fsync(int fd)
+{
+	return fails(false) ? -1 : 0;
+}
+
+int ftruncate(int fd, off_t length)
+{
+	expect_flushed();
+	return fails(false) ? -1 : syscall(SYS_ftruncate, fd, length);
+}
+
+int link(const char *from, const char *to)
+{
+	expect_flushed();
+	return fails(true) ? -1 : linkat(AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
+int unlink(const char *path)
+{
+	return fails(false) ? -1 : unlinkat(AT_FDCWD, path, 0);
+}
+
+static void describe_objects(FILE *out)
+{
+	CK_OBJECT_HANDLE objects[16];
+	CK_ULONG found;
+
+	MUST(p11->C_FindObjectsInit(session, NULL, 0));
+	MUST(p11->C_FindObjects(session, LIST(objects), &found));
+	MUST(p11->C_FindObjectsFinal(session));
+	for (size_t i = 0; i < found; i++) {
+		struct image text = read_attribute(objects[i], CKA_LABEL);
+
+		fprintf(out, ", %.*s", (int)text.size, text.data);
+		if (*read_attribute(objects[i], CKA_CLASS).data != CKO_DATA)
+			continue;
+		text = read_attribute(objects[i], CKA_VALUE);
+		fprintf(out, "=%.*s", (int)text.size, text.data);
+	}
+}
+
+/* All that a new process finds on the token. It also makes sure that the token can be changed. */
+static char *describe(void)
+{
+	const char *pin = USER_PIN;
+	CK_TOKEN_INFO info;
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	reopen();
+	MUST(p11->C_GetTokenInfo(0, &info));
+	fprintf(out, "%.32s %#lx", info.label, info.flags);
+	if (info.flags & CKF_USER_PIN_INITIALIZED) {
+		if (p11->C_Login(session, CKU_USER, PIN(pin))) {
+			pin = OTHER_PIN;
+			MUST(p11->C_Login(session, CKU_USER, PIN(pin)));
+		}
+		fprintf(out, ", %s", pin);
+	}
+	if (info.flags & CKF_TOKEN_INITIALIZED) {
+		describe_objects(out);
+		MUST(add_data("later", false, 100));
+		MUST(reopen());
+		MUST(p11->C_DestroyObject(session, find_object("later")));
+	} else {
+		MUST(p11->C_InitToken(0, PIN(SO_PIN), (CK_UTF8CHAR *)"later"));
+	}
+	fclose(out);
+	return text;
+}
+
+/* In a child, so that this process keeps the session that each change starts from. */
+static char *describe_afresh(void)
+{
+	char *text = NULL;
+	size_t size = 0;
+	FILE *file = tmpfile();
+	pid_t child = fork();
+
+	if (!child) {
+		fputs(describe(), file);
+		_exit(fflush(file));
+	}
+	MUST(wait_for(child));
+	rewind(file);
+	MUST(getdelim(&text, &size, '\0', file) < 0);
+	fclose(file);
+	return text;
+}
+
+static enum outcome attempt(CK_RV (*change)(void), enum fault kind, int step)
+{
+	pid_t child = fork();
+	CK_RV rv;
+
+	if (child)
+		return wait_for(child);
+	listen_to_module();
+	unflushed = false;
+	fault = kind;
+	steps_left = step;
+	rv = change();
+	expect_flushed();
+	if (!rv)
+		_exit(struck ? SUCCEEDED : UNDISTURBED);
+	_exit(struck && rv == CKR_DEVICE_MEMORY && strstr(said(), "No space") ? REFUSED :
+										WRONG_ANSWER);
+}
+
+static bool is_right(enum outcome outcome, const char *now, const char *before, const char *after)
+{
+	if (!strcmp(now, before))
+		return outcome == KILLED || outcome == REFUSED;
+	return !strcmp(now, after) && (outcome == KILLED || outcome <= SUCCEEDED);
+}
+
+bool survives_interruption(CK_RV (*change)(void))
+{
+	struct image start = image_read(token_path);
+	char *before = describe_afresh(), *after;
+	bool good;
+
+	image_write(start);
+	MUST(attempt(change, NO_FAULT, 0));
+	after = describe_afresh();
+	good = strcmp(before, after);
+
+	for (enum fault kind = KILL; kind < FAULTS && good; kind++) {
+		enum outcome outcome;
+		int step;
+
+		for (step = 0; good; step++) {
+			char *now;
+
+			image_write(start);
+			outcome = attempt(change, kind, step);
+			if (outcome == UNDISTURBED)
+				break;
+			now = describe_afresh();
+			good = is_right(outcome, now, before, after);
+			if (!good)
+				printf("# fault %d at step %d: outcome %d, and the token is: %.300s\n",
+				       kind, step, outcome, now);
+			free(now);
+		}
+		/* Or the module no longer calls the functions above. */
+		good &= step > 0;
+	}
+	free(start.data);
+	free(before);
+	free(after);
+	return good;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Makes a change to a token again and again, and cuts it short at each system call in turn. */
+#ifndef KEYWAY_SELFTESTS_TOKEN_INTERRUPT_H
+#define KEYWAY_SELFTESTS_TOKEN_INTERRUPT_H
+
+#include "support.h"
+
+#define OTHER_PIN "another PIN"
+
+/*
+ * Starts from the token and session as they are. After a kill the token must be as it was before
+ * or as @change leaves it; after a full disk, as the call's answer says. Either way it must then
+ * take another change. Each write must also reach the disk before the next, for a power cut.
+ */
+bool survives_interruption(CK_RV (*change)(void));
+
+#endif /* KEYWAY_SELFTESTS_TOKEN_INTERRUPT_H */
