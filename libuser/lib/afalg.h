@@ -13,6 +13,12 @@
  */
 int kw_afalg_bind(const char *type, const char *name, const char *driver);
 
+/* A mark names a socket in one word, which is not 0, and tells it from whatever reuses its number. */
+uint64_t kw_mark_socket(int fd);
+/* Returns the descriptor, or -EBADF if the mark is 0 or the program has closed it. */
+int kw_marked_socket(uint64_t mark);
+void kw_close_marked_socket(uint64_t mark);
+
 int kw_afalg_bulk_open(struct kw_bulk *bulk);
 void kw_afalg_bulk_close(struct kw_bulk *bulk);
 ssize_t kw_afalg_bulk_run(const struct keyway_request *request, size_t result_length);

@@ -40,20 +40,21 @@ int kw_afalg_bulk_open(struct kw_bulk *bulk)
 {
 	const char *driver = drivers[bulk->mode];
 	/* libkcapi would print a failure to bind, and could not explain it. */
-	int probe = kw_afalg_bind(bulk->tag_length ? "aead" : "skcipher", driver, driver);
+	int witness = kw_afalg_bind(bulk->tag_length ? "aead" : "skcipher", driver, driver);
 	int err;
 
-	if (probe < 0)
-		return probe;
-	close(probe);
-
+	if (witness < 0)
+		return witness;
+	bulk->witness = kw_mark_socket(witness);
 	err = bulk->tag_length ? kcapi_aead_init(&bulk->transform, driver, 0) :
 				 kcapi_cipher_init(&bulk->transform, driver, 0);
-	if (err)
+	if (err) {
+		close(witness);
 		return err;
+	}
 	err = load_key(bulk);
 	if (err)
-		destroy(bulk, bulk->transform);
+		kw_afalg_bulk_close(bulk);
 	return err;
 }
 
@@ -67,8 +68,16 @@ static void free_channel(const struct kw_bulk *bulk, struct kw_channel *channel)
 
 void kw_afalg_bulk_close(struct kw_bulk *bulk)
 {
+	int witness = kw_marked_socket(bulk->witness);
+
+	/* libkcapi cannot free a handle without closing numbers that are now somebody else's. */
+	if (witness < 0) {
+		free(bulk->spare);
+		return;
+	}
 	free_channel(bulk, bulk->spare);
 	destroy(bulk, bulk->transform);
+	close(witness);
 }
 
 /*
@@ -116,8 +125,11 @@ static int new_channel(struct kw_bulk *bulk, struct kw_channel **result)
 
 int kw_channel_take(struct kw_bulk *bulk, struct kw_channel **result)
 {
-	struct kw_channel *spare = atomic_exchange(&bulk->spare, NULL);
+	struct kw_channel *spare;
 
+	if (kw_marked_socket(bulk->witness) < 0)
+		return -EBADF;
+	spare = atomic_exchange(&bulk->spare, NULL);
 	if (spare && spare->generation == kw_generation(bulk->secret.keyway)) {
 		*result = spare;
 		return 0;

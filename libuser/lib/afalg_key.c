@@ -97,35 +97,38 @@ static ssize_t run(int bound, uint32_t op, struct iovec in[2], void *out, size_t
 	return result;
 }
 
-static int bind_and_load(struct keyway_key *key, enum kw_socket_use use, const void *encoded,
-			 size_t length)
+/* Puts a new socket in the place of the one that has the stale mark. */
+static int bind_and_load(struct keyway_key *key, enum kw_socket_use use, uint64_t stale,
+			 const void *encoded, size_t length)
 {
-	int fd = bind_for(key, use), other = -1, err = 0;
+	int fd = bind_for(key, use), err = 0;
 
 	if (fd < 0)
 		return fd;
 	if (setsockopt(fd, SOL_ALG, ALG_SET_KEY, encoded, length) < 0)
 		err = -errno;
-	else if (atomic_compare_exchange_strong(&key->sockets[use], &other, fd))
+	else if (atomic_compare_exchange_strong(&key->sockets[use], &stale, kw_mark_socket(fd)))
 		return fd;
 	close(fd);
-	return err ? err : other;
+	return err ? err : kw_marked_socket(stale);
 }
 
 /* Returns the key's socket for any use but ECDSA, binding it if need be, or an error. */
 static int key_socket(struct keyway_key *key, enum kw_socket_use use)
 {
 	uint8_t encoded[KW_ALG_MAX_KEY];
-	int fd = key->sockets[use];
+	uint64_t mark = key->sockets[use];
+	int fd = kw_marked_socket(mark);
 	size_t length;
 
-	if (fd >= 0)
+	/* A private value that the kernel drew was lost with its socket. */
+	if (fd >= 0 || (mark && use == KW_SOCKET_AGREEMENT && !kw_private_field(&key->shape)->length))
 		return fd;
 	if (use == KW_SOCKET_AGREEMENT)
 		length = kw_encode_agreement(&key->shape, encoded);
 	else
 		length = kw_encode_rsa(&key->shape, encoded);
-	fd = bind_and_load(key, use, encoded, length);
+	fd = bind_and_load(key, use, mark, encoded, length);
 	explicit_bzero(encoded, sizeof(encoded));
 	return fd;
 }
@@ -134,7 +137,8 @@ static int ecdsa_socket(struct keyway_key *key)
 {
 	struct keyway_field point = key->shape.fields[KEYWAY_EC_POINT];
 	uint8_t encoded[1 + 2 * KW_MAX_CURVE_SIZE] = { UNCOMPRESSED_POINT };
-	int fd = key->sockets[KW_SOCKET_ECDSA];
+	uint64_t mark = key->sockets[KW_SOCKET_ECDSA];
+	int fd = kw_marked_socket(mark);
 	ssize_t length = (ssize_t)point.length;
 	struct iovec nothing[2] = {};
 
@@ -147,7 +151,9 @@ static int ecdsa_socket(struct keyway_key *key)
 			     encoded + 1, sizeof(encoded) - 1);
 	else
 		length = -EINVAL;
-	return length < 0 ? (int)length : bind_and_load(key, KW_SOCKET_ECDSA, encoded, length + 1);
+	if (length < 0)
+		return (int)length;
+	return bind_and_load(key, KW_SOCKET_ECDSA, mark, encoded, length + 1);
 }
 
 int kw_afalg_key_open(struct keyway_key *key, enum kw_intent intent)
@@ -175,8 +181,7 @@ int kw_afalg_key_open(struct keyway_key *key, enum kw_intent intent)
 void kw_afalg_key_close(struct keyway_key *key)
 {
 	for (size_t use = 0; use < KW_SOCKET_COUNT; use++)
-		if (key->sockets[use] >= 0)
-			close(key->sockets[use]);
+		kw_close_marked_socket(key->sockets[use]);
 }
 
 static int socket_for(const struct keyway_request *request)

@@ -92,14 +92,13 @@ int kw_dev_key_import(struct keyway_key **key)
 int kw_dev_key_generate(struct keyway_key **key)
 {
 	struct kw_shape shape = (*key)->shape;
-	int field = shape.type == KEYWAY_KEY_DH ? KEYWAY_DH_PRIVATE : KEYWAY_EC_PRIVATE;
 	uint8_t pair[2 * KW_MAX_NUMBER_SIZE];
 	int err = ask_card(*key, KEYWAY_GENERATE, pair, sizeof(pair));
 
 	if (err)
 		return err;
 	shape.has_private = true;
-	shape.fields[field] = (struct keyway_field){ pair, shape.size };
+	*kw_private_field(&shape) = (struct keyway_field){ pair, shape.size };
 	err = complete_key(key, &shape, pair + shape.size);
 	explicit_bzero(pair, shape.size);
 	return err;

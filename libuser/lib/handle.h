@@ -29,8 +29,10 @@ struct kw_bulk {
 	int mode;	   /* an enum keyway_cipher_mode or keyway_aead_mode */
 	size_t tag_length; /* 0 for a cipher */
 	uint8_t key[KW_MAX_AES_KEY];
-	struct kcapi_handle *transform;	  /* AF_ALG's */
-	struct kw_channel *_Atomic spare; /* likewise */
+	/* AF_ALG's */
+	struct kcapi_handle *transform;
+	struct kw_channel *_Atomic spare;
+	uint64_t witness; /* a socket that is closed if the program closes libkcapi's */
 };
 
 struct keyway_cipher {
@@ -64,7 +66,7 @@ struct kw_shape {
 struct keyway_key {
 	struct kw_secret secret;
 	struct kw_shape shape;		     /* points into storage */
-	atomic_int sockets[KW_SOCKET_COUNT]; /* -1 until first needed */
+	_Atomic uint64_t sockets[KW_SOCKET_COUNT]; /* marks; 0 until first needed */
 	size_t storage_size;
 	uint8_t storage[];
 };
@@ -84,6 +86,12 @@ static inline bool kw_is_nist_curve(enum keyway_key_type type)
 static inline size_t kw_public_size(const struct kw_shape *shape)
 {
 	return kw_is_nist_curve(shape->type) ? 2 * shape->size : shape->size;
+}
+
+/* Of a key for agreement. */
+static inline struct keyway_field *kw_private_field(struct kw_shape *shape)
+{
+	return &shape->fields[shape->type == KEYWAY_KEY_DH ? KEYWAY_DH_PRIVATE : KEYWAY_EC_PRIVATE];
 }
 
 /* Whether a request leaves the next one's IV behind. */

@@ -39,7 +39,7 @@ struct keyway_key *kw_key_new(struct keyway *keyway, const struct kw_shape *shap
 	};
 	key->shape = *shape;
 	for (size_t use = 0; use < KW_SOCKET_COUNT; use++)
-		atomic_init(&key->sockets[use], -1);
+		atomic_init(&key->sockets[use], 0);
 
 	memcpy(key->storage, &header, sizeof(header));
 	key->storage_size = sizeof(header);
