@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <sys/socket.h>
 
-#include "expect.h"
+#include "selftests/libkeyway/expect.h"
 #include "uapi/keyway_alg.h"
 
 static ssize_t or_errno(ssize_t result)
@@ -65,7 +65,7 @@ FIXTURE_SETUP(signer)
 
 	self->key_length = i2d_PrivateKey(pkey, &self->key);
 	self->digest = pattern_value(32, 1);
-	self->signature = oracle_sign(pkey, "sha256", &self->digest);
+	self->signature = oracle_sign(pkey, &pkcs1_sha256, &self->digest);
 	self->bound = bind_to("akcipher", "pkcs1pad(rsa,sha256)");
 	ASSERT_EQ(256, set_key(self->bound, self->key, self->key_length));
 	self->fd = accept(self->bound, NULL, NULL);

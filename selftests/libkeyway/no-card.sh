@@ -5,8 +5,13 @@
 source "$(dirname "$0")/../lib/test.sh"
 
 examples_say() {
-	expect_failure "^seal: $1\$" build/selftests/afalg/example-seal hello
-	expect_failure "^agree: $1\$" build/selftests/afalg/example-agree
+	local transport
+
+	for transport in '' dev afalg; do
+		export KEYWAY_TRANSPORT=$transport
+		expect_failure "^seal: $1\$" build/selftests/libkeyway/example-seal hello
+		expect_failure "^agree: $1\$" build/selftests/libkeyway/example-agree
+	done
 }
 
 a_missing_module_is_named() {
@@ -15,6 +20,8 @@ a_missing_module_is_named() {
 
 a_missing_card_is_named() {
 	modprobe keyway
+	defer rmmod keyway
+	defer rmmod algif_keyway
 	examples_say 'no Keyway card is in service'
 }
 

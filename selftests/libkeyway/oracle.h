@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The right answers, from libcrypto. A failure of libcrypto itself aborts the test. */
-#ifndef KEYWAY_SELFTESTS_AFALG_ORACLE_H
-#define KEYWAY_SELFTESTS_AFALG_ORACLE_H
+#ifndef KEYWAY_SELFTESTS_LIBKEYWAY_ORACLE_H
+#define KEYWAY_SELFTESTS_LIBKEYWAY_ORACLE_H
 
 #include <openssl/evp.h>
 #include <openssl/rsa.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "libuser/lib/keyway.h"
@@ -16,6 +17,11 @@ struct value {
 	size_t length;
 };
 
+#define BYTES(value) (value).data, (value).length
+#define ROOM(value)  (value).data, sizeof((value).data)
+
+extern const struct keyway_padding pkcs1, pkcs1_sha256;
+
 /* Bytes that depend on seed alone. The caller frees them. */
 uint8_t *pattern(size_t length, unsigned int seed);
 struct value pattern_value(size_t length, unsigned int seed);
@@ -26,19 +32,23 @@ void oracle_encrypt(const char *cipher, const uint8_t *key, const uint8_t *iv, s
 
 /* One of the keys that the build made. */
 EVP_PKEY *oracle_rsa_key(unsigned int bits);
-/* name is "P-256", "P-384", "X25519" or a group such as "ffdhe2048". */
+/* name is "P-256", "P-384", "P-521", "X25519" or a group such as "ffdhe2048". */
 EVP_PKEY *oracle_generate(const char *name);
 
 struct value oracle_number(const EVP_PKEY *pkey, const char *name);
+struct value oracle_rsa_field(const EVP_PKEY *pkey, enum keyway_rsa_field field);
 struct value oracle_private(const EVP_PKEY *pkey);
 struct value oracle_public(EVP_PKEY *pkey);
 struct value oracle_agree(EVP_PKEY *pkey, const struct value *peer);
-struct value oracle_rsa_encrypt(EVP_PKEY *pkey, int padding, const struct value *in);
-struct value oracle_rsa_decrypt(EVP_PKEY *pkey, int padding, const struct value *in);
-/* PKCS#1 v1.5, or ECDSA as r then s. hash may be NULL. */
-struct value oracle_sign(EVP_PKEY *pkey, const char *hash, const struct value *digest);
 
-/* Hands libkeyway the first count fields of an RSA key. */
-int import_rsa(struct keyway *keyway, const EVP_PKEY *pkey, size_t count, struct keyway_key **key);
+/* Paddings and signatures are as libkeyway has them. */
+struct value oracle_rsa_encrypt(EVP_PKEY *pkey, const struct keyway_padding *padding,
+				const struct value *in);
+struct value oracle_rsa_decrypt(EVP_PKEY *pkey, const struct keyway_padding *padding,
+				const struct value *in);
+struct value oracle_sign(EVP_PKEY *pkey, const struct keyway_padding *padding,
+			 const struct value *digest);
+bool oracle_verifies(EVP_PKEY *pkey, const struct keyway_padding *padding,
+		     const struct value *digest, const struct value *signature);
 
-#endif /* KEYWAY_SELFTESTS_AFALG_ORACLE_H */
+#endif /* KEYWAY_SELFTESTS_LIBKEYWAY_ORACLE_H */

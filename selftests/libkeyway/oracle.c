@@ -3,10 +3,13 @@
 #include <openssl/ec.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
-#include <stdbool.h>
 #include <string.h>
 
 #include "oracle.h"
+
+const struct keyway_padding pkcs1 = { .scheme = KEYWAY_PADDING_PKCS1 };
+const struct keyway_padding pkcs1_sha256 = { .scheme = KEYWAY_PADDING_PKCS1,
+					     .hash = KEYWAY_HASH_SHA256 };
 
 static void need(bool succeeded)
 {
@@ -62,7 +65,7 @@ EVP_PKEY *oracle_rsa_key(unsigned int bits)
 	char path[64];
 	BIO *file;
 
-	(void)snprintf(path, sizeof(path), "build/selftests/afalg/rsa%u.pem", bits);
+	(void)snprintf(path, sizeof(path), "build/selftests/libkeyway/rsa%u.pem", bits);
 	file = BIO_new_file(path, "r");
 	need(file);
 	pkey = PEM_read_bio_PrivateKey(file, NULL, NULL, NULL);
@@ -94,6 +97,22 @@ struct value oracle_number(const EVP_PKEY *pkey, const char *name)
 	value.length = BN_bn2bin(number, value.data);
 	BN_free(number);
 	return value;
+}
+
+struct value oracle_rsa_field(const EVP_PKEY *pkey, enum keyway_rsa_field field)
+{
+	static const char *const names[RSA_FIELDS] = {
+		"n",
+		"e",
+		"d",
+		"rsa-factor1",
+		"rsa-factor2",
+		"rsa-exponent1",
+		"rsa-exponent2",
+		"rsa-coefficient1",
+	};
+
+	return oracle_number(pkey, names[field]);
 }
 
 struct value oracle_private(const EVP_PKEY *pkey)
@@ -139,25 +158,55 @@ struct value oracle_agree(EVP_PKEY *pkey, const struct value *peer)
 	return secret;
 }
 
-static struct value rsa_crypt(EVP_PKEY *pkey, bool encrypt, int padding, const struct value *in)
+static const EVP_MD *digest_for(enum keyway_hash hash)
+{
+	static const char *const names[] = { NULL, "sha1", "sha224", "sha256", "sha384", "sha512" };
+
+	return EVP_get_digestbyname(names[hash]);
+}
+
+static void set_padding(EVP_PKEY_CTX *context, const struct keyway_padding *padding)
+{
+	static const int modes[] = { RSA_NO_PADDING, RSA_PKCS1_PADDING, RSA_PKCS1_PSS_PADDING,
+				     RSA_PKCS1_OAEP_PADDING };
+	struct keyway_field label = padding->label;
+
+	need(EVP_PKEY_CTX_set_rsa_padding(context, modes[padding->scheme]) > 0);
+	if (padding->scheme == KEYWAY_PADDING_OAEP)
+		need(EVP_PKEY_CTX_set_rsa_oaep_md(context, digest_for(padding->hash)) > 0);
+	else if (padding->hash)
+		need(EVP_PKEY_CTX_set_signature_md(context, digest_for(padding->hash)) > 0);
+	if (padding->mgf1_hash)
+		need(EVP_PKEY_CTX_set_rsa_mgf1_md(context, digest_for(padding->mgf1_hash)) > 0);
+	if (padding->scheme == KEYWAY_PADDING_PSS)
+		need(EVP_PKEY_CTX_set_rsa_pss_saltlen(context, (int)padding->salt_length) > 0);
+	if (label.length)
+		need(EVP_PKEY_CTX_set0_rsa_oaep_label(context, OPENSSL_memdup(label.data, label.length),
+						      (int)label.length) > 0);
+}
+
+static struct value rsa_crypt(EVP_PKEY *pkey, bool encrypt, const struct keyway_padding *padding,
+			      const struct value *in)
 {
 	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(pkey, NULL);
 	struct value out = { .length = sizeof(out.data) };
 
 	need((encrypt ? EVP_PKEY_encrypt_init : EVP_PKEY_decrypt_init)(context) > 0);
-	need(EVP_PKEY_CTX_set_rsa_padding(context, padding) > 0);
+	set_padding(context, padding ? padding : &(struct keyway_padding){});
 	need((encrypt ? EVP_PKEY_encrypt : EVP_PKEY_decrypt)(context, out.data, &out.length,
 							     in->data, in->length) > 0);
 	EVP_PKEY_CTX_free(context);
 	return out;
 }
 
-struct value oracle_rsa_encrypt(EVP_PKEY *pkey, int padding, const struct value *in)
+struct value oracle_rsa_encrypt(EVP_PKEY *pkey, const struct keyway_padding *padding,
+				const struct value *in)
 {
 	return rsa_crypt(pkey, true, padding, in);
 }
 
-struct value oracle_rsa_decrypt(EVP_PKEY *pkey, int padding, const struct value *in)
+struct value oracle_rsa_decrypt(EVP_PKEY *pkey, const struct keyway_padding *padding,
+				const struct value *in)
 {
 	return rsa_crypt(pkey, false, padding, in);
 }
@@ -174,38 +223,46 @@ static void unpack_ecdsa(struct value *signature, int size)
 	ECDSA_SIG_free(pair);
 }
 
-struct value oracle_sign(EVP_PKEY *pkey, const char *hash, const struct value *digest)
+static void pack_ecdsa(struct value *signature)
+{
+	int size = (int)signature->length / 2;
+	ECDSA_SIG *pair = ECDSA_SIG_new();
+	uint8_t *der = signature->data;
+
+	need(ECDSA_SIG_set0(pair, BN_bin2bn(der, size, NULL), BN_bin2bn(der + size, size, NULL)));
+	signature->length = i2d_ECDSA_SIG(pair, &der);
+	ECDSA_SIG_free(pair);
+}
+
+struct value oracle_sign(EVP_PKEY *pkey, const struct keyway_padding *padding,
+			 const struct value *digest)
 {
 	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(pkey, NULL);
 	struct value out = { .length = sizeof(out.data) };
 
 	need(EVP_PKEY_sign_init(context) > 0);
-	need(!hash || EVP_PKEY_CTX_set_signature_md(context, EVP_get_digestbyname(hash)) > 0);
+	if (padding)
+		set_padding(context, padding);
 	need(EVP_PKEY_sign(context, out.data, &out.length, digest->data, digest->length) > 0);
 	EVP_PKEY_CTX_free(context);
-	if (EVP_PKEY_is_a(pkey, "EC"))
-		unpack_ecdsa(&out, EVP_PKEY_get_bits(pkey) / 8);
+	if (!padding)
+		unpack_ecdsa(&out, (EVP_PKEY_get_bits(pkey) + 7) / 8);
 	return out;
 }
 
-int import_rsa(struct keyway *keyway, const EVP_PKEY *pkey, size_t count, struct keyway_key **key)
+bool oracle_verifies(EVP_PKEY *pkey, const struct keyway_padding *padding,
+		     const struct value *digest, const struct value *signature)
 {
-	static const char *const names[RSA_FIELDS] = {
-		"n",
-		"e",
-		"d",
-		"rsa-factor1",
-		"rsa-factor2",
-		"rsa-exponent1",
-		"rsa-exponent2",
-		"rsa-coefficient1",
-	};
-	struct keyway_field fields[RSA_FIELDS];
-	struct value values[RSA_FIELDS];
+	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(pkey, NULL);
+	struct value packed = *signature;
+	bool good;
 
-	for (size_t i = 0; i < RSA_FIELDS; i++) {
-		values[i] = oracle_number(pkey, names[i]);
-		fields[i] = (struct keyway_field){ values[i].data, values[i].length };
-	}
-	return keyway_key_import(keyway, KEYWAY_KEY_RSA, fields, count, key);
+	need(EVP_PKEY_verify_init(context) > 0);
+	if (padding)
+		set_padding(context, padding);
+	else
+		pack_ecdsa(&packed);
+	good = EVP_PKEY_verify(context, BYTES(packed), digest->data, digest->length) == 1;
+	EVP_PKEY_CTX_free(context);
+	return good;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Every CAVP case that libkeyway can express. */
+/* Every CAVP case. Only P-521 and PSS are beyond AF_ALG. */
 #include "cavp.h"
 #include "expect.h"
 
@@ -87,13 +87,34 @@ static enum cavp_verdict run_rsa(const struct cavp_case *vector)
 	return verdict(vector->must_fail ? result == -EINVAL : !err && gave(result, c->signature));
 }
 
+static enum cavp_verdict run_pss(const struct cavp_case *vector)
+{
+	const struct cavp_rsa *c = &vector->rsa;
+	const struct keyway_field fields[] = { { BYTES(c->n) }, { BYTES(c->e) } };
+	const struct keyway_padding padding = {
+		.scheme = KEYWAY_PADDING_PSS,
+		.hash = hash_of(&c->digest),
+		.salt_length = c->salt_length,
+	};
+	struct keyway_key *key;
+	int err;
+
+	if (keyway_key_transient(context(), KEYWAY_KEY_RSA, fields, ARRAY_SIZE(fields), &key))
+		return CAVP_FAILED;
+	err = keyway_verify(key, &padding, BYTES(c->digest.value), BYTES(c->signature));
+	keyway_key_close(key);
+	return verdict(err == (vector->must_fail ? -EKEYREJECTED : 0));
+}
+
 static int import_curve_key(unsigned int bits, struct cavp_bytes private_value,
 			    struct cavp_bytes point, struct keyway_key **key)
 {
 	const struct keyway_field fields[] = { { BYTES(private_value) }, { BYTES(point) } };
+	enum keyway_key_type type = KEYWAY_KEY_P256;
 
-	return keyway_key_import(context(), bits == 256 ? KEYWAY_KEY_P256 : KEYWAY_KEY_P384, fields,
-				 ARRAY_SIZE(fields), key);
+	if (bits != 256)
+		type = bits == 384 ? KEYWAY_KEY_P384 : KEYWAY_KEY_P521;
+	return keyway_key_import(context(), type, fields, ARRAY_SIZE(fields), key);
 }
 
 static enum cavp_verdict run_ecdsa(const struct cavp_case *vector)
@@ -102,7 +123,7 @@ static enum cavp_verdict run_ecdsa(const struct cavp_case *vector)
 	struct keyway_key *key;
 	int err;
 
-	if (c->curve_bits == 521)
+	if (c->curve_bits == 521 && !over_dev())
 		return CAVP_DID_NOT_APPLY;
 	if (import_curve_key(c->curve_bits, (struct cavp_bytes){}, c->point, &key))
 		return CAVP_FAILED;
@@ -117,7 +138,7 @@ static enum cavp_verdict run_ecdh(const struct cavp_case *vector)
 	struct keyway_key *key;
 	bool passed;
 
-	if (c->curve_bits == 521)
+	if (c->curve_bits == 521 && !over_dev())
 		return CAVP_DID_NOT_APPLY;
 	if (import_curve_key(c->curve_bits, c->private_value, (struct cavp_bytes){}, &key))
 		return CAVP_FAILED;
@@ -145,6 +166,7 @@ FIXTURE_VARIANT_ADD(cavp, xts) { CAVP_AES_XTS, run_cipher };
 FIXTURE_VARIANT_ADD(cavp, gcm) { CAVP_AES_GCM, run_gcm };
 FIXTURE_VARIANT_ADD(cavp, rsa_raw) { CAVP_RSA_RAW, run_rsa };
 FIXTURE_VARIANT_ADD(cavp, rsa_pkcs1) { CAVP_RSA_PKCS1_SIGN, run_rsa };
+FIXTURE_VARIANT_ADD(cavp, rsa_pss) { CAVP_RSA_PSS_VERIFY, run_pss };
 FIXTURE_VARIANT_ADD(cavp, ecdsa) { CAVP_ECDSA_VERIFY, run_ecdsa };
 FIXTURE_VARIANT_ADD(cavp, ecdh) { CAVP_ECDH, run_ecdh };
 /* clang-format on */
@@ -155,6 +177,8 @@ FIXTURE_SETUP(cavp)
 		SKIP(return, CAVP_SKIP_REASON);
 	if (variant->set <= CAVP_AES_GCM && !ciphers_are_reachable())
 		SKIP(return, NO_CIPHERS);
+	if (variant->set == CAVP_RSA_PSS_VERIFY && !over_dev())
+		SKIP(return, "AF_ALG has no PSS");
 }
 
 FIXTURE_TEARDOWN(cavp)

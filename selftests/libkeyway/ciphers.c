@@ -72,7 +72,8 @@ static void round_trip(struct __test_metadata *_metadata, FIXTURE_DATA(mode) * s
 TEST_F(mode, sizes_around_each_boundary_match_one_shot)
 {
 	static const size_t boundaries[] = { 48, 4 * KIB, 64 * KIB, 128 * KIB, MIB };
-	size_t count = ARRAY_SIZE(boundaries) - (variant->mode == KEYWAY_AES_XTS), trips = 0;
+	bool stops_short = variant->mode == KEYWAY_AES_XTS && !over_dev();
+	size_t count = ARRAY_SIZE(boundaries) - stops_short, trips = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		size_t reach = boundaries[i] > 64 * KIB ? variant->step : 16;
@@ -117,17 +118,52 @@ TEST_F(mode, bad_input_leaves_the_handle_usable)
 	EXPECT_ON_CARD(self->before, 2);
 }
 
-/* The limit is 204 KiB with the kernel's default buffers. */
+/* /dev/keyway takes 2 MiB at a time. */
+TEST_F(mode, a_message_beyond_one_request_is_split_or_refused)
+{
+	size_t length = 2 * MIB + variant->step;
+	uint8_t *text = calloc(1, length), *expected = malloc(length);
+	struct value iv = self->iv, end = self->iv;
+
+	if (variant->mode == KEYWAY_AES_XTS) {
+		EXPECT_EQ(-EMSGSIZE, keyway_cipher_encrypt(self->cipher, iv.data, text, length, text));
+		return;
+	}
+	oracle_encrypt(variant->name, self->key.data, iv.data, NULL, text, length, expected, 0);
+	ASSERT_EQ(0, keyway_cipher_encrypt(self->cipher, end.data, text, length, text));
+	EXPECT_EQ(0, memcmp(text, expected, length));
+
+	/* Split elsewhere, the message must leave the same IV. */
+	ASSERT_EQ(0, keyway_cipher_decrypt(self->cipher, iv.data, text, 2 * MIB - 16, text));
+	ASSERT_EQ(0, keyway_cipher_decrypt(self->cipher, iv.data, text + 2 * MIB - 16,
+					   16 + variant->step, text));
+	EXPECT_EQ(0, memcmp(iv.data, BYTES(end)));
+	EXPECT_ON_CARD(self->before, 4);
+}
+
+/* AF_ALG's limit is 204 KiB with the kernel's default buffers. */
 TEST_F(mode, a_long_request_is_right_or_an_unsplit_unit_is_refused)
 {
 	for (size_t length = 200 * KIB; length <= 212 * KIB; length += 2 * KIB) {
 		uint8_t iv[KEYWAY_IV_SIZE] = {};
 		int err = keyway_cipher_encrypt(self->cipher, iv, self->plain, length, self->out);
 
-		if (err != -EMSGSIZE || variant->mode != KEYWAY_AES_XTS || length <= 204 * KIB)
+		if (err != -EMSGSIZE || over_dev() || variant->mode != KEYWAY_AES_XTS || length <= 204 * KIB)
 			round_trip(_metadata, self, variant->name, length);
 	}
 	EXPECT_ON_CARD(self->before, 9);
+}
+
+/* AF_ALG's driver leaves these to the CPU. */
+TEST(xts_keys_that_the_card_lacks_are_refused_over_dev)
+{
+	struct value key = pattern_value(48, 1), zeros = { .length = 32 };
+	struct keyway_cipher *cipher;
+	struct keyway *keyway;
+
+	ASSERT_EQ(0, keyway_open_dev(&keyway));
+	EXPECT_EQ(-EOPNOTSUPP, keyway_cipher_open(keyway, KEYWAY_AES_XTS, BYTES(key), &cipher));
+	EXPECT_EQ(-EINVAL, keyway_cipher_open(keyway, KEYWAY_AES_XTS, BYTES(zeros), &cipher));
 }
 
 FIXTURE(gcm)
@@ -156,8 +192,8 @@ FIXTURE_SETUP(gcm)
 	self->key = pattern_value(32, 1);
 	self->nonce = pattern_value(KEYWAY_NONCE_SIZE, 2);
 	self->plain = pattern(256 * KIB, 3);
-	self->sealed = calloc(1, MIB);
-	self->out = malloc(MIB);
+	self->sealed = calloc(1, 2 * MIB);
+	self->out = malloc(3 * MIB);
 	ASSERT_EQ(0, keyway_aead_open(context(), KEYWAY_AES_GCM, BYTES(self->key), variant->tag,
 				      &self->aead));
 	self->before = counters_read();
@@ -226,7 +262,7 @@ TEST_F(gcm, bad_input_leaves_the_handle_usable)
 	EXPECT_EQ(-EINVAL, keyway_aead_open(context(), KEYWAY_AES_GCM, in, 16, 5, &other));
 	EXPECT_EQ(-EOVERFLOW, keyway_aead_encrypt(aead, nonce, NULL, 0, in, 16, out, 19));
 	EXPECT_EQ(-EINVAL, keyway_aead_decrypt(aead, nonce, NULL, 0, in, 3, out, MIB));
-	EXPECT_EQ(-EMSGSIZE, keyway_aead_encrypt(aead, nonce, NULL, 0, in, MIB - 16, out, MIB));
+	EXPECT_EQ(-EMSGSIZE, keyway_aead_encrypt(aead, nonce, NULL, 0, in, 2 * MIB, out, 3 * MIB));
 	EXPECT_EQ(-EMSGSIZE, keyway_aead_encrypt(aead, nonce, in, SIZE_MAX, in, 16, out, MIB));
 	seal_and_open(_metadata, self, variant->tag, pattern_value(5, 4), 64);
 	EXPECT_ON_CARD(self->before, 2);

@@ -21,6 +21,7 @@ FIXTURE_VARIANT(group)
 /* clang-format off */
 FIXTURE_VARIANT_ADD(group, p256) { KEYWAY_KEY_P256, "P-256" };
 FIXTURE_VARIANT_ADD(group, p384) { KEYWAY_KEY_P384, "P-384" };
+FIXTURE_VARIANT_ADD(group, p521) { KEYWAY_KEY_P521, "P-521" };
 FIXTURE_VARIANT_ADD(group, x25519) { KEYWAY_KEY_X25519, "X25519" };
 FIXTURE_VARIANT_ADD(group, dh1536) { KEYWAY_KEY_DH, "modp_1536" };
 FIXTURE_VARIANT_ADD(group, dh8192) { KEYWAY_KEY_DH, "ffdhe8192" };
@@ -28,6 +29,8 @@ FIXTURE_VARIANT_ADD(group, dh8192) { KEYWAY_KEY_DH, "ffdhe8192" };
 
 FIXTURE_SETUP(group)
 {
+	if (variant->type == KEYWAY_KEY_P521 && !over_dev())
+		SKIP(return, "AF_ALG has no P-521");
 	self->pkey = oracle_generate(variant->name);
 	self->private_value = oracle_private(self->pkey);
 	if (variant->type == KEYWAY_KEY_DH) {
@@ -73,7 +76,42 @@ TEST_F(group, imported_and_generated_keys_agree_with_libcrypto)
 	EXPECT_RESULT(keyway_key_public(self->key, ROOM(self->out)), self->out, ours);
 	EXPECT_RESULT(keyway_agree(self->key, BYTES(theirs), ROOM(self->out)), self->out, secret);
 	EXPECT_RESULT(keyway_agree(fresh, BYTES(ours), ROOM(self->out)), self->out, secret);
-	EXPECT_ON_CARD(self->before, 5);
+	EXPECT_ON_CARD(self->before, 4);
+}
+
+TEST_F(group, a_transient_group_generates_and_checks_over_dev)
+{
+	struct value pair[2], theirs = oracle_public(self->pkey), ours, secret;
+	struct keyway_request request = { .operation = KEYWAY_GENERATE };
+	size_t size = keyway_key_size(self->key);
+	uint8_t *bytes = (uint8_t *)pair;
+	struct keyway_key *key;
+
+	ASSERT_EQ(0, keyway_key_transient(context(), variant->type, self->fields,
+					  self->private_index, &request.key));
+	EXPECT_EQ(-EINVAL, keyway_agree(request.key, BYTES(theirs), ROOM(secret)));
+	request.out = bytes;
+	request.room = sizeof(pair);
+	ASSERT_EQ(over_dev() ? (ssize_t)(size + theirs.length) : -EOPNOTSUPP, keyway_run(&request));
+	if (!over_dev())
+		return;
+
+	ours.length = theirs.length;
+	memcpy(ours.data, bytes + size, ours.length);
+	secret = oracle_agree(self->pkey, &ours);
+	self->fields[self->private_index] = (struct keyway_field){ bytes, size };
+	ASSERT_EQ(0, keyway_key_transient(context(), variant->type, self->fields,
+					  self->private_index + 1, &key));
+	EXPECT_RESULT(keyway_agree(key, BYTES(theirs), ROOM(self->out)), self->out, secret);
+
+	request.operation = KEYWAY_CHECK;
+	request.in = theirs.data;
+	request.length = theirs.length;
+	EXPECT_EQ(0, keyway_run(&request));
+	memset(theirs.data, 0, theirs.length);
+	if (variant->type != KEYWAY_KEY_X25519)
+		EXPECT_EQ(-EINVAL, keyway_run(&request));
+	EXPECT_ON_CARD(self->before, 3);
 }
 
 /* The card searches for the case, being far the faster; libcrypto then confirms it. */
@@ -139,45 +177,119 @@ TEST_F(group, a_private_value_of_zero_or_none_is_refused)
 			  keyway_key_import(context(), variant->type, self->fields, count, &key));
 }
 
-static void check_ecdsa(struct __test_metadata *_metadata, enum keyway_key_type type,
-			const char *name)
+TEST(dh_with_q_refuses_a_peer_outside_the_subgroup)
 {
-	EVP_PKEY *pkey = oracle_generate(name);
-	struct value point = oracle_public(pkey), private_value = oracle_private(pkey);
-	struct keyway_field fields[] = { {}, { BYTES(point) } };
-	struct value digest = pattern_value(32, 1), good, zeros = { .length = point.length };
-	struct keyway_key *key, *private_key;
+	EVP_PKEY *pkey = oracle_generate("ffdhe2048");
+	struct value p = oracle_number(pkey, "p"), q = oracle_number(pkey, "q");
+	struct keyway_field fields[] = { { BYTES(p) }, { "\2", 1 }, { BYTES(q) } };
+	struct value theirs = oracle_public(pkey), ours = { .length = p.length }, secret, out;
+	struct counters before = counters_read();
+	struct keyway_key *key;
+
+	ASSERT_EQ(over_dev() ? 0 : -EOPNOTSUPP,
+		  keyway_key_generate(context(), KEYWAY_KEY_DH, fields, 3, &key));
+	if (!over_dev())
+		return;
+	ASSERT_EQ(p.length, keyway_key_public(key, ROOM(ours)));
+	EXPECT_EQ(1, counters_since(before).completed);
+	secret = oracle_agree(pkey, &ours);
+	EXPECT_RESULT(keyway_agree(key, BYTES(theirs), ROOM(out)), out, secret);
+
+	/* 2 is a square in this group and -1 is not, so p - 2 is not. */
+	p.data[p.length - 1] -= 2;
+	EXPECT_EQ(-EINVAL, keyway_agree(key, BYTES(p), ROOM(out)));
+	EXPECT_ON_CARD(before, 3);
+}
+
+FIXTURE(ecdsa)
+{
+	EVP_PKEY *pkey;
+	struct keyway_key *key;
+	struct value digest;
 	struct counters before;
+};
+
+FIXTURE_VARIANT(ecdsa)
+{
+	enum keyway_key_type type;
+	const char *name;
+};
+
+/* clang-format off */
+FIXTURE_VARIANT_ADD(ecdsa, p256) { KEYWAY_KEY_P256, "P-256" };
+FIXTURE_VARIANT_ADD(ecdsa, p384) { KEYWAY_KEY_P384, "P-384" };
+FIXTURE_VARIANT_ADD(ecdsa, p521) { KEYWAY_KEY_P521, "P-521" };
+/* clang-format on */
+
+FIXTURE_SETUP(ecdsa)
+{
+	int err;
+
+	self->pkey = oracle_generate(variant->name);
+	self->digest = pattern_value(32, 1);
+	err = import_curve(context(), variant->type, self->pkey, &self->key);
+	if (err == -EOPNOTSUPP && variant->type == KEYWAY_KEY_P521 && !over_dev())
+		SKIP(return, "AF_ALG has no P-521");
+	ASSERT_EQ(0, err);
+	self->before = counters_read();
+}
+
+FIXTURE_TEARDOWN(ecdsa)
+{
+	keyway_key_close(self->key);
+}
+
+static bool has_a_leading_zero(const struct value *signature)
+{
+	return !signature->data[0] || !signature->data[signature->length / 2];
+}
+
+TEST_F(ecdsa, only_good_signatures_pass_even_with_leading_zeros)
+{
+	struct value point = oracle_public(self->pkey), zeros = { .length = point.length };
+	struct keyway_field fields[] = { {}, { BYTES(point) } };
+	struct value digest = self->digest, good;
+	struct keyway_key *key;
 
 	do {
-		good = oracle_sign(pkey, NULL, &digest);
-	} while (good.data[0] && good.data[good.length / 2]);
+		good = oracle_sign(self->pkey, NULL, &digest);
+	} while (!has_a_leading_zero(&good));
 
-	ASSERT_EQ(0, keyway_key_import(context(), type, fields, 2, &key));
-	before = counters_read();
+	ASSERT_EQ(0, keyway_key_import(context(), variant->type, fields, 2, &key));
 	EXPECT_EQ(-EKEYREJECTED, keyway_verify(key, NULL, BYTES(digest), BYTES(zeros)));
 	EXPECT_EQ(-EKEYREJECTED, keyway_verify(key, NULL, digest.data, 20, BYTES(good)));
-	EXPECT_EQ(-EINVAL, keyway_verify(key, NULL, digest.data, 65, BYTES(good)));
+	EXPECT_EQ(-EKEYREJECTED, keyway_verify(key, NULL, BYTES(digest), good.data, 63));
+	EXPECT_EQ(-EINVAL, keyway_verify(key, NULL, digest.data, 0, BYTES(good)));
+	EXPECT_EQ(-EINVAL, keyway_verify(key, &pkcs1_sha256, BYTES(digest), BYTES(good)));
+	EXPECT_EQ(-EINVAL, keyway_sign(key, NULL, BYTES(digest), ROOM(zeros)));
 	EXPECT_EQ(0, keyway_verify(key, NULL, BYTES(digest), BYTES(good)));
+	EXPECT_EQ(0, keyway_verify(self->key, NULL, BYTES(digest), BYTES(good)));
 
-	fields[KEYWAY_EC_PRIVATE] = (struct keyway_field){ BYTES(private_value) };
-	ASSERT_EQ(0, keyway_key_import(context(), type, fields, 1, &private_key));
-	EXPECT_EQ(0, keyway_verify(private_key, NULL, BYTES(digest), BYTES(good)));
-	EXPECT_EQ(-EOPNOTSUPP, keyway_sign(private_key, NULL, BYTES(digest), ROOM(good)));
-	EXPECT_ON_CARD(before, 4);
+	digest = pattern_value(100, 2);
+	good = oracle_sign(self->pkey, NULL, &digest);
+	EXPECT_EQ(0, keyway_verify(key, NULL, BYTES(digest), BYTES(good)));
+	EXPECT_ON_CARD(self->before, 5);
 
 	point.data[5] ^= 1;
-	EXPECT_EQ(-EINVAL, keyway_key_import(context(), type, fields, 2, &key));
+	EXPECT_EQ(-EINVAL, keyway_key_import(context(), variant->type, fields, 2, &key));
 }
 
-TEST(ecdsa_p256_accepts_only_good_signatures_with_leading_zeros)
+TEST_F(ecdsa, signatures_keep_their_leading_zeros_over_dev)
 {
-	check_ecdsa(_metadata, KEYWAY_KEY_P256, "P-256");
-}
+	struct value signature = { .length = 2 * keyway_key_size(self->key) };
+	unsigned int count = 0;
 
-TEST(ecdsa_p384_accepts_only_good_signatures_with_leading_zeros)
-{
-	check_ecdsa(_metadata, KEYWAY_KEY_P384, "P-384");
+	do {
+		ASSERT_LT(count++, 10000);
+		ASSERT_EQ(over_dev() ? (ssize_t)signature.length : -EOPNOTSUPP,
+			  keyway_sign(self->key, NULL, BYTES(self->digest), ROOM(signature)));
+		if (!over_dev())
+			return;
+	} while (!has_a_leading_zero(&signature));
+	EXPECT_TRUE(oracle_verifies(self->pkey, NULL, &self->digest, &signature));
+	EXPECT_EQ(-EOVERFLOW, keyway_sign(self->key, NULL, BYTES(self->digest), signature.data,
+					  signature.length - 1));
+	EXPECT_ON_CARD(self->before, count);
 }
 
 TEST_HARNESS_MAIN

@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# libkeyway's example programs, and through them who may reach the card.
+# Who may reach the card through algif_keyway, as one of libkeyway's examples finds it.
 
 source "$(dirname "$0")/../lib/test.sh"
 
-example=build/selftests/afalg/example
+export KEYWAY_TRANSPORT=afalg
+example=build/selftests/libkeyway/example
 group_parameter=/sys/module/algif_keyway/parameters/gid
 unreachable="this kernel's AF_ALG cannot reach the card"
 
@@ -23,30 +24,6 @@ allow_group() {
 # as_user GROUP COMMAND...: as an ordinary user who is also in GROUP.
 as_user() {
 	setpriv --reuid 1000 --regid 1000 --groups "$1" "${@:2}"
-}
-
-seal_works_or_blames_the_kernel() {
-	if kernel_at_least 7 2; then
-		expect_status 1 "$example-seal" hello
-		expect_eq "$output" "seal: $unreachable"
-	else
-		expect_offload 2 expect_status 0 as_user 1000 "$example-seal" hello
-		expect_eq "$output" $'sealed: 21 bytes\nopened: hello'
-	fi
-}
-
-sign_matches_openssl() {
-	local key=build/selftests/afalg/rsa2048.pem
-
-	openssl dgst -sha256 -binary "$0" >"$tmp/digest"
-	expect_offload 1 "$example-sign" "$key" <"$tmp/digest" >"$tmp/signature"
-	openssl dgst -sha256 -sign "$key" "$0" | cmp - "$tmp/signature"
-}
-
-the_transport_can_be_forced() {
-	agrees env KEYWAY_TRANSPORT=afalg
-	expect_failure 'no known transport' env KEYWAY_TRANSPORT=pigeon "$example-agree"
-	expect_failure 'not available' env KEYWAY_TRANSPORT=dev "$example-agree"
 }
 
 only_root_may_bind_by_default() {
@@ -87,7 +64,6 @@ the_socket_module_loads_on_demand_or_is_named() {
 	expect_failure 'the algif_keyway module is not loaded' "$example-agree"
 }
 
-run_cases seal_works_or_blames_the_kernel sign_matches_openssl the_transport_can_be_forced \
-	only_root_may_bind_by_default only_the_named_group_may_bind \
+run_cases only_root_may_bind_by_default only_the_named_group_may_bind \
 	ids_in_a_user_namespace_count_for_nothing the_kernels_restriction_is_respected \
 	the_socket_module_loads_on_demand_or_is_named

@@ -2,8 +2,6 @@
 /* libkeyway's RSA, against libcrypto. */
 #include "expect.h"
 
-static const struct keyway_padding pkcs1 = { .scheme = KEYWAY_PADDING_PKCS1, .hash = KEYWAY_HASH_NONE };
-
 FIXTURE(rsa)
 {
 	EVP_PKEY *pkey;
@@ -46,10 +44,10 @@ TEST_F(rsa, raw_results_keep_their_leading_zeros)
 	struct value low = pattern_value(self->size, 1), other;
 
 	memset(low.data, 0, 3);
-	other = oracle_rsa_encrypt(self->pkey, RSA_NO_PADDING, &low);
+	other = oracle_rsa_encrypt(self->pkey, NULL, &low);
 	EXPECT_RESULT(keyway_decrypt(self->key, NULL, BYTES(other), ROOM(self->out)), self->out,
 		      low);
-	other = oracle_rsa_decrypt(self->pkey, RSA_NO_PADDING, &low);
+	other = oracle_rsa_decrypt(self->pkey, NULL, &low);
 	EXPECT_RESULT(keyway_encrypt(self->public_key, NULL, BYTES(other), ROOM(self->out)),
 		      self->out, low);
 	EXPECT_ON_CARD(self->before, 2);
@@ -57,13 +55,12 @@ TEST_F(rsa, raw_results_keep_their_leading_zeros)
 
 TEST_F(rsa, signatures_match_with_every_hash)
 {
-	static const char *const names[] = { NULL, "sha1", "sha224", "sha256", "sha384", "sha512" };
 	static const size_t lengths[] = { 36, 20, 28, 32, 48, 64 };
 
-	for (size_t hash = 0; hash < ARRAY_SIZE(names); hash++) {
+	for (size_t hash = 0; hash < ARRAY_SIZE(lengths); hash++) {
 		struct keyway_padding padding = { .scheme = KEYWAY_PADDING_PKCS1, .hash = hash };
 		struct value digest = pattern_value(lengths[hash], hash);
-		struct value expected = oracle_sign(self->pkey, names[hash], &digest);
+		struct value expected = oracle_sign(self->pkey, &padding, &digest);
 		struct keyway_key *verifier = self->public_key;
 
 		EXPECT_RESULT(keyway_sign(self->key, &padding, BYTES(digest), ROOM(self->out)),
@@ -86,14 +83,14 @@ TEST_F(rsa, padded_messages_cross_both_ways)
 
 	for (size_t i = 0; i < ARRAY_SIZE(lengths); i++) {
 		struct value message = pattern_value(lengths[i], i), opened;
-		struct value sealed = oracle_rsa_encrypt(self->pkey, RSA_PKCS1_PADDING, &message);
+		struct value sealed = oracle_rsa_encrypt(self->pkey, &pkcs1, &message);
 
 		EXPECT_RESULT(keyway_decrypt(self->key, &pkcs1, BYTES(sealed), self->out.data,
 					     message.length),
 			      self->out, message);
 		ASSERT_EQ(self->size,
 			  keyway_encrypt(self->public_key, &pkcs1, BYTES(message), ROOM(sealed)));
-		opened = oracle_rsa_decrypt(self->pkey, RSA_PKCS1_PADDING, &sealed);
+		opened = oracle_rsa_decrypt(self->pkey, &pkcs1, &sealed);
 		EXPECT_RESULT((ssize_t)opened.length, opened, message);
 	}
 	EXPECT_ON_CARD(self->before, 6);
@@ -102,7 +99,7 @@ TEST_F(rsa, padded_messages_cross_both_ways)
 TEST_F(rsa, bad_input_leaves_the_key_usable)
 {
 	struct value n = oracle_number(self->pkey, "n"), digest = pattern_value(32, 1), out;
-	struct value good = oracle_sign(self->pkey, "sha256", &digest);
+	struct value good = oracle_sign(self->pkey, &pkcs1_sha256, &digest);
 	const struct keyway_padding *padding = &pkcs1_sha256, unknown = { .scheme = 99 };
 	struct keyway_key *key = self->key;
 
@@ -114,8 +111,8 @@ TEST_F(rsa, bad_input_leaves_the_key_usable)
 	EXPECT_EQ(-EINVAL, keyway_encrypt(key, &pkcs1, n.data, self->size - 10, ROOM(out)));
 	EXPECT_EQ(-EBADMSG, keyway_decrypt(key, &pkcs1, BYTES(n), ROOM(out)));
 	/* Opens to a signature's padding, not an encrypted message's. */
-	out = oracle_rsa_encrypt(self->pkey, RSA_NO_PADDING, &good);
-	out = oracle_rsa_encrypt(self->pkey, RSA_NO_PADDING, &out);
+	out = oracle_rsa_encrypt(self->pkey, NULL, &good);
+	out = oracle_rsa_encrypt(self->pkey, NULL, &out);
 	EXPECT_EQ(-EBADMSG, keyway_decrypt(key, &pkcs1, BYTES(out), ROOM(out)));
 	EXPECT_EQ(-EINVAL, keyway_sign(key, padding, digest.data, 31, ROOM(out)));
 	EXPECT_EQ(-EINVAL, keyway_sign(self->public_key, padding, BYTES(digest), ROOM(out)));
@@ -141,7 +138,7 @@ TEST(a_signature_that_starts_with_zero_keeps_its_size)
 
 	do {
 		digest = pattern_value(32, seed++);
-		expected = oracle_sign(pkey, "sha256", &digest);
+		expected = oracle_sign(pkey, &pkcs1_sha256, &digest);
 	} while (expected.data[0]);
 
 	ASSERT_EQ(0, import_rsa(context(), pkey, RSA_FIELDS, &key));
@@ -149,6 +146,24 @@ TEST(a_signature_that_starts_with_zero_keeps_its_size)
 	EXPECT_RESULT(keyway_sign(key, &pkcs1_sha256, BYTES(digest), ROOM(out)), out, expected);
 	EXPECT_EQ(0, keyway_verify(key, &pkcs1_sha256, BYTES(digest), BYTES(expected)));
 	EXPECT_ON_CARD(before, 2);
+}
+
+TEST(a_transient_key_is_checked_when_it_is_used)
+{
+	EVP_PKEY *pkey = oracle_rsa_key(1024);
+	struct value n = oracle_number(pkey, "n"), e = oracle_number(pkey, "e");
+	struct keyway_field fields[] = { { BYTES(n) }, { BYTES(e) } };
+	struct value digest = pattern_value(32, 1);
+	struct value good = oracle_sign(pkey, &pkcs1_sha256, &digest);
+	struct counters before = counters_read();
+	struct keyway_key *key, *even;
+
+	ASSERT_EQ(0, keyway_key_transient(context(), KEYWAY_KEY_RSA, fields, 2, &key));
+	n.data[n.length - 1] ^= 1;
+	ASSERT_EQ(0, keyway_key_transient(context(), KEYWAY_KEY_RSA, fields, 2, &even));
+	EXPECT_EQ(-EINVAL, keyway_verify(even, &pkcs1_sha256, BYTES(digest), BYTES(good)));
+	EXPECT_EQ(0, keyway_verify(key, &pkcs1_sha256, BYTES(digest), BYTES(good)));
+	EXPECT_ON_CARD(before, 1);
 }
 
 TEST(malformed_keys_are_refused)

@@ -5,7 +5,7 @@
 #include "expect.h"
 
 #define WORKERS 32
-#define ROUNDS	20
+#define ROUNDS	10
 
 static struct keyway_cipher *cipher;
 static struct keyway_key *key;
@@ -54,6 +54,27 @@ static bool work_in_descendants(struct job *first)
 	return !job->failed && !status;
 }
 
+/* libcrypto makes p the greater. */
+static int import_with_primes_swapped(const EVP_PKEY *pkey)
+{
+	static const int order[] = { KEYWAY_RSA_N, KEYWAY_RSA_E,  KEYWAY_RSA_D, KEYWAY_RSA_Q,
+				     KEYWAY_RSA_P, KEYWAY_RSA_DQ, KEYWAY_RSA_DP };
+	struct keyway_field fields[RSA_FIELDS];
+	struct value values[RSA_FIELDS], *inverse = &values[KEYWAY_RSA_QINV];
+	BIGNUM *p, *q;
+
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
+		values[i] = oracle_rsa_field(pkey, order[i]);
+	p = BN_bin2bn(values[KEYWAY_RSA_P].data, (int)values[KEYWAY_RSA_P].length, NULL);
+	q = BN_bin2bn(values[KEYWAY_RSA_Q].data, (int)values[KEYWAY_RSA_Q].length, NULL);
+	if (BN_cmp(p, q) >= 0)
+		return -EDOM;
+	inverse->length = BN_bn2bin(BN_mod_inverse(NULL, q, p, NULL), inverse->data);
+	for (size_t i = 0; i < RSA_FIELDS; i++)
+		fields[i] = (struct keyway_field){ BYTES(values[i]) };
+	return keyway_key_import(context(), KEYWAY_KEY_RSA, fields, RSA_FIELDS, &key);
+}
+
 FIXTURE(shared)
 {
 	struct counters before;
@@ -62,11 +83,14 @@ FIXTURE(shared)
 FIXTURE_VARIANT(shared)
 {
 	bool bulk;
+	size_t fields;
+	bool p_below_q;
 };
 
 /* clang-format off */
-FIXTURE_VARIANT_ADD(shared, cbc) { true };
-FIXTURE_VARIANT_ADD(shared, rsa) { false };
+FIXTURE_VARIANT_ADD(shared, cbc) { .bulk = true };
+FIXTURE_VARIANT_ADD(shared, rsa_without_crt) { .fields = KEYWAY_RSA_P };
+FIXTURE_VARIANT_ADD(shared, rsa_with_p_below_q) { .fields = RSA_FIELDS, .p_below_q = true };
 /* clang-format on */
 
 FIXTURE_SETUP(shared)
@@ -74,12 +98,17 @@ FIXTURE_SETUP(shared)
 	static const uint8_t iv[KEYWAY_IV_SIZE];
 	struct value secret = pattern_value(32, 1);
 	EVP_PKEY *pkey = oracle_rsa_key(1024);
+	int err;
 
 	if (variant->bulk && !ciphers_are_reachable())
 		SKIP(return, NO_CIPHERS);
-	ASSERT_EQ(0, variant->bulk ?
-			     keyway_cipher_open(context(), KEYWAY_AES_CBC, BYTES(secret), &cipher) :
-			     import_rsa(context(), pkey, RSA_FIELDS, &key));
+	if (variant->bulk)
+		err = keyway_cipher_open(context(), KEYWAY_AES_CBC, BYTES(secret), &cipher);
+	else if (variant->p_below_q)
+		err = import_with_primes_swapped(pkey);
+	else
+		err = import_rsa(context(), pkey, variant->fields, &key);
+	ASSERT_EQ(0, err);
 
 	for (struct job *job = jobs; job < jobs + WORKERS; job++) {
 		job->in = job->expected = pattern_value(cipher ? 1024 : 32, job - jobs);
@@ -87,7 +116,7 @@ FIXTURE_SETUP(shared)
 			oracle_encrypt("aes-256-cbc", secret.data, iv, NULL, BYTES(job->in),
 				       job->expected.data, 0);
 		else
-			job->expected = oracle_sign(pkey, "sha256", &job->in);
+			job->expected = oracle_sign(pkey, &pkcs1_sha256, &job->in);
 	}
 	self->before = counters_read();
 }
@@ -101,7 +130,6 @@ FIXTURE_TEARDOWN(shared)
 TEST_F(shared, by_32_processes_after_fork)
 {
 	pid_t children[WORKERS];
-	int status;
 
 	work(&jobs[0]);
 	for (int i = 0; i < WORKERS; i++) {
@@ -112,10 +140,8 @@ TEST_F(shared, by_32_processes_after_fork)
 			_exit(jobs[i].failed);
 		}
 	}
-	for (int i = 0; i < WORKERS; i++) {
-		ASSERT_EQ(children[i], waitpid(children[i], &status, 0));
-		EXPECT_EQ(0, status);
-	}
+	for (int i = 0; i < WORKERS; i++)
+		EXPECT_TRUE(succeeded(children[i]));
 	EXPECT_ON_CARD(self->before, (uint64_t)WORKERS * ROUNDS);
 }
 

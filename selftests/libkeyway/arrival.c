@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A context that is older than the module and the card. The guest starts with neither. */
+#include "expect.h"
+
+static bool shell(const char *command)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		execl("/bin/sh", "sh", "-c", command, NULL);
+		_exit(1);
+	}
+	return succeeded(child);
+}
+
+TEST(a_context_waits_for_the_module_and_a_key_outlasts_the_card)
+{
+	struct keyway_queue *queue;
+	struct counters before;
+	struct signer signer;
+	int err;
+
+	EXPECT_EQ(-ENOPKG, signer_open(&signer, context()));
+	EXPECT_EQ(-ENOPKG, keyway_queue_open(context(), &queue));
+	EXPECT_EQ(-ENOPKG, keyway_count_fallbacks(context(), KEYWAY_FALLBACK_NO_CARD, 1));
+
+	ASSERT_TRUE(shell("modprobe keyway"));
+	EXPECT_EQ(-ENODEV, signer_open(&signer, context()));
+	EXPECT_EQ(0, keyway_queue_open(context(), &queue));
+
+	ASSERT_TRUE(shell("vm-qmp device_add '{\"driver\": \"keyway\", \"id\": \"kw0\", "
+			  "\"bus\": \"rp0\"}' >/dev/null"));
+	/* The suite's time limit ends this. */
+	while ((err = signer_open(&signer, context())) == -ENODEV)
+		usleep(100000);
+	ASSERT_EQ(0, err);
+
+	ASSERT_TRUE(shell("until grep -qx online " CARDS_DIR "/keyway0/state; do sleep 0.1; done; "
+			  "echo offline >" CARDS_DIR "/keyway0/state"));
+	EXPECT_EQ(-ENODEV, signer_check(&signer));
+	ASSERT_TRUE(shell("echo online >" CARDS_DIR "/keyway0/state"));
+	before = counters_read();
+	while ((err = signer_check(&signer)) == -ENODEV)
+		usleep(100000);
+	EXPECT_EQ(0, err);
+	EXPECT_ON_CARD(before, 1);
+}
+
+TEST_HARNESS_MAIN

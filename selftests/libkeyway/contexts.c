@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How libkeyway keeps its context in /dev/keyway, and the system calls that it spends. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/ioctl.h>
+
+#include "expect.h"
+#include "uapi/keyway_dev.h"
+
+#define THREADS 8
+#define FORKS	12
+#define FIRST	(STDERR_FILENO + 1)
+
+static struct signer signer;
+static atomic_bool stop, failed;
+
+FIXTURE(dev)
+{
+	struct counters before;
+};
+
+FIXTURE_SETUP(dev)
+{
+	closefrom(FIRST);
+	setenv("KEYWAY_TRANSPORT", "dev", 1);
+	ASSERT_EQ(0, signer_open(&signer, context()));
+	self->before = counters_read();
+}
+
+FIXTURE_TEARDOWN(dev)
+{
+}
+
+static uint64_t context_of(int fd)
+{
+	struct kw_dev_info info;
+
+	return ioctl(fd, KW_IOC_INFO, &info) ? 0 : info.context;
+}
+
+/* A key that had to be loaded again would take other calls. */
+static bool signs_with_one_call(void)
+{
+	allow_only_ioctl(KW_IOC_RUN);
+	return !signer_check(&signer);
+}
+
+TEST_F(dev, an_operation_is_one_call_and_a_child_frees_nothing_of_its_parents)
+{
+	pid_t parent, child;
+
+	if (!can_filter_calls())
+		SKIP(return, NO_SECCOMP);
+	parent = fork();
+	if (parent) {
+		EXPECT_TRUE(succeeded(parent));
+		EXPECT_ON_CARD(self->before, 3);
+		return;
+	}
+
+	failed = signer_check(&signer);
+	for (int uses = 0; uses < 2; uses++) {
+		child = fork();
+		if (!child) {
+			failed = uses && signer_check(&signer);
+			keyway_key_close(signer.key);
+			keyway_close(context());
+			_exit(failed || open_descriptors() != FIRST);
+		}
+		failed |= !succeeded(child);
+	}
+	_exit(failed || !signs_with_one_call());
+}
+
+TEST_F(dev, a_transient_key_makes_no_call)
+{
+	struct value scalar = pattern_value(32, 1);
+	struct keyway_field field = { BYTES(scalar) };
+	struct keyway_key *key;
+	pid_t child;
+
+	if (!can_filter_calls())
+		SKIP(return, NO_SECCOMP);
+	child = fork();
+	if (!child) {
+		/* So that malloc() has the memory at hand. */
+		if (keyway_key_transient(context(), KEYWAY_KEY_X25519, &field, 1, &key))
+			_exit(2);
+		keyway_key_close(key);
+		allow_only_ioctl(0);
+		failed = keyway_key_transient(context(), KEYWAY_KEY_X25519, &field, 1, &key);
+		keyway_key_close(key);
+		_exit(failed);
+	}
+	EXPECT_TRUE(succeeded(child));
+}
+
+TEST_F(dev, a_confined_child_loads_new_keys_in_a_context_of_its_own)
+{
+	uint64_t parents = context_of(FIRST);
+	EVP_PKEY *pkey = oracle_generate("P-256");
+	struct keyway_key *key;
+	pid_t child = fork();
+
+	if (!child)
+		_exit(chroot("selftests/suites") || setuid(65534) ||
+		      import_curve(context(), KEYWAY_KEY_P256, pkey, &key) || context_of(FIRST) ||
+		      !context_of(FIRST + 1) || context_of(FIRST + 1) == parents);
+	EXPECT_NE(0, parents);
+	EXPECT_TRUE(succeeded(child));
+	EXPECT_ON_CARD(self->before, 1);
+}
+
+/* Returns the context that has taken the number of the library's descriptor. */
+static uint64_t let_a_stranger_in(void)
+{
+	closefrom(FIRST);
+	return open(KW_DEV_PATH, O_RDWR) == FIRST ? context_of(FIRST) : 0;
+}
+
+static bool moved_away_from(uint64_t stranger)
+{
+	return stranger && context_of(FIRST) == stranger && context_of(FIRST + 1) &&
+	       context_of(FIRST + 1) != stranger;
+}
+
+TEST_F(dev, a_request_leaves_a_strangers_context_alone)
+{
+	uint64_t stranger = let_a_stranger_in();
+
+	EXPECT_EQ(0, signer_check(&signer));
+	EXPECT_TRUE(moved_away_from(stranger));
+	EXPECT_ON_CARD(self->before, 1);
+}
+
+TEST_F(dev, no_key_is_loaded_into_a_strangers_context)
+{
+	uint64_t stranger = let_a_stranger_in();
+
+	EXPECT_EQ(0, signer_open(&signer, context()));
+	EXPECT_TRUE(moved_away_from(stranger));
+}
+
+TEST_F(dev, no_queue_is_made_in_a_strangers_context)
+{
+	uint64_t stranger = let_a_stranger_in();
+	struct keyway_queue *queue;
+
+	ASSERT_EQ(0, keyway_queue_open(context(), &queue));
+	EXPECT_TRUE(moved_away_from(stranger));
+	EXPECT_NE(stranger, context_of(keyway_queue_fd(queue)));
+}
+
+TEST_F(dev, a_strangers_context_is_not_closed)
+{
+	uint64_t stranger = let_a_stranger_in();
+
+	keyway_key_close(signer.key);
+	keyway_close(context());
+	EXPECT_NE(0, stranger);
+	EXPECT_EQ(stranger, context_of(FIRST));
+}
+
+TEST_F(dev, the_node_never_takes_the_place_of_stdin)
+{
+	closefrom(FIRST);
+	close(STDIN_FILENO);
+	EXPECT_EQ(0, signer_check(&signer));
+	EXPECT_EQ(-1, fcntl(STDIN_FILENO, F_GETFD));
+	EXPECT_EQ(FD_CLOEXEC, fcntl(FIRST, F_GETFD));
+}
+
+static void *sign_once(void *barrier)
+{
+	pthread_barrier_wait(barrier);
+	if (signer_check(&signer))
+		failed = true;
+	return NULL;
+}
+
+/* All of them find the parent's descriptor and handle at once. */
+static bool threads_race_to_sign(void)
+{
+	pthread_t threads[THREADS];
+	pthread_barrier_t barrier;
+
+	pthread_barrier_init(&barrier, NULL, THREADS);
+	for (int i = 0; i < THREADS; i++)
+		if (pthread_create(&threads[i], NULL, sign_once, &barrier))
+			return false;
+	for (int i = 0; i < THREADS; i++)
+		pthread_join(threads[i], NULL);
+	return !failed && open_descriptors() == FIRST + 1;
+}
+
+static void *stay_inside_the_library(void *unused)
+{
+	static const struct keyway_field scalar = { "\7", 1 };
+
+	while (!stop) {
+		struct keyway_key *key;
+
+		if (keyway_key_import(context(), KEYWAY_KEY_P256, &scalar, 1, &key) ||
+		    signer_check(&signer))
+			failed = true;
+		keyway_key_close(key);
+	}
+	return NULL;
+}
+
+TEST_F(dev, children_of_a_busy_parent_start_from_many_threads)
+{
+	pthread_t threads[THREADS / 2];
+
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		ASSERT_EQ(0, pthread_create(&threads[i], NULL, stay_inside_the_library, NULL));
+	for (int i = 0; i < FORKS; i++) {
+		pid_t child = fork();
+
+		if (!child)
+			_exit(chroot("selftests/suites") || !threads_race_to_sign());
+		EXPECT_TRUE(succeeded(child));
+	}
+	stop = true;
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		pthread_join(threads[i], NULL);
+	EXPECT_FALSE(failed);
+	EXPECT_ON_CARD(self->before, (uint64_t)FORKS * THREADS);
+}
+
+TEST_F(dev, closed_handles_leave_room_for_more)
+{
+	struct kw_dev_key filler = { .bytes = { .addr = (uintptr_t)&signer, .length = 16 } };
+	struct keyway_cipher *cipher, *excess;
+	struct value key = pattern_value(16, 1);
+
+	ASSERT_EQ(0, keyway_cipher_open(context(), KEYWAY_AES_ECB, BYTES(key), &cipher));
+	for (int i = 2; i < KW_DEV_MAX_KEYS; i++)
+		ASSERT_EQ(0, ioctl(FIRST, KW_IOC_LOAD_KEY, &filler));
+	EXPECT_EQ(-ENOSPC, keyway_cipher_open(context(), KEYWAY_AES_ECB, BYTES(key), &excess));
+	keyway_cipher_close(cipher);
+	keyway_key_close(signer.key);
+	EXPECT_EQ(0, keyway_cipher_open(context(), KEYWAY_AES_ECB, BYTES(key), &cipher));
+	EXPECT_EQ(0, signer_open(&signer, context()));
+}
+
+TEST_F(dev, fallbacks_reach_the_drivers_counters)
+{
+	uint64_t before = fallback_counter("unsupported");
+
+	EXPECT_EQ(0, keyway_count_fallbacks(context(), KEYWAY_FALLBACK_UNSUPPORTED, 3));
+	closefrom(FIRST);
+	EXPECT_EQ(0, keyway_count_fallbacks(context(), KEYWAY_FALLBACK_UNSUPPORTED, 4));
+	EXPECT_EQ(-EINVAL, keyway_count_fallbacks(context(), 99, 1));
+	EXPECT_EQ(before + 7, fallback_counter("unsupported"));
+}
+
+TEST_HARNESS_MAIN
