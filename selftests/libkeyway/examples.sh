@@ -35,10 +35,13 @@ batch_uses_the_node_whatever_the_environment_says() {
 	expect_eq "$output" '1000 signatures made and verified'
 }
 
-# On the CPU, AF_ALG's requests would leave the cards' counters alone.
+# AF_ALG would load its module on demand.
 the_node_is_preferred() {
-	set_parameter offload never
+	defer modprobe algif_keyway
+	rmmod algif_keyway
 	seals
+	expect_offload 4 "$example-agree" >/dev/null
+	[[ ! -e /sys/module/algif_keyway ]] || fail "the example used AF_ALG"
 }
 
 the_transport_can_be_forced() {
