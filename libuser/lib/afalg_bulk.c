@@ -171,7 +171,7 @@ static int send_request(const struct kw_bulk *bulk, struct kcapi_handle *handle,
 
 	/* Given any data, these would splice it. */
 	sent = bulk->tag_length ? kcapi_aead_stream_update_last(handle, NULL, 0) :
-			       kcapi_cipher_stream_update_last(handle, NULL, 0);
+				  kcapi_cipher_stream_update_last(handle, NULL, 0);
 	return expect_length(sent, 0);
 }
 
@@ -189,6 +189,6 @@ int kw_channel_run(const struct kw_bulk *bulk, struct kw_channel *channel, bool 
 	if (!expected)
 		out = nonempty;
 	return expect_length(bulk->tag_length ? kcapi_aead_stream_op(channel->handle, out, 2) :
-					     kcapi_cipher_stream_op(channel->handle, out, 2),
+						kcapi_cipher_stream_op(channel->handle, out, 2),
 			     expected);
 }

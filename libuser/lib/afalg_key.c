@@ -46,9 +46,11 @@ static const uint32_t operations[] = {
 static int bind_for(const struct keyway_key *key, enum kw_socket_use use)
 {
 	if (use == KW_SOCKET_AGREEMENT)
-		return kw_afalg_bind("kpp", agreement_names[key->shape.type], agreement_names[key->shape.type]);
+		return kw_afalg_bind("kpp", agreement_names[key->shape.type],
+				     agreement_names[key->shape.type]);
 	if (use == KW_SOCKET_ECDSA)
-		return kw_afalg_bind("akcipher", ecdsa_names[key->shape.type], ecdsa_names[key->shape.type]);
+		return kw_afalg_bind("akcipher", ecdsa_names[key->shape.type],
+				     ecdsa_names[key->shape.type]);
 	return kw_afalg_bind("akcipher", rsa_names[use], rsa_names[KW_SOCKET_RSA_RAW]);
 }
 
@@ -122,7 +124,8 @@ static int key_socket(struct keyway_key *key, enum kw_socket_use use)
 	size_t length;
 
 	/* A private value that the kernel drew was lost with its socket. */
-	if (fd >= 0 || (mark && use == KW_SOCKET_AGREEMENT && !kw_private_field(&key->shape)->length))
+	if (fd >= 0 ||
+	    (mark && use == KW_SOCKET_AGREEMENT && !kw_private_field(&key->shape)->length))
 		return fd;
 	if (use == KW_SOCKET_AGREEMENT)
 		length = kw_encode_agreement(&key->shape, encoded);

@@ -18,14 +18,10 @@ static const uint8_t bulk_opcodes[] = {
 };
 
 static const uint8_t pubkey_opcodes[] = {
-	[KEYWAY_ENCRYPT] = KW_OP_RSA_ENCRYPT,
-	[KEYWAY_DECRYPT] = KW_OP_RSA_DECRYPT,
-	[KEYWAY_SIGN] = KW_OP_SIGN,
-	[KEYWAY_VERIFY] = KW_OP_VERIFY,
-	[KEYWAY_GENERATE] = KW_OP_GENERATE,
-	[KEYWAY_PUBLIC] = KW_OP_PUBLIC,
-	[KEYWAY_AGREE] = KW_OP_AGREE,
-	[KEYWAY_CHECK] = KW_OP_CHECK,
+	[KEYWAY_ENCRYPT] = KW_OP_RSA_ENCRYPT, [KEYWAY_DECRYPT] = KW_OP_RSA_DECRYPT,
+	[KEYWAY_SIGN] = KW_OP_SIGN,	      [KEYWAY_VERIFY] = KW_OP_VERIFY,
+	[KEYWAY_GENERATE] = KW_OP_GENERATE,   [KEYWAY_PUBLIC] = KW_OP_PUBLIC,
+	[KEYWAY_AGREE] = KW_OP_AGREE,	      [KEYWAY_CHECK] = KW_OP_CHECK,
 };
 
 static int translate_bulk(struct kw_dev_request *out, const struct keyway_request *request)

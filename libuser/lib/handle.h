@@ -65,7 +65,7 @@ struct kw_shape {
 /* Constant once it is open, except for its handle and its sockets. */
 struct keyway_key {
 	struct kw_secret secret;
-	struct kw_shape shape;		     /* points into storage */
+	struct kw_shape shape;			   /* points into storage */
 	_Atomic uint64_t sockets[KW_SOCKET_COUNT]; /* marks; 0 until first needed */
 	size_t storage_size;
 	uint8_t storage[];

@@ -405,7 +405,8 @@ enum keyway_operation {
 	KEYWAY_DECRYPT = 2,
 	KEYWAY_SIGN = 3,
 	KEYWAY_VERIFY = 4,
-	KEYWAY_GENERATE = 5, /* in the key's group; the result is the private value, then the public */
+	KEYWAY_GENERATE =
+		5, /* in the key's group; the result is the private value, then the public */
 	KEYWAY_PUBLIC = 6, /* always computed, so the key needs its private value */
 	KEYWAY_AGREE = 7,
 	KEYWAY_CHECK = 8, /* of the key, and of a peer's public value if there is input */
@@ -537,7 +538,7 @@ int keyway_count_fallbacks(struct keyway *keyway, enum keyway_fallback reason, u
 #define KEYWAY_USE_DECRYPT 0x2
 #define KEYWAY_USE_AGREE   0x4
 
-#define KEYWAY_SEALED_MAX 4096			/* bytes in a blob */
+#define KEYWAY_SEALED_MAX 4096		      /* bytes in a blob */
 #define KEYWAY_SEALED_PEM "KEYWAY SEALED KEY" /* the label of a blob in a PEM file */
 
 /**

@@ -126,7 +126,8 @@ TEST_F(mode, a_message_beyond_one_request_is_split_or_refused)
 	struct value iv = self->iv, end = self->iv;
 
 	if (variant->mode == KEYWAY_AES_XTS) {
-		EXPECT_EQ(-EMSGSIZE, keyway_cipher_encrypt(self->cipher, iv.data, text, length, text));
+		EXPECT_EQ(-EMSGSIZE,
+			  keyway_cipher_encrypt(self->cipher, iv.data, text, length, text));
 		return;
 	}
 	oracle_encrypt(variant->name, self->key.data, iv.data, NULL, text, length, expected, 0);
@@ -148,7 +149,8 @@ TEST_F(mode, a_long_request_is_right_or_an_unsplit_unit_is_refused)
 		uint8_t iv[KEYWAY_IV_SIZE] = {};
 		int err = keyway_cipher_encrypt(self->cipher, iv, self->plain, length, self->out);
 
-		if (err != -EMSGSIZE || over_dev() || variant->mode != KEYWAY_AES_XTS || length <= 204 * KIB)
+		if (err != -EMSGSIZE || over_dev() || variant->mode != KEYWAY_AES_XTS ||
+		    length <= 204 * KIB)
 			round_trip(_metadata, self, variant->name, length);
 	}
 	EXPECT_ON_CARD(self->before, 9);

@@ -131,7 +131,8 @@ TEST_F(daemon, a_cipher_works_again_or_is_reported_lost)
 	ASSERT_EQ(0, keyway_cipher_open(self->keyway, KEYWAY_AES_ECB, BYTES(key), &cipher));
 	ASSERT_EQ(0, keyway_cipher_encrypt(cipher, NULL, BYTES(key), first.data));
 	ASSERT_TRUE(close_all_and_reuse());
-	EXPECT_EQ(over_dev() ? 0 : -EBADF, keyway_cipher_encrypt(cipher, NULL, BYTES(key), again.data));
+	EXPECT_EQ(over_dev() ? 0 : -EBADF,
+		  keyway_cipher_encrypt(cipher, NULL, BYTES(key), again.data));
 	EXPECT_EQ(over_dev(), !memcmp(first.data, again.data, 16));
 	keyway_cipher_close(cipher);
 	EXPECT_TRUE(the_file_is_untouched());

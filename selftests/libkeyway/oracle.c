@@ -181,7 +181,8 @@ static void set_padding(EVP_PKEY_CTX *context, const struct keyway_padding *padd
 	if (padding->scheme == KEYWAY_PADDING_PSS)
 		need(EVP_PKEY_CTX_set_rsa_pss_saltlen(context, (int)padding->salt_length) > 0);
 	if (label.length)
-		need(EVP_PKEY_CTX_set0_rsa_oaep_label(context, OPENSSL_memdup(label.data, label.length),
+		need(EVP_PKEY_CTX_set0_rsa_oaep_label(context,
+						      OPENSSL_memdup(label.data, label.length),
 						      (int)label.length) > 0);
 }
 

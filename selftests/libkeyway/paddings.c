@@ -52,7 +52,8 @@ TEST_F(padding, pss_crosses_both_ways)
 		EXPECT_TRUE(oracle_verifies(self->pkey, &pss, &digest, &ours));
 		EXPECT_EQ(0, keyway_verify(self->key, &pss, BYTES(digest), BYTES(theirs)));
 		pss.salt_length = 7;
-		EXPECT_EQ(-EKEYREJECTED, keyway_verify(self->key, &pss, BYTES(digest), BYTES(theirs)));
+		EXPECT_EQ(-EKEYREJECTED,
+			  keyway_verify(self->key, &pss, BYTES(digest), BYTES(theirs)));
 		pss.salt_length = KEYWAY_SALT_ANY;
 		EXPECT_EQ(0, keyway_verify(self->key, &pss, BYTES(digest), BYTES(theirs)));
 	}
@@ -76,7 +77,8 @@ TEST_F(padding, oaep_crosses_both_ways_and_binds_its_label)
 		opened = oracle_rsa_decrypt(self->pkey, &oaep, &sealed);
 		EXPECT_RESULT((ssize_t)opened.length, opened, message);
 		oaep.label.length++;
-		EXPECT_EQ(-EBADMSG, keyway_decrypt(self->key, &oaep, BYTES(sealed), ROOM(self->out)));
+		EXPECT_EQ(-EBADMSG,
+			  keyway_decrypt(self->key, &oaep, BYTES(sealed), ROOM(self->out)));
 	}
 	EXPECT_ON_CARD(self->before, 3 * ARRAY_SIZE(lengths));
 }
@@ -127,7 +129,8 @@ TEST_F(padding, parameters_that_cannot_work_are_refused)
 
 TEST(afalg_says_what_it_lacks)
 {
-	struct keyway_padding padding = { .scheme = KEYWAY_PADDING_PSS, .hash = KEYWAY_HASH_SHA256 };
+	struct keyway_padding padding = { .scheme = KEYWAY_PADDING_PSS,
+					  .hash = KEYWAY_HASH_SHA256 };
 	struct keyway_queue *queue;
 	struct signer signer;
 	struct value out;
@@ -136,7 +139,8 @@ TEST(afalg_says_what_it_lacks)
 	ASSERT_EQ(0, signer_open(&signer, context()));
 	EXPECT_EQ(-EOPNOTSUPP, keyway_sign(signer.key, &padding, BYTES(signer.digest), ROOM(out)));
 	padding.scheme = KEYWAY_PADDING_OAEP;
-	EXPECT_EQ(-EOPNOTSUPP, keyway_encrypt(signer.key, &padding, BYTES(signer.digest), ROOM(out)));
+	EXPECT_EQ(-EOPNOTSUPP,
+		  keyway_encrypt(signer.key, &padding, BYTES(signer.digest), ROOM(out)));
 	EXPECT_EQ(-EOPNOTSUPP, keyway_queue_open(context(), &queue));
 	EXPECT_EQ(-EOPNOTSUPP, keyway_count_fallbacks(context(), KEYWAY_FALLBACK_FULL, 1));
 	EXPECT_EQ(-EOPNOTSUPP, keyway_seal(signer.key, KEYWAY_USE_SIGN, ROOM(out)));

@@ -175,8 +175,9 @@ TEST(what_cannot_be_sealed_is_refused)
 	struct blob blob;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		EXPECT_EQ(cases[i].error, keyway_sealed_generate(context(), cases[i].type, cases[i].bits,
-								 cases[i].uses, ROOM(blob)));
+		EXPECT_EQ(cases[i].error,
+			  keyway_sealed_generate(context(), cases[i].type, cases[i].bits,
+						 cases[i].uses, ROOM(blob)));
 	ASSERT_EQ(0, import_rsa(context(), oracle_rsa_key(1024), KEYWAY_RSA_D, &public_key));
 	EXPECT_EQ(-EINVAL, keyway_seal(public_key, KEYWAY_USE_SIGN, ROOM(blob)));
 }

@@ -70,7 +70,8 @@ static enum cavp_verdict run_rsa(const struct cavp_case *vector)
 	const struct keyway_field fields[] = {
 		{ BYTES(c->n) }, { BYTES(c->e) }, { BYTES(c->d) }, { BYTES(c->p) }, { BYTES(c->q) },
 	};
-	const struct keyway_padding padding = { .scheme = KEYWAY_PADDING_PKCS1, .hash = hash_of(&c->digest) };
+	const struct keyway_padding padding = { .scheme = KEYWAY_PADDING_PKCS1,
+						.hash = hash_of(&c->digest) };
 	struct keyway_key *key;
 	ssize_t result;
 	int err = 0;
