@@ -21,7 +21,7 @@ static const char *const agreement_names[] = {
 	[KEYWAY_KEY_DH] = "dh-keyway",
 };
 
-static const char *const ecdsa_names[] = {
+static const char *const ecdsa_names[ARRAY_SIZE(agreement_names)] = {
 	[KEYWAY_KEY_P256] = "ecdsa-nist-p256-keyway",
 	[KEYWAY_KEY_P384] = "ecdsa-nist-p384-keyway",
 };

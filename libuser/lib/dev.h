@@ -17,6 +17,9 @@
 /* A call takes one attempt to replace the descriptor and one to reload its key. Races add more. */
 #define KW_MAX_ATTEMPTS 8
 
+/* For the library's constants that go to the card as they are. */
+#define KW_SAME_NUMBER(ours, cards) _Static_assert((int)(ours) == (int)(cards), #ours)
+
 /* A descriptor of the node, and the means to recognize it. */
 struct kw_descriptor {
 	int fd;

@@ -96,20 +96,24 @@ static int replace(struct keyway *keyway, struct kw_link *stale, const struct kw
 	else
 		err = open_node(&link->descriptor, stale);
 
-	if (!err && atomic_compare_exchange_strong(&keyway->link, &current, link)) {
-		/* Or the parent's keys would outlive it. */
-		if (inherited)
-			kw_descriptor_close(inherited);
-		*result = link;
+	if (err) {
+		free(link);
+		/* Another thread may have been first, and closed what this one was about to use. */
+		*result = keyway->link;
+		return *result == stale ? err : 0;
+	}
+	if (!atomic_compare_exchange_strong(&keyway->link, &current, link)) {
+		close(link->descriptor.fd);
+		free(link);
+		*result = current;
 		return 0;
 	}
 
-	if (!err)
-		close(link->descriptor.fd);
-	free(link);
-	/* Another thread may have been first, and closed what this one was about to use. */
-	*result = keyway->link;
-	return *result == stale ? err : 0;
+	/* Or the parent's keys would outlive it. */
+	if (inherited)
+		kw_descriptor_close(inherited);
+	*result = link;
+	return 0;
 }
 
 int kw_link_get(struct keyway *keyway, const struct kw_link **result)

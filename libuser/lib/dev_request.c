@@ -6,10 +6,10 @@
 
 #include "dev.h"
 
-_Static_assert((int)KEYWAY_PADDING_TLS == KW_PADDING_TLS &&
-		       (int)KEYWAY_HASH_SHA512 == KW_HASH_SHA512 &&
-		       (int)KEYWAY_KEY_DH == KW_KEY_DH && KEYWAY_SALT_ANY == KW_SALT_ANY,
-	       "the library's numbers are the card's");
+KW_SAME_NUMBER(KEYWAY_KEY_DH, KW_KEY_DH);
+KW_SAME_NUMBER(KEYWAY_PADDING_TLS, KW_PADDING_TLS);
+KW_SAME_NUMBER(KEYWAY_HASH_SHA512, KW_HASH_SHA512);
+KW_SAME_NUMBER(KEYWAY_SALT_ANY, KW_SALT_ANY);
 
 static const uint8_t bulk_opcodes[] = {
 	[KEYWAY_AES_ECB] = KW_OP_AES_ECB, [KEYWAY_AES_CBC] = KW_OP_AES_CBC,

@@ -10,9 +10,10 @@
 /* The card answers every quarter of a second while it searches for an RSA key: ten minutes. */
 #define MAX_ASKS 2400
 
-_Static_assert(KEYWAY_SEALED_MAX == KW_SEALED_MAX_BYTES && KEYWAY_USE_SIGN == KW_USE_SIGN &&
-		       KEYWAY_USE_DECRYPT == KW_USE_DECRYPT && KEYWAY_USE_AGREE == KW_USE_AGREE,
-	       "the library's numbers are the card's");
+KW_SAME_NUMBER(KEYWAY_SEALED_MAX, KW_SEALED_MAX_BYTES);
+KW_SAME_NUMBER(KEYWAY_USE_SIGN, KW_USE_SIGN);
+KW_SAME_NUMBER(KEYWAY_USE_DECRYPT, KW_USE_DECRYPT);
+KW_SAME_NUMBER(KEYWAY_USE_AGREE, KW_USE_AGREE);
 
 static int check_purpose(enum keyway_key_type type, unsigned int uses)
 {

@@ -12,8 +12,8 @@ static const struct {
 	{ -ENXIO, "the keyway module is loaded, but /dev/keyway is missing here" },
 	{ -ESOCKTNOSUPPORT, "the algif_keyway module is not loaded" },
 	{ -ENODEV, "no Keyway card is in service" },
-	{ -EACCES, "no permission: only root and the group of /dev/keyway, or of algif_keyway, may "
-		   "use the card" },
+	{ -EACCES,
+	  "no permission: only root and the group of /dev/keyway or algif_keyway have it" },
 	{ -EAFNOSUPPORT, "this kernel's AF_ALG cannot reach the card" },
 	{ -ENOPROTOOPT, "KEYWAY_TRANSPORT names no known transport: use dev or afalg" },
 	{ -EOPNOTSUPP, "the card or the transport does not offer this operation" },

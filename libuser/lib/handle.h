@@ -20,7 +20,7 @@ struct kw_secret {
 	enum kw_class cls;
 	const void *bytes;
 	size_t length;
-	_Atomic uint64_t handle; /* /dev/keyway's, or 0 if the key travels with each request */
+	atomic_uint_least64_t handle; /* /dev/keyway's, or 0 if the key travels with each request */
 };
 
 /* A cipher or an AEAD. */
@@ -65,8 +65,8 @@ struct kw_shape {
 /* Constant once it is open, except for its handle and its sockets. */
 struct keyway_key {
 	struct kw_secret secret;
-	struct kw_shape shape;			   /* points into storage */
-	_Atomic uint64_t sockets[KW_SOCKET_COUNT]; /* marks; 0 until first needed */
+	struct kw_shape shape;				/* points into storage */
+	atomic_uint_least64_t sockets[KW_SOCKET_COUNT]; /* marks; 0 until first needed */
 	size_t storage_size;
 	uint8_t storage[];
 };

@@ -2,6 +2,8 @@
 /* A context that is older than the module and the card. The guest starts with neither. */
 #include "expect.h"
 
+#define STATE CARDS_DIR "/keyway0/state"
+
 static bool shell(const char *command)
 {
 	pid_t child = fork();
@@ -28,17 +30,16 @@ TEST(a_context_waits_for_the_module_and_a_key_outlasts_the_card)
 	EXPECT_EQ(-ENODEV, signer_open(&signer, context()));
 	EXPECT_EQ(0, keyway_queue_open(context(), &queue));
 
-	ASSERT_TRUE(shell("vm-qmp device_add '{\"driver\": \"keyway\", \"id\": \"kw0\", "
-			  "\"bus\": \"rp0\"}' >/dev/null"));
+	ASSERT_TRUE(shell("vm-qmp device_add \"{'driver': 'keyway', 'bus': 'rp0'}\" >/dev/null"));
 	/* The suite's time limit ends this. */
 	while ((err = signer_open(&signer, context())) == -ENODEV)
 		usleep(100000);
 	ASSERT_EQ(0, err);
 
-	ASSERT_TRUE(shell("until grep -qx online " CARDS_DIR "/keyway0/state; do sleep 0.1; done; "
-			  "echo offline >" CARDS_DIR "/keyway0/state"));
+	ASSERT_TRUE(shell("until grep -qx online " STATE "; do sleep 0.1; done"));
+	ASSERT_TRUE(shell("echo offline >" STATE));
 	EXPECT_EQ(-ENODEV, signer_check(&signer));
-	ASSERT_TRUE(shell("echo online >" CARDS_DIR "/keyway0/state"));
+	ASSERT_TRUE(shell("echo online >" STATE));
 	before = counters_read();
 	while ((err = signer_check(&signer)) == -ENODEV)
 		usleep(100000);

@@ -225,7 +225,7 @@ TEST_F(dev, children_of_a_busy_parent_start_from_many_threads)
 	stop = true;
 	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
 		pthread_join(threads[i], NULL);
-	EXPECT_FALSE(failed);
+	EXPECT_FALSE(atomic_load(&failed));
 	EXPECT_ON_CARD(self->before, (uint64_t)FORKS * THREADS);
 }
 
