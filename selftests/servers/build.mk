@@ -11,7 +11,7 @@ pki.p384 := ec -pkeyopt ec_paramgen_curve:P-384
 pki_names := rsa2048 rsa4096 rsa-pss p256 p384
 
 TARGETS += $(pki_names:%=$(pki)/%.crt) $(pki)/ca.crt $(pki)/ffdhe2048.pem
-DEMO += $(addprefix selftests/servers/,rsa2048.crt ffdhe2048.pem)
+DEMO += $(addprefix selftests/servers/,rsa4096.crt ffdhe2048.pem)
 
 # new_certificate OPTIONS: "req" cannot be told to keep its dots to itself.
 new_certificate = said=$$(openssl req -config /dev/null -x509 -days 3650 -noenc \
@@ -32,3 +32,7 @@ $(pki)/ffdhe2048.pem: | demo-setup
 	$(call show,GEN)
 	@mkdir -p $(@D)
 	$(Q)openssl genpkey -genparam -algorithm DH -pkeyopt group:ffdhe2048 -out $@
+
+OUTPUTS += selftests/servers/reset-clients
+selftests/servers/reset-clients.srcs := selftests/servers/reset_clients.c
+selftests/servers/reset-clients.libs := -lssl -lcrypto

@@ -24,6 +24,17 @@ fallbacks() {
 	echo "$sum"
 }
 
+# handshake_cost EXCHANGE: in operations of the card.
+handshake_cost() {
+	if [[ $1 == RSA ]]; then
+		echo 1 # decrypt
+	elif [[ $1 == DHE && $(openssl version) == 'OpenSSL 3.'[0-3].* ]]; then
+		echo 4 # generate, check the client's key, agree, sign
+	else
+		echo 3 # generate, agree, sign
+	fi
+}
+
 # await_rise AMOUNT COMMAND...: until the number that COMMAND prints has risen by so much.
 await_rise() {
 	wait_until 120 has_reached $(($("${@:2}") + $1)) "${@:2}"
@@ -31,6 +42,11 @@ await_rise() {
 
 has_reached() {
 	(($("${@:2}") >= $1))
+}
+
+# Of a server with one worker, which has done all that it can.
+worker_waits_for_the_card() {
+	(($(card_stat pending))) && [[ $(<"/proc/$(server_workers)/status") == *$'\nState:\t'[SD]* ]]
 }
 
 # set_card PROPERTY JSON

@@ -70,10 +70,22 @@ reload_server() {
 
 	name=$(<"$SERVER_STATE/name")
 	old=$(server_workers)
-	kill "-${RELOAD_SIGNAL[$name]}" "$(<"${SERVER_PID_FILE[$name]}")"
+	ask_for_reload
+	[[ $name != haproxy ]] || await_server reload_has_begun
 	# shellcheck disable=SC2086 # a list
 	await_server processes_have_ended $old
 	await_server server_has_workers
+}
+
+ask_for_reload() {
+	kill "-${RELOAD_SIGNAL[$name]}" "$(<"${SERVER_PID_FILE[$name]}")"
+}
+
+# HAProxy ignores the signal until it has finished starting, so this asks again.
+reload_has_begun() {
+	[[ $(server_workers) == "$old" ]] || return 0
+	ask_for_reload
+	return 1
 }
 
 # As an operator would, so that the provider's clean-up runs. Harmless if there is no server.
@@ -113,11 +125,11 @@ server_workers() {
 	done
 }
 
-# Prints the private memory of all its processes, in KiB, and how many descriptors they have.
+# Prints the private memory of all its workers, in KiB, and how many descriptors they have.
 server_usage() {
 	local pid value memory=0 descriptors=()
 
-	for pid in $(server_processes); do
+	for pid in $(server_workers); do
 		process_status "$pid" RssAnon
 		((memory += value))
 		descriptors+=("/proc/$pid"/fd/*)
@@ -133,6 +145,11 @@ server_log() {
 server_has_workers() {
 	[[ $(server_processes) ]] || server_failed "has ended"
 	[[ -s ${SERVER_PID_FILE[$(<"$SERVER_STATE/name")]} && $(server_workers) ]]
+}
+
+# On port 443, none is established or waits to be closed.
+server_has_no_connection() {
+	[[ ! $(</proc/net/tcp) =~ :01BB\ [0-9A-F:]{13}\ 0[18]\  ]]
 }
 
 server_has_ended() {
