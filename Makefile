@@ -21,7 +21,7 @@ qemu:
 	@scripts/setup qemu
 
 demo:
-	@scripts/vm $(KERNEL:%=--kernel %) --build demo -- scripts/demo
+	@scripts/vm $(KERNEL:%=--kernel %) --build demo --servers -- scripts/demo
 
 test:
 	@selftests/run $(KERNEL:%=--kernel %) $(SUITES)
