@@ -53,6 +53,13 @@ void card_expect_gone(const struct card *card)
 		die(EXIT_FAILURE, "cannot read %s: %s", card->name.text, strerror(errno));
 }
 
+/* A driver from before sealed keys has no such file. */
+static void read_master_key(struct card *card, const char *file, enum master_key which)
+{
+	if (!sysfs_read_word(card->dir, file, &card->master_keys[which]))
+		card->master_keys[which] = (struct word){ NO_MASTER_KEY };
+}
+
 static bool read_description(struct card *card)
 {
 	struct word capabilities;
@@ -60,12 +67,11 @@ static bool read_description(struct card *card)
 
 	if (fstat(card->dir, &status) || !sysfs_read_link(card->dir, "device", &card->address) ||
 	    !sysfs_read_word(card->dir, "version", &card->version) ||
-	    !sysfs_read_word(card->dir, "master_key", &card->master_keys[MASTER_PRESENT]) ||
-	    !sysfs_read_word(card->dir, "previous_master_key",
-			     &card->master_keys[MASTER_PREVIOUS]) ||
 	    !sysfs_read_word(card->dir, "capabilities", &capabilities) ||
 	    !sysfs_read_number(card->dir, "queue_pairs", &card->queue_pairs))
 		return false;
+	read_master_key(card, "master_key", MASTER_PRESENT);
+	read_master_key(card, "previous_master_key", MASTER_PREVIOUS);
 	card->identity = status.st_ino;
 	card->capabilities = strtoull(capabilities.text, NULL, 16);
 
