@@ -61,7 +61,7 @@ CK_RV card_error(ssize_t result, CK_RV invalid)
 }
 
 /* Threads may race to load a key. Returns @handle if it lost, for the caller to close. */
-static void *install(void *_Atomic *place, void *handle)
+static void *install(lazy_handle *place, void *handle)
 {
 	void *none = NULL;
 

@@ -26,8 +26,8 @@ CK_RV keep_may_write(const struct session *session, struct attributes list,
  * Replaces an object by what @editor makes of its latest version, or destroys it if that is NULL.
  * The editor runs with the state lock.
  */
-typedef CK_RV (*editor_fn)(const struct session *session, const struct object *old,
-			   const void *argument, struct object **object);
+typedef CK_RV editor_fn(const struct session *session, const struct object *old,
+			const void *argument, struct object **object);
 CK_RV keep_edit(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle, editor_fn editor,
 		const void *argument);
 

@@ -9,16 +9,18 @@
 
 #define GCM_MAX_TAG 16
 
+/* One of libkeyway's handles for a key, which is made at its first use. */
+typedef _Atomic(void *) lazy_handle;
+
 struct object {
 	atomic_uint references;
 	enum shape shape;
 	size_t size; /* of the allocation */
 	struct attributes list;
 
-	/* libkeyway's handles for a key, each made at its first use. */
-	void *_Atomic key;
-	void *_Atomic cbc;
-	void *_Atomic gcm[GCM_MAX_TAG + 1]; /* by the tag's length */
+	lazy_handle key;
+	lazy_handle cbc;
+	lazy_handle gcm[GCM_MAX_TAG + 1]; /* by the tag's length */
 
 	CK_ATTRIBUTE items[]; /* and then their values */
 };

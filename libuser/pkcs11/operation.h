@@ -44,7 +44,7 @@ struct call {
 };
 
 /* A length query, or too little room, must leave the operation as it was. */
-typedef CK_RV (*work_fn)(struct operation *operation, const struct call *call);
+typedef CK_RV work_fn(struct operation *operation, const struct call *call);
 
 /* One that belongs to no session. @purpose is a mechanism's CKF_* flag. */
 CK_RV operation_new(CK_SESSION_HANDLE session, CK_FLAGS purpose, const CK_MECHANISM *mechanism,

@@ -5,11 +5,13 @@
 
 #include "base.h"
 
+struct table_row {
+	uint64_t key;
+	void *item; /* NULL once removed */
+};
+
 struct table {
-	struct table_row {
-		uint64_t key;
-		void *item; /* NULL once removed */
-	} * rows;
+	struct table_row *rows;
 	size_t used, room, items;
 };
 

@@ -14,6 +14,6 @@ OUTPUTS += selftests/token/fuzz
 selftests/token/fuzz.cc := clang
 selftests/token/fuzz.srcs := selftests/token/fuzz.c selftests/token/support.c $(PKCS11_SRCS)
 selftests/token/fuzz.cflags = $(PKCS11_CFLAGS) -fsanitize=fuzzer,address,undefined \
-	-fno-sanitize-recover=all
+	-fno-sanitize-recover=all -Wno-missing-prototypes
 selftests/token/fuzz.deps := $(B)/lib/libkeyway.so
 selftests/token/fuzz.libs := -lkeyway -lcrypto

@@ -26,9 +26,6 @@ enum repair {
 #define MAX_OBJECTS 16
 #define MAX_SEED    4096 /* of one record */
 
-int LLVMFuzzerInitialize(int *argc, char ***argv);
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
 static const uint8_t fuzz_key[BOX_KEY_SIZE];
 static struct image blank;
 static unsigned long refused, opened, private_objects, rewritten;

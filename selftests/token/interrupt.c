@@ -167,7 +167,7 @@ static char *describe_afresh(void)
 	return text;
 }
 
-static enum outcome attempt(CK_RV (*change)(void), enum fault kind, int step)
+static enum outcome attempt(change_fn change, enum fault kind, int step)
 {
 	pid_t child = fork();
 	CK_RV rv;
@@ -193,7 +193,7 @@ static bool is_right(enum outcome outcome, const char *now, const char *before, 
 	return !strcmp(now, after) && (outcome == KILLED || outcome <= SUCCEEDED);
 }
 
-bool survives_interruption(CK_RV (*change)(void))
+bool survives_interruption(change_fn change)
 {
 	struct image start = image_read(token_path);
 	char *before = describe_afresh(), *after;

@@ -7,11 +7,13 @@
 
 #define OTHER_PIN "another PIN"
 
+typedef CK_RV change_fn(void);
+
 /*
  * Starts from the token and session as they are. After a kill the token must be as it was before
  * or as @change leaves it; after a full disk, as the call's answer says. Either way it must then
  * take another change. Each write must also reach the disk before the next, for a power cut.
  */
-bool survives_interruption(CK_RV (*change)(void));
+bool survives_interruption(change_fn change);
 
 #endif /* KEYWAY_SELFTESTS_TOKEN_INTERRUPT_H */

@@ -11,7 +11,7 @@
 
 #include "support.h"
 
-CK_FUNCTION_LIST *p11;
+CK_FUNCTION_LIST_PTR p11;
 CK_SESSION_HANDLE session;
 const char *token_path;
 const CK_BBOOL yes = CK_TRUE, no = CK_FALSE;

@@ -22,7 +22,7 @@
 #define HEADER_SIZE 512
 #define SMALL_FILE  (64 << 10)
 
-extern CK_FUNCTION_LIST *p11;
+extern CK_FUNCTION_LIST_PTR p11;
 extern CK_SESSION_HANDLE session;
 extern const char *token_path;
 extern const CK_BBOOL yes, no;
