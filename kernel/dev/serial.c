@@ -5,7 +5,7 @@
  * the clock, and do not repeat even when the module is loaded again.
  */
 #include <linux/atomic.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "serial.h"
 
