@@ -23,7 +23,7 @@ DEV_TEST(every_sample_runs_with_its_key_and_in_a_batch_by_handle)
 {
 	const struct samples *samples = samples_get();
 	struct job batch[ARRAY_SIZE(samples->request)];
-	uint64_t before = completed();
+	uint64_t before = cards_completed();
 	int count = 0;
 
 	for (unsigned int i = 0; i < samples->count; i++)
@@ -41,13 +41,13 @@ DEV_TEST(every_sample_runs_with_its_key_and_in_a_batch_by_handle)
 		EXPECT_TRUE(bytes_equal(job_output(&job), job_output(&batch[i])) ||
 			    job_succeeded(&job));
 	}
-	EXPECT_EQ(before + 2 * count, completed());
+	EXPECT_EQ(before + 2 * count, cards_completed());
 }
 
 DEV_TEST(ciphers_take_every_size_up_to_the_limit)
 {
 	static const size_t sizes[] = { 0, 16, 4080, 4096, 4112, 65520, 65536, 65552 };
-	uint64_t before = completed();
+	uint64_t before = cards_completed();
 	struct request request;
 
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
@@ -63,7 +63,7 @@ DEV_TEST(ciphers_take_every_size_up_to_the_limit)
 	}
 	EXPECT_TRUE(
 		request_succeeds(dev, cipher_request(KW_OP_AES_XTS, 32, KW_DEV_MAX_BULK_BYTES)));
-	EXPECT_GE(completed(), before + 6 * ARRAY_SIZE(sizes) + 1);
+	EXPECT_GE(cards_completed(), before + 6 * ARRAY_SIZE(sizes) + 1);
 }
 
 DEV_TEST(input_may_be_split_anywhere)

@@ -11,7 +11,7 @@
 #define BATCH 300
 
 /* Copies of one request, since a check of each against libcrypto would take too long. */
-static struct job *hold_batch(struct dev dev, enum slot slot, enum kw_class cls)
+static struct job *hold_batch(struct dev dev, enum slot where, enum kw_class cls)
 {
 	struct job *jobs = (struct job *)bytes_zero(BATCH * sizeof(*jobs)).data;
 	struct request request = small_request(cls);
@@ -19,8 +19,8 @@ static struct job *hold_batch(struct dev dev, enum slot slot, enum kw_class cls)
 
 	for (int i = 0; i < BATCH; i++)
 		jobs[i] = i % 2 ? job_of(request) : job_by_handle(request, handle);
-	hold(slot, cls);
-	MUST(jobs_submit(dev, jobs, BATCH) == BATCH && pending());
+	hold(where, cls);
+	MUST(jobs_submit(dev, jobs, BATCH) == BATCH && cards_pending());
 	return jobs;
 }
 
@@ -82,9 +82,9 @@ DEV_TEST(close_does_not_wait_for_the_card_and_ends_with_its_keys_wiped)
 		struct job *jobs = hold_batch(doomed, FULL_CARD, cls);
 
 		EXPECT_EQ(0, close(doomed.fd));
-		EXPECT_NE(0, pending());
+		EXPECT_NE(0, cards_pending());
 		release(FULL_CARD);
-		WAIT_UNTIL(!pending() && cached_keys(FULL_CARD) == before);
+		WAIT_UNTIL(!cards_pending() && cached_keys(FULL_CARD) == before);
 		for (int i = 0; i < BATCH; i++)
 			ASSERT_TRUE(job_is_untouched(&jobs[i]));
 	}
@@ -141,9 +141,9 @@ DEV_TEST(sigkill_ends_every_wait_while_the_card_holds_the_work)
 		WAIT_UNTIL(is_in_ioctl(child));
 		kill(child, SIGKILL);
 		EXPECT_EQ(-SIGKILL, child_status(child));
-		EXPECT_NE(0, pending());
+		EXPECT_NE(0, cards_pending());
 		release(FULL_CARD);
-		WAIT_UNTIL(!pending());
+		WAIT_UNTIL(!cards_pending());
 	}
 	EXPECT_TRUE(dev_works(dev));
 }

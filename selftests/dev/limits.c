@@ -57,14 +57,14 @@ DEV_TEST(requests_stop_at_their_limit_until_they_are_collected)
 	struct request request = small_request(KW_CLASS_BULK);
 	struct job job = job_by_handle(request, dev_load(dev, &request));
 	struct dev queue = dev_new_queue(dev);
-	uint64_t before = completed();
+	uint64_t before = cards_completed();
 
 	hold(FULL_CARD, KW_CLASS_BULK);
 	ASSERT_EQ(KW_DEV_MAX_REQUESTS, submit_copies(dev, &job, KW_DEV_MAX_REQUESTS + 1));
 	EXPECT_EQ(-EAGAIN, submit_copies(dev, &job, 1));
 	EXPECT_EQ(-EAGAIN, submit_copies(queue, &job, 1));
 	release(FULL_CARD);
-	WAIT_UNTIL(completed() == before + KW_DEV_MAX_REQUESTS);
+	WAIT_UNTIL(cards_completed() == before + KW_DEV_MAX_REQUESTS);
 	EXPECT_EQ(-EAGAIN, job_run(dev, &job));
 	EXPECT_TRUE(dev_works(dev_new_context(dev)));
 

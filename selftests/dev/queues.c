@@ -17,7 +17,7 @@ DEV_TEST(a_batch_deeper_than_the_ring_gives_each_result_once)
 		ROOM = 7
 	};
 	struct job *jobs = small_jobs(KW_CLASS_BULK, COUNT);
-	uint64_t before = completed();
+	uint64_t before = cards_completed();
 
 	for (int i = 0; i < COUNT; i += 50)
 		jobs[i] = job_of(small_request(KW_CLASS_PUBKEY));
@@ -26,7 +26,7 @@ DEV_TEST(a_batch_deeper_than_the_ring_gives_each_result_once)
 		ASSERT_EQ(left < ROOM ? left : ROOM, jobs_collect(dev, ROOM, ROOM, FOREVER));
 	EXPECT_TRUE(dev_is_empty(dev));
 	EXPECT_TRUE(jobs_succeeded(jobs, COUNT));
-	EXPECT_EQ(before + COUNT, completed());
+	EXPECT_EQ(before + COUNT, cards_completed());
 }
 
 DEV_TEST(a_batch_stops_at_the_first_request_that_is_refused)
@@ -122,14 +122,14 @@ DEV_TEST(memory_is_touched_only_during_calls)
 DEV_TEST(poll_reports_a_finished_request_until_it_is_collected)
 {
 	struct job *jobs = small_jobs(KW_CLASS_BULK, 2);
-	uint64_t before = completed();
+	uint64_t before = cards_completed();
 
 	EXPECT_FALSE(dev_is_readable(dev, 0));
 	hold(FULL_CARD, KW_CLASS_BULK);
 	ASSERT_EQ(2, jobs_submit(dev, jobs, 2));
 	EXPECT_FALSE(dev_is_readable(dev, BRIEF_MS));
 	release(FULL_CARD);
-	WAIT_UNTIL(completed() == before + 2);
+	WAIT_UNTIL(cards_completed() == before + 2);
 	for (int i = 0; i < 2; i++) {
 		EXPECT_TRUE(dev_is_readable(dev, FOREVER));
 		EXPECT_TRUE(dev_is_readable(dev, 0));
@@ -247,7 +247,7 @@ DEV_TEST(a_signal_ends_a_wait_and_loses_no_result)
 
 static void *signal_then_release(void *runner)
 {
-	WAIT_UNTIL(pending());
+	WAIT_UNTIL(cards_pending());
 	MUST(!pthread_kill(*(pthread_t *)runner, SIGALRM));
 	usleep(BRIEF_MS * 1000);
 	release(FULL_CARD);
@@ -258,7 +258,7 @@ DEV_TEST(a_handled_signal_neither_ends_nor_repeats_a_run)
 {
 	struct sigaction action = { .sa_handler = count_alarm };
 	pthread_t runner = pthread_self(), helper;
-	uint64_t before = completed();
+	uint64_t before = cards_completed();
 
 	ASSERT_EQ(0, sigaction(SIGALRM, &action, NULL));
 	hold(FULL_CARD, KW_CLASS_BULK);
@@ -266,7 +266,7 @@ DEV_TEST(a_handled_signal_neither_ends_nor_repeats_a_run)
 	EXPECT_TRUE(request_succeeds(dev, small_request(KW_CLASS_BULK)));
 	pthread_join(helper, NULL);
 	EXPECT_EQ(1, alarms);
-	EXPECT_EQ(before + 1, completed());
+	EXPECT_EQ(before + 1, cards_completed());
 }
 
 static void *collect_until_empty(void *dev)

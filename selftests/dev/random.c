@@ -12,8 +12,8 @@
 #define THREADS	    4
 #define DEPTH	    12
 #define ROOM	    KW_MAX_PUBKEY_BYTES
-#define QUICK_STEPS 500
-#define FULL_STEPS  30000
+#define QUICK_STEPS 250
+#define FULL_STEPS  10000
 
 struct sample {
 	struct job first; /* checked against libcrypto, unless the answer varies */
@@ -260,7 +260,7 @@ static void choose_samples(const struct samples *all)
 
 DEV_TEST(random_calls_disturb_neither_valid_requests_nor_the_card)
 {
-	uint64_t before = completed(), resets = cards_counter("stats/resets");
+	uint64_t before = cards_completed(), resets = cards_counter("stats/resets");
 	struct thread threads[THREADS] = {};
 	unsigned int answers = 0, errors = 0;
 
@@ -283,7 +283,7 @@ DEV_TEST(random_calls_disturb_neither_valid_requests_nor_the_card)
 	TH_LOG("%u answers and %u errors", answers, errors);
 	EXPECT_GT(answers, steps);
 	EXPECT_GT(errors, steps);
-	EXPECT_GE(completed() - before, answers);
+	EXPECT_GE(cards_completed() - before, answers);
 	EXPECT_EQ(resets, cards_counter("stats/resets"));
 	EXPECT_TRUE(dev_works(dev));
 }

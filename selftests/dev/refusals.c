@@ -9,11 +9,11 @@
 	static void name##_calls(struct __test_metadata *_metadata, struct dev dev); \
 	DEV_TEST(name)                                                               \
 	{                                                                            \
-		uint64_t before = completed();                                       \
+		uint64_t before = cards_completed();                                 \
 		name##_calls(_metadata, dev);                                        \
 		EXPECT_TRUE(dev_is_empty(dev));                                      \
 		EXPECT_TRUE(dev_works(dev));                                         \
-		EXPECT_EQ(before + 2, completed());                                  \
+		EXPECT_EQ(before + 2, cards_completed());                            \
 	}                                                                            \
 	static void name##_calls(struct __test_metadata *_metadata, struct dev dev)
 

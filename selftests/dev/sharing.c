@@ -68,15 +68,15 @@ DEV_TEST(a_flood_of_signatures_does_not_starve_another_context)
 	set_online(FULL_CARD, false);
 	hold(LESSER_CARD, KW_CLASS_PUBKEY);
 	flood(dev, request);
-	EXPECT_GE(pending(), 2);
-	EXPECT_LE(pending(), 16);
+	EXPECT_GE(cards_pending(), 2);
+	EXPECT_LE(cards_pending(), 16);
 
-	before = completed();
+	before = cards_completed();
 	release(LESSER_CARD);
 	for (int i = 0; i < 5; i++)
 		ASSERT_EQ(0, job_error(other, &job));
 	/* In order of arrival, all of the flood would have come first. */
-	EXPECT_LT(completed() - before, FLOOD / 4);
+	EXPECT_LT(cards_completed() - before, FLOOD / 4);
 	EXPECT_TRUE(job_succeeded(&job));
 }
 
@@ -88,9 +88,9 @@ DEV_TEST(a_flood_of_cipher_work_leaves_room_on_the_card)
 
 	hold(FULL_CARD, KW_CLASS_BULK);
 	flood(dev, cipher_request(KW_OP_AES_XTS, 32, 4096));
-	share = pending();
+	share = cards_pending();
 	ASSERT_EQ(1, jobs_submit(other, job, 1));
-	EXPECT_EQ(share + 1, pending());
+	EXPECT_EQ(share + 1, cards_pending());
 	EXPECT_EQ(backlogged, cards_counter("stats/backlogged"));
 	EXPECT_TRUE(request_succeeds(dev, small_request(KW_CLASS_PUBKEY)));
 	release(FULL_CARD);
@@ -104,7 +104,7 @@ DEV_TEST(an_unprivileged_process_cannot_open_the_node)
 	pid_t child;
 
 	ASSERT_EQ(0, fstat(dev.fd, &node));
-	EXPECT_EQ(0, node.st_mode & S_IRWXO);
+	EXPECT_EQ(0, node.st_mode & 0007);
 	IN_CHILD(child) {
 		ASSERT_TRUE(lose_privileges(NULL));
 		for (int mode = O_RDONLY; mode <= O_ACCMODE; mode++) {
@@ -120,7 +120,7 @@ DEV_TEST(a_child_without_root_in_a_chroot_gets_a_context_of_its_own)
 	struct request request = small_request(KW_CLASS_BULK);
 	struct job parents = job_by_handle(request, dev_load(dev, &request));
 	char jail[] = "/tmp/jail-XXXXXX";
-	uint64_t before = completed();
+	uint64_t before = cards_completed();
 	pid_t child;
 
 	ASSERT_NE(NULL, mkdtemp(jail));
@@ -142,7 +142,7 @@ DEV_TEST(a_child_without_root_in_a_chroot_gets_a_context_of_its_own)
 		EXPECT_TRUE(dev_works(own));
 	}
 	EXPECT_EQ(0, child_status(child));
-	EXPECT_EQ(before + 5, completed());
+	EXPECT_EQ(before + 5, cards_completed());
 	rmdir(jail);
 }
 
@@ -197,14 +197,14 @@ DEV_TEST(a_queue_does_not_pass_to_the_next_program)
 
 DEV_TEST(a_32_bit_program_makes_every_call)
 {
-	uint64_t before = completed();
+	uint64_t before = cards_completed();
 	pid_t child;
 
 	IN_CHILD(child)
 		ASSERT_EQ(0, execl("build/selftests/dev/compat32", "compat32", NULL));
 	EXPECT_EQ(0, child_status(child))
 	TH_LOG("that is the line of compat32.c that failed");
-	EXPECT_EQ(before + 3, completed());
+	EXPECT_EQ(before + 3, cards_completed());
 }
 
 int main(int argc, char **argv)

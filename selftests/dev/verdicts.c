@@ -7,7 +7,7 @@ DEV_TEST(the_cards_verdicts_have_their_errors_and_write_nothing)
 	struct kw_rsa_params oaep = { KW_PADDING_OAEP, KW_HASH_SHA1, KW_HASH_SHA1 }, raw = {};
 	struct key rsa = rsa_key(1024), ec = ec_key(KW_KEY_P256), point = ec_public_key(&ec);
 	struct request gcm = gcm_request(7, 40, 16);
-	uint64_t before = completed();
+	uint64_t before = cards_completed();
 
 	EXPECT_ERROR(EBADMSG, decryption_of(gcm, bytes_with_bit_flipped(oracle_encrypt(&gcm), 55)));
 	EXPECT_ERROR(EBADMSG, rsa_request(KW_OP_RSA_DECRYPT, &rsa, oaep, bytes_filled(128, 1)));
@@ -22,7 +22,7 @@ DEV_TEST(the_cards_verdicts_have_their_errors_and_write_nothing)
 	EXPECT_ERROR(EINVAL, cipher_request(KW_OP_AES_CBC, 16, 17));
 	EXPECT_ERROR(EINVAL, cipher_request(KW_OP_AES_XTS, 32, 15));
 	EXPECT_ERROR(EINVAL, gcm_request(0, 16, 5));
-	EXPECT_EQ(before + 12, completed());
+	EXPECT_EQ(before + 12, cards_completed());
 	EXPECT_TRUE(dev_works(dev));
 }
 

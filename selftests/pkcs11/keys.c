@@ -147,8 +147,7 @@ SESSION_TEST(no_secret_of_an_imported_key_reaches_the_disk)
 	ON_CARD(create(session, merged(private_key(&rsa), stored)));
 	create(session, merged(secret_key(aes), stored));
 	/* Copying is another way onto the token. */
-	ASSERT_EQ(CKR_OK, try_copy(session, create(session, private_key(&ec)),
-				   stored, &copy));
+	ASSERT_EQ(CKR_OK, try_copy(session, create(session, private_key(&ec)), stored, &copy));
 	EXPECT_TRUE(is_stored(rsa.field[KW_RSA_N]));
 	for (int field = KW_RSA_D; field <= KW_RSA_QINV; field++)
 		EXPECT_FALSE(is_stored(rsa.field[field]));

@@ -64,7 +64,7 @@ static void start_held_signers(struct signer *signers, unsigned int count)
 		signers[i].session = session_open(READ_ONLY);
 		MUST(!pthread_create(&signers[i].thread, NULL, sign_once, &signers[i]));
 	}
-	WAIT_UNTIL(pending() == count);
+	WAIT_UNTIL(cards_pending() == count);
 }
 
 static CK_RV outcome_of(struct signer *signer)
@@ -88,7 +88,7 @@ SESSION_TEST(sessions_are_on_the_card_together_and_hold_up_no_other_call)
 	EXPECT_EQ(2, count_matches(session, NO_ATTRIBUTES));
 	EXPECT_EQ(CKR_OK, p11->C_CloseSession(session_open(READ_ONLY)));
 	EXPECT_EQ(CKR_OK, p11->C_DestroyObject(session, key));
-	EXPECT_EQ(THREADS, pending());
+	EXPECT_EQ(THREADS, cards_pending());
 	release(FULL_CARD);
 	for (int i = 0; i < THREADS; i++)
 		EXPECT_EQ(CKR_OK, outcome_of(&signers[i]));
@@ -116,7 +116,7 @@ SESSION_TEST(the_token_stays_open_to_others_while_the_card_makes_a_key)
 	hold(FULL_CARD, KW_CLASS_PUBKEY);
 	for (int i = 0; i < 2; i++)
 		ASSERT_EQ(0, pthread_create(&threads[i], NULL, generate_on_token, templates));
-	WAIT_UNTIL(pending() == 2);
+	WAIT_UNTIL(cards_pending() == 2);
 	create(session, on_token(data_object("meanwhile")));
 	release(FULL_CARD);
 	for (int i = 0; i < 2; i++)
@@ -148,19 +148,19 @@ SESSION_TEST(parent_child_and_grandchild_sign_at_once_with_one_key)
 	prepare_sealed_key(session);
 	/* The thread that is in the module at the fork does not exist in the child. */
 	start_held_signers(&signer, 1);
-	before = completed();
+	before = cards_completed();
 	IN_CHILD(child) {
 		IN_CHILD(grandchild)
 			sign_often(signer.session);
 		sign_often(session);
 		EXPECT_EQ(0, child_status(grandchild));
 	}
-	WAIT_UNTIL(pending() == 3);
+	WAIT_UNTIL(cards_pending() == 3);
 	release(FULL_CARD);
 	sign_often(session);
 	EXPECT_EQ(CKR_OK, outcome_of(&signer));
 	EXPECT_EQ(0, child_status(child));
-	EXPECT_GE(completed() - before, 3 * ROUNDS + 1);
+	EXPECT_GE(cards_completed() - before, 3 * ROUNDS + 1);
 }
 
 /* The standard tells a child to call C_Initialize, and p11-kit and NSS do. */
@@ -198,7 +198,7 @@ SESSION_TEST(a_worker_signs_without_root_in_a_chroot)
 	/* The parent only starts the module: it neither logs in nor reaches the card. */
 	module_restart();
 	for (int afresh = 0; afresh < 2; afresh++) {
-		uint64_t before = completed();
+		uint64_t before = cards_completed();
 		pid_t child;
 
 		IN_CHILD(child) {
@@ -213,7 +213,7 @@ SESSION_TEST(a_worker_signs_without_root_in_a_chroot)
 			sign_often(session);
 		}
 		EXPECT_EQ(0, child_status(child));
-		EXPECT_GE(completed() - before, ROUNDS);
+		EXPECT_GE(cards_completed() - before, ROUNDS);
 	}
 	rmdir(jail);
 }

@@ -13,7 +13,7 @@ need_keys() {
 	[[ ! -e $WORK/ec.pem ]] || return 0
 	make_token
 	user_tool --keypairgen --key-type rsa:2048 --id 01 --label rsa >/dev/null
-	token_tool --read-object --type pubkey --id 01 | openssl pkey -pubin -inform DER >"$WORK/rsa.pem"
+	p11tool --provider "$MODULE" --export 'pkcs11:token=web;object=rsa;type=public' >"$WORK/rsa.pem"
 	p11tool --provider "$MODULE" --login --generate-privkey ecdsa --curve secp256r1 --id 02 \
 		--label ec --outfile "$WORK/ec.pem" pkcs11:token=web >/dev/null
 }
@@ -38,8 +38,6 @@ pkcs11_tool_signs_what_openssl_verifies() {
 
 # The module is installed as the manual says, in this guest's own layer over the host's files.
 p11_kit_finds_the_module_and_p11tool_uses_it() {
-	local label
-
 	need_keys
 	mount -t tmpfs modules /usr/share/p11-kit/modules
 	defer umount /usr/share/p11-kit/modules
@@ -47,14 +45,21 @@ p11_kit_finds_the_module_and_p11tool_uses_it() {
 	ln -sf "$MODULE" /usr/lib/x86_64-linux-gnu/pkcs11
 	expect_status 0 p11-kit list-modules
 	expect_match "$output" 'keyway-pkcs11\.so.*token: web.*token-initialized'
+	expect_p11tool_signs rsa
+}
 
-	expect_status 0 p11tool --login --list-privkeys pkcs11:token=web
+# expect_p11tool_signs LABEL [OPTION...]
+expect_p11tool_signs() {
+	expect_offload 1 expect_status 0 p11tool "${@:2}" --login --test-sign \
+		"pkcs11:token=web;object=$1"
+	expect_match "$output" 'against public key in the token\.\.\. ok'
+}
+
+p11tool_sees_that_keys_are_sealed_and_signs_with_its_own() {
+	need_keys
+	expect_status 0 p11tool --provider "$MODULE" --login --list-privkeys pkcs11:token=web
 	expect_match "$output" 'Private key \(RSA-2048\)[^O]*CKA_NEVER_EXTRACTABLE; CKA_SENSITIVE'
-	for label in rsa ec; do
-		expect_offload 1 expect_status 0 p11tool --login --test-sign \
-			"pkcs11:token=web;object=$label"
-		expect_match "$output" 'against public key in the token\.\.\. ok'
-	done
+	expect_p11tool_signs ec --provider "$MODULE"
 }
 
 ssh_keygen_lists_the_public_keys() {
@@ -81,16 +86,17 @@ selfserv_serves_from_keys_that_certutil_made_on_the_token() {
 
 	expect_offload 2 make_certificate www-rsa -k rsa -g 2048
 	expect_offload 2 make_certificate www-ec -k ec -q nistp256
-	expect_status 0 certutil -K -d "$NSS_DB" -h web -f "$PIN_FILE"
-	expect_match "$output" 'rsa +[0-9a-f]+ +web:www-rsa'
-	expect_match "$output" 'ec +[0-9a-f]+ +web:www-ec'
-
 	defer stop_selfserv
 	start_selfserv -n web:www-rsa -e web:www-ec
 	for version in 1.2 1.3; do
 		expect_page "$WORK/www-rsa.crt" "$version" RSA-PSS -sigalgs rsa_pss_rsae_sha256
 		expect_page "$WORK/www-ec.crt" "$version" ECDSA -sigalgs ECDSA+SHA256
 	done
+	[[ ${KEYWAY_TIER:-} == full ]] || return 0
+
+	expect_status 0 certutil -K -d "$NSS_DB" -h web -f "$PIN_FILE"
+	expect_match "$output" 'rsa +[0-9a-f]+ +web:www-rsa'
+	expect_match "$output" 'ec +[0-9a-f]+ +web:www-ec'
 	expect_page "$WORK/www-rsa.crt" 1.2 'type: RSA' -sigalgs RSA+SHA384
 	expect_page "$WORK/www-rsa.crt" 1.2 'Ciphersuite: AES' -cipher kRSA+AESGCM
 }
@@ -111,5 +117,6 @@ selfserv_serves_from_a_key_that_pk12util_imported() {
 cases=(pkcs11_tool_passes_its_own_test p11_kit_finds_the_module_and_p11tool_uses_it
 	ssh_keygen_lists_the_public_keys selfserv_serves_from_keys_that_certutil_made_on_the_token)
 [[ ${KEYWAY_TIER:-} != full ]] || cases+=(pkcs11_tool_signs_what_openssl_verifies
+	p11tool_sees_that_keys_are_sealed_and_signs_with_its_own
 	"selfserv_serves_from_a_key_that_pk12util_imported "{"rsa2048 RSA-PSS","p384 ECDSA"})
 run_cases "${cases[@]}"

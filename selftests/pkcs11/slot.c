@@ -27,9 +27,10 @@ TEST(every_function_is_there_and_needs_initialization)
 		EXPECT_NE(NULL, *entry);
 	EXPECT_EQ(CKR_ARGUMENTS_BAD, p11->C_GetFunctionList(NULL));
 	EXPECT_EQ(CKR_CRYPTOKI_NOT_INITIALIZED, p11->C_Finalize(NULL));
-	EXPECT_EQ(CKR_CRYPTOKI_NOT_INITIALIZED, p11->C_GetInfo(&(CK_INFO){}));
+	EXPECT_EQ(CKR_CRYPTOKI_NOT_INITIALIZED, p11->C_GetInfo(&(struct _CK_INFO){}));
 	EXPECT_EQ(CKR_CRYPTOKI_NOT_INITIALIZED, p11->C_GetSlotList(CK_TRUE, NULL, &count));
-	EXPECT_EQ(CKR_CRYPTOKI_NOT_INITIALIZED, p11->C_GetTokenInfo(slot, &(CK_TOKEN_INFO){}));
+	EXPECT_EQ(CKR_CRYPTOKI_NOT_INITIALIZED,
+		  p11->C_GetTokenInfo(slot, &(struct _CK_TOKEN_INFO){}));
 	EXPECT_EQ(CKR_CRYPTOKI_NOT_INITIALIZED, p11->C_GetMechanismList(slot, NULL, &count));
 	EXPECT_EQ(CKR_CRYPTOKI_NOT_INITIALIZED, p11->C_InitToken(slot, PIN(SO_PIN), LABEL));
 	EXPECT_EQ(CKR_CRYPTOKI_NOT_INITIALIZED,
@@ -85,8 +86,8 @@ SESSION_TEST(there_is_one_slot)
 		EXPECT_EQ(1, count);
 		EXPECT_EQ(slot, slots[0]);
 	}
-	EXPECT_EQ(CKR_SLOT_ID_INVALID, p11->C_GetSlotInfo(slot + 1, &(CK_SLOT_INFO){}));
-	EXPECT_EQ(CKR_SLOT_ID_INVALID, p11->C_GetTokenInfo(slot + 1, &(CK_TOKEN_INFO){}));
+	EXPECT_EQ(CKR_SLOT_ID_INVALID, p11->C_GetSlotInfo(slot + 1, &(struct _CK_SLOT_INFO){}));
+	EXPECT_EQ(CKR_SLOT_ID_INVALID, p11->C_GetTokenInfo(slot + 1, &(struct _CK_TOKEN_INFO){}));
 	EXPECT_EQ(CKR_SLOT_ID_INVALID, p11->C_GetMechanismList(slot + 1, NULL, &count));
 	EXPECT_EQ(CKR_SLOT_ID_INVALID, p11->C_InitToken(slot + 1, PIN(SO_PIN), LABEL));
 	EXPECT_EQ(CKR_SLOT_ID_INVALID, p11->C_OpenSession(slot + 1, READ_ONLY, NULL, NULL, &count));

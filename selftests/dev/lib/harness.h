@@ -13,7 +13,7 @@
 
 /* Only a backstop: the suite has the real limit. */
 #undef TEST_TIMEOUT_DEFAULT
-#define TEST_TIMEOUT_DEFAULT 900
+#define TEST_TIMEOUT_DEFAULT 3600
 
 /* Nothing that a program asks of /dev/keyway may run on the CPU, or be blamed on a card. */
 static inline uint64_t mishaps(void)

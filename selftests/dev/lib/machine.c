@@ -67,12 +67,12 @@ void plug_in_lesser_card(void)
 	WAIT_UNTIL(card_find(&card) && card_is(&card, "online"));
 }
 
-uint64_t completed(void)
+uint64_t cards_completed(void)
 {
 	return cards_counter("stats/completed");
 }
 
-uint64_t pending(void)
+uint64_t cards_pending(void)
 {
 	return cards_counter("stats/pending");
 }
@@ -87,5 +87,5 @@ void machine_restore(void)
 	release(LESSER_CARD);
 	set_online(FULL_CARD, true);
 	set_online(LESSER_CARD, false);
-	WAIT_UNTIL(!pending());
+	WAIT_UNTIL(!cards_pending());
 }

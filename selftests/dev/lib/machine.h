@@ -26,8 +26,8 @@ void release(enum slot slot);
 void unplug_lesser_card(void);
 void plug_in_lesser_card(void);
 
-uint64_t completed(void);
-uint64_t pending(void);
+uint64_t cards_completed(void);
+uint64_t cards_pending(void);
 
 /* Leaves the full card alone in service and idle, whatever the last test did. */
 void machine_restore(void);

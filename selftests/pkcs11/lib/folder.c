@@ -11,7 +11,8 @@
 
 #include "module.h"
 
-static char top[] = "/tmp/keyway-pkcs11-XXXXXX", file[PATH_MAX];
+static char top[32] = "/tmp/keyway-pkcs11-XXXXXX";
+static char file[PATH_MAX];
 static struct bytes initialized;
 static pid_t owner;
 

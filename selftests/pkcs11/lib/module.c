@@ -3,7 +3,7 @@
 
 #include <dlfcn.h>
 
-CK_FUNCTION_LIST *p11;
+CK_FUNCTION_LIST_PTR p11;
 CK_SLOT_ID slot;
 
 void must_be_ok(CK_RV rv, const char *call, const char *file, int line)
@@ -25,10 +25,11 @@ void *module_load(const char *path)
 
 void module_start(void)
 {
+	CK_C_INITIALIZE_ARGS threaded = { .flags = CKF_OS_LOCKING_OK };
 	CK_SLOT_ID slots[4];
 	CK_ULONG count;
 
-	MUST_OK(p11->C_Initialize(&(CK_C_INITIALIZE_ARGS){ .flags = CKF_OS_LOCKING_OK }));
+	MUST_OK(p11->C_Initialize(&threaded));
 	MUST_OK(p11->C_GetSlotList(CK_TRUE, NULL, &count));
 	MUST(count && count <= ARRAY_SIZE(slots));
 	MUST_OK(p11->C_GetSlotList(CK_TRUE, slots, &count));

@@ -22,7 +22,7 @@
 #define MUST_OK(call) must_be_ok(call, #call, __FILE__, __LINE__)
 void must_be_ok(CK_RV rv, const char *call, const char *file, int line);
 
-extern CK_FUNCTION_LIST *p11;
+extern CK_FUNCTION_LIST_PTR p11;
 extern CK_SLOT_ID slot;
 
 /* Returns the handle from dlopen(). */

@@ -184,7 +184,7 @@ bool has(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE object, struct attributes l
 	for (const CK_ATTRIBUTE *wanted = list.at; wanted < list.at + list.count; wanted++) {
 		if (!bytes_equal(value_of(session, object, wanted->type),
 				 (struct bytes){ wanted->pValue, wanted->ulValueLen })) {
-			fprintf(stderr, "# attribute %#lx has another value\n", wanted->type);
+			fprintf(stderr, "# attribute %#lx differs\n", wanted->type);
 			return false;
 		}
 	}

@@ -107,7 +107,7 @@ struct bytes in_one_part_asking(struct operation operation, struct bytes input)
 }
 
 /* Starts with an empty part. Returns what the parts gave. */
-static struct bytes feed(struct operation operation, struct bytes input, size_t part_length)
+static struct bytes feed(struct operation begun, struct bytes input, size_t part_length)
 {
 	const CK_C_SignUpdate silent[] = {
 		[SIGN] = p11->C_SignUpdate,
@@ -117,10 +117,10 @@ static struct bytes feed(struct operation operation, struct bytes input, size_t 
 	struct bytes output = NO_BYTES, part = bytes_slice(input, 0, 0);
 
 	do {
-		if (silent[operation.verb])
-			MUST_OK(silent[operation.verb](operation.session, part.data, part.length));
+		if (silent[begun.verb])
+			MUST_OK(silent[begun.verb](begun.session, part.data, part.length));
 		else
-			output = bytes_join(output, call_asking(operation, PART, part));
+			output = bytes_join(output, call_asking(begun, PART, part));
 		input = bytes_slice(input, part.length, input.length - part.length);
 		part = bytes_slice(input, 0,
 				   input.length < part_length ? input.length : part_length);

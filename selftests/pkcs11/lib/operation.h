@@ -5,8 +5,9 @@
 
 #include "object.h"
 
-#define MECHANISM(type)			 ((CK_MECHANISM){ .mechanism = (type) })
-#define MECHANISM_WITH(type, parameters) ((CK_MECHANISM){ type, &(parameters), sizeof(parameters) })
+#define MECHANISM(type) ((struct _CK_MECHANISM){ .mechanism = (type) })
+#define MECHANISM_WITH(type, parameters) \
+	((struct _CK_MECHANISM){ type, &(parameters), sizeof(parameters) })
 
 enum verb {
 	SIGN,
