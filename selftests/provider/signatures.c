@@ -288,8 +288,8 @@ TEST(deterministic_nonces_are_left_to_the_default_provider)
 
 TEST(our_keys_serve_the_message_signing_calls)
 {
-	int (*init)(EVP_PKEY_CTX * context, EVP_SIGNATURE * algorithm,
-		    const OSSL_PARAM *params) = dlsym(RTLD_DEFAULT, "EVP_PKEY_sign_message_init");
+	int (*init)(void *context, void *algorithm,
+		    const void *params) = dlsym(RTLD_DEFAULT, "EVP_PKEY_sign_message_init");
 	struct bytes message = pattern(5), out = { sizeof(out.data) };
 	EVP_SIGNATURE *algorithm;
 	EVP_PKEY_CTX *context;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <openssl/pem.h>
 #include <openssl/provider.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,8 +110,8 @@ void restore_card(enum card card)
 struct key keep(OSSL_LIB_CTX *library, EVP_PKEY *pkey)
 {
 	/* So that a leak checker reports only the provider's leaks. */
-	static EVP_PKEY *volatile kept[4096];
-	static _Atomic size_t count;
+	static void *volatile kept[4096];
+	static atomic_size_t count;
 
 	REQUIRE(count < sizeof(kept) / sizeof(kept[0]));
 	kept[count++] = pkey;
