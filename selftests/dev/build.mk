@@ -16,5 +16,5 @@ $(foreach test,$(DEV_TESTS),$(eval $(call dev_test,$(test))))
 # With no C library, it needs no 32-bit package. x86's kernel headers serve both widths.
 OUTPUTS += selftests/dev/compat32
 selftests/dev/compat32.srcs := selftests/dev/compat32.c
-selftests/dev/compat32.cflags := -m32 -ffreestanding -nostdlib -static -fno-pie -no-pie \
+selftests/dev/compat32.cflags := -m32 -ffreestanding -nostdlib -static -fno-pie \
 	-fno-stack-protector -fno-sanitize=all -idirafter /usr/include/x86_64-linux-gnu

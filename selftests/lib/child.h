@@ -9,8 +9,13 @@
 
 #define NOBODY 65534
 
+static inline pid_t end_child(const struct __test_metadata *test)
+{
+	_exit(test->exit_code);
+}
+
 /* Runs the block that follows in a child, whose status then says whether its checks held. */
-#define IN_CHILD(pid) for ((pid) = fork(); !(pid); _exit(_metadata->exit_code))
+#define IN_CHILD(pid) for ((pid) = fork(); !(pid); (pid) = end_child(_metadata))
 
 /* Its exit status, or minus the signal that ended it. */
 static inline int child_status(pid_t pid)

@@ -23,7 +23,7 @@ static const struct hash {
 };
 
 #define for_each_hash(one) \
-	for (const struct hash *one = hashes; (one) < hashes + ARRAY_SIZE(hashes); (one)++)
+	for (const struct hash *(one) = hashes; (one) < hashes + ARRAY_SIZE(hashes); (one)++)
 
 struct signer {
 	CK_SESSION_HANDLE session;

@@ -32,6 +32,7 @@ static CK_RV call(struct operation operation, enum step step, struct bytes input
 	const CK_C_SignFinal last[] = { p11->C_SignFinal, p11->C_EncryptFinal, p11->C_DecryptFinal,
 					p11->C_DigestFinal };
 
+	MUST(operation.verb < ARRAY_SIZE(last));
 	if (step == LAST)
 		return last[operation.verb](operation.session, output, length);
 	return (step == WHOLE ? whole : part)[operation.verb](operation.session, input.data,
