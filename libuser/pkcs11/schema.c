@@ -226,6 +226,14 @@ static CK_RV apply_one(struct draft *draft, enum shape shape, CK_ATTRIBUTE given
 	return CKR_OK;
 }
 
+/* Other checks read a template's first value of a type, so a later one must not replace it. */
+static CK_RV check_repeat(struct attributes template, const CK_ATTRIBUTE *given)
+{
+	const CK_ATTRIBUTE *first = attribute_find(template, given->type);
+
+	return attribute_equal(first, given) ? CKR_OK : CKR_TEMPLATE_INCONSISTENT;
+}
+
 static CK_RV why_shapeless(struct attributes list)
 {
 	CK_OBJECT_CLASS kind = attribute_number(list, CKA_CLASS);
@@ -249,8 +257,12 @@ CK_RV schema_apply(struct draft *draft, struct attributes template, enum templat
 	shape = schema_shape(typed);
 	if (!shape)
 		return why_shapeless(typed);
-	for (size_t i = 0; i < template.count && !rv; i++)
+	for (size_t i = 0; i < template.count && !rv; i++) {
 		rv = apply_one(draft, shape, template.items[i], use);
+		/* For a new object, may_give() has seen to this. */
+		if (!rv && (use == TEMPLATE_COPY || use == TEMPLATE_CHANGE))
+			rv = check_repeat(template, &template.items[i]);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(rules) && !rv && use == TEMPLATE_CREATE; i++)
 		if ((rules[i].shapes & shape) && (rules[i].flags & NEEDED) &&
 		    !attribute_find(draft->list, rules[i].type))

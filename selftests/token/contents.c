@@ -108,6 +108,23 @@ TOKEN_TEST(format_1_opens)
 	EXPECT_TRUE(has("p256 private", CKA_NEVER_EXTRACTABLE, &yes, 1));
 }
 
+TOKEN_TEST(only_the_officer_makes_a_key_trusted)
+{
+	CK_ATTRIBUTE twice[] = { ATTRIBUTE(CKA_TRUSTED, no), ATTRIBUTE(CKA_TRUSTED, yes) };
+	CK_OBJECT_HANDLE key, copy;
+
+	open_fixture();
+	key = find_object("rsa public");
+	EXPECT_EQ(CKR_ATTRIBUTE_READ_ONLY, p11->C_SetAttributeValue(session, key, &twice[1], 1));
+	EXPECT_EQ(CKR_TEMPLATE_INCONSISTENT, p11->C_SetAttributeValue(session, key, LIST(twice)));
+	EXPECT_EQ(CKR_TEMPLATE_INCONSISTENT, p11->C_CopyObject(session, key, LIST(twice), &copy));
+	EXPECT_TRUE(has("rsa public", CKA_TRUSTED, &no, 1));
+
+	MUST(p11->C_Login(session, CKU_SO, PIN(SO_PIN)));
+	EXPECT_EQ(CKR_OK, p11->C_SetAttributeValue(session, key, &twice[1], 1));
+	EXPECT_TRUE(has("rsa public", CKA_TRUSTED, &yes, 1));
+}
+
 TOKEN_TEST(format_1_takes_changes)
 {
 	open_fixture();
