@@ -14,15 +14,40 @@ static unsigned long kw_card_mask __read_mostly;
 static DEFINE_PER_CPU(unsigned int[KW_CLASSES], kw_last_chosen);
 static DEFINE_PER_CPU(u64[KW_FALLBACKS], kw_fallbacks);
 
+/* Calls for rcu_read_lock(). Returns NULL after the last card. */
+static struct kw_card *kw_next_card(unsigned long *cards)
+{
+	struct kw_card *card = NULL;
+
+	for (; *cards && !card; *cards &= *cards - 1)
+		card = rcu_dereference(kw_cards[__ffs(*cards)]);
+	return card;
+}
+
+/* Whether some card, in service or not, has moved on from this master key. */
+static bool kw_is_superseded(u64 master)
+{
+	unsigned long cards = READ_ONCE(kw_card_mask);
+	struct kw_card *card;
+
+	while ((card = kw_next_card(&cards))) {
+		if (card->old_master == master && card->master != master)
+			return true;
+	}
+	return false;
+}
+
+/* A new master key reaches the cards one by one. No blob is made under the one on its way out. */
 static bool kw_has_master_for(const struct kw_card *card, const struct kw_request *req)
 {
 	u64 master = req->key->master;
 
-	if (likely(!(req->options & (KW_REQ_MASTER | KW_REQ_OLD_MASTER))))
+	if (likely(!(req->options & KW_REQ_MASTER)))
 		return true;
-	if (req->options & KW_REQ_OLD_MASTER)
-		return master && master == card->old_master;
-	return card->master && (!master || master == card->master);
+	if (!card->master || (req->opcode >= KW_OP_SEAL && kw_is_superseded(card->master)))
+		return false;
+	return !master || master == card->master ||
+	       (req->opcode == KW_OP_RESEAL && master == card->old_master);
 }
 
 static bool kw_can_do(const struct kw_card *card, const struct kw_request *req)
@@ -254,16 +279,6 @@ void kw_request_returned(struct kw_request *req)
 	}
 	if (!kw_is_pending(err))
 		req->ops->complete(req, err);
-}
-
-/* Calls for rcu_read_lock(). Returns NULL after the last card. */
-static struct kw_card *kw_next_card(unsigned long *cards)
-{
-	struct kw_card *card = NULL;
-
-	for (; *cards && !card; *cards &= *cards - 1)
-		card = rcu_dereference(kw_cards[__ffs(*cards)]);
-	return card;
 }
 
 /* Says why no card would take @req, or returns 0 if one will, now or after its reset. */

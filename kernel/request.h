@@ -38,8 +38,6 @@ enum kw_request_option {
 	KW_REQ_ANY_LENGTH = BIT(5),
 	/* Needs a card with a master key: the key's, if that is sealed. */
 	KW_REQ_MASTER = BIT(6),
-	/* Needs a card whose previous master key is the key's. */
-	KW_REQ_OLD_MASTER = BIT(7),
 };
 
 /* What became of a request that was offered to a queue. */

@@ -158,12 +158,6 @@ static void kw_prepare_pubkey(struct kw_job *job)
 	req->capability = kw_pubkey_capability(req->key, req->opcode);
 	req->cost = kw_pubkey_cost(req->key, req->opcode);
 	req->options |= KW_REQ_ANY_LENGTH;
-	/* While a new master key reaches the cards one by one, prefer those that have it. */
-	if (req->opcode == KW_OP_RESEAL) {
-		req->options |= KW_REQ_OLD_MASTER;
-		if (kw_dispatch_obstacle(req))
-			req->options &= ~KW_REQ_OLD_MASTER;
-	}
 	if (req->opcode >= KW_OP_SEAL || header->type == KW_KEY_SEALED)
 		req->options |= KW_REQ_MASTER;
 

@@ -98,7 +98,8 @@ static void save(struct keyway *keyway, struct blob *blob, const char *path, enu
 	char *pem;
 
 	if (blob->length == -ENOKEY)
-		die(EXIT_FAILURE, "cannot seal a key: no card in service has a master key");
+		die(EXIT_FAILURE,
+		    "cannot seal a key: no card in service has a master key, or only one that another card has replaced");
 	if (error)
 		die(EXIT_FAILURE, "cannot seal a key: %s", keyway_strerror(error));
 	pem = sealed_to_pem(blob->bytes, blob->length);
@@ -237,7 +238,7 @@ static void reseal_file(struct keyway *keyway, const char *path)
 	error = prove(keyway, &blob);
 	if (blob.length == -ENOKEY)
 		die(EXIT_FAILURE,
-		    "cannot reseal %s: no card in service has %s as its master key or its previous one",
+		    "cannot reseal %s: no card in service has %s as its previous master key, or as one that no card has replaced",
 		    path, master_word(&file.info).text);
 	if (!error && !is_same_key(&file.info, &blob.info))
 		error = -EIO;

@@ -1,0 +1,32 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Half way through a change of master key: keyway0 has the new one, and keyway1 only the old.
+
+source "$(dirname "$0")/lib.sh"
+
+readonly OLD=$FIXTURES/sealed-v1-p256.pem
+NEW_MASTER=$(<"$CARDS/keyway0/master_key")
+
+# Idle cards take turns, so a few tries would reach both.
+every_new_blob_is_under_the_new_master() {
+	local try
+
+	for try in 1 2 3; do
+		expect_status 0 keywayctl key generate --type p256 "$tmp/new$try"
+		expect_match "$output" "sealed under master key $NEW_MASTER"
+		cp "$OLD" "$tmp/old$try"
+		expect_status 0 keywayctl key reseal "$tmp/old$try"
+		expect_match "$output" "resealed under master key $NEW_MASTER"
+	done
+}
+
+the_old_card_alone_makes_no_blob() {
+	cp "$OLD" "$tmp/key"
+	defer keywayctl online 0
+	keywayctl offline 0 >/dev/null
+	expect_error 1 'master key' keywayctl key generate --type p256 "$tmp/new"
+	expect_error 1 'master key' keywayctl key reseal "$tmp/key"
+	cmp "$OLD" "$tmp/key"
+}
+
+run_cases every_new_blob_is_under_the_new_master the_old_card_alone_makes_no_blob
