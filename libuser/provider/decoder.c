@@ -84,11 +84,19 @@ static const OSSL_DISPATCH pem_functions[] = {
 	{},
 };
 
-static const OSSL_DISPATCH blob_functions[] = {
+static const OSSL_DISPATCH rsa_functions[] = {
 	DISPATCH(DECODER_NEWCTX, create),
 	DISPATCH(DECODER_FREECTX, destroy),
 	DISPATCH(DECODER_DOES_SELECTION, wants_private_key),
-	DISPATCH(DECODER_DECODE, decode_sealed_blob),
+	DISPATCH(DECODER_DECODE, decode_sealed_rsa),
+	{},
+};
+
+static const OSSL_DISPATCH ec_functions[] = {
+	DISPATCH(DECODER_NEWCTX, create),
+	DISPATCH(DECODER_FREECTX, destroy),
+	DISPATCH(DECODER_DOES_SELECTION, wants_private_key),
+	DISPATCH(DECODER_DECODE, decode_sealed_ec),
 	{},
 };
 
@@ -104,8 +112,8 @@ static const OSSL_DISPATCH group_functions[] = {
 
 const OSSL_ALGORITHM decoder_algorithms[] = {
 	{ "DER", PROPERTIES ",input=pem", pem_functions, "Keyway sealed keys in PEM" },
-	{ "RSA", FROM_DER SEALED_STRUCTURE, blob_functions, "Keyway sealed RSA keys" },
-	{ "EC", FROM_DER SEALED_STRUCTURE, blob_functions, "Keyway sealed EC keys" },
+	{ "RSA", FROM_DER SEALED_STRUCTURE, rsa_functions, "Keyway sealed RSA keys" },
+	{ "EC", FROM_DER SEALED_STRUCTURE, ec_functions, "Keyway sealed EC keys" },
 	{ "DH", FROM_DER "type-specific", group_functions, "Keyway DH groups" },
 	{},
 };

@@ -8,7 +8,7 @@
 #define SEALED_STRUCTURE "KeywaySealedKey"
 
 /* Their context is the provider. */
-OSSL_FUNC_decoder_decode_fn decode_sealed_pem, decode_sealed_blob;
+OSSL_FUNC_decoder_decode_fn decode_sealed_pem, decode_sealed_rsa, decode_sealed_ec;
 
 /* Offers the key to the program. */
 int decoder_pass_key(struct key *key, const char *type_name, OSSL_CALLBACK *callback,

@@ -104,26 +104,45 @@ static int pass_key(struct provider *provider, const struct keyway_sealed_info *
 	return ok;
 }
 
-int decode_sealed_blob(void *context, OSSL_CORE_BIO *core_bio, int selection,
-		       OSSL_CALLBACK *callback, void *argument,
-		       OSSL_PASSPHRASE_CALLBACK *ask_passphrase, void *passphrase_argument)
+/*
+ * Takes only the kind that the decoder is named for. For another, OpenSSL may pick a key manager
+ * that is not ours, and then calls an export function that no sealed key can have.
+ */
+static int decode_blob(struct provider *provider, OSSL_CORE_BIO *core_bio, bool rsa,
+		       OSSL_CALLBACK *callback, void *argument)
 {
-	struct provider *provider = context;
 	BIO *bio = BIO_new_from_core_bio(provider->libctx, core_bio);
 	struct keyway_sealed_info info;
 	uint8_t blob[KEYWAY_SEALED_MAX];
 	size_t length = 0;
 	int ok = 1;
 
-	(void)selection;
-	(void)ask_passphrase;
-	(void)passphrase_argument;
 	if (!bio)
 		return 0;
 	if (BIO_read_ex(bio, blob, sizeof(blob), &length) &&
-	    !keyway_sealed_inspect(blob, length, &info))
+	    !keyway_sealed_inspect(blob, length, &info) && rsa == (info.type == KEYWAY_KEY_RSA))
 		ok = pass_key(provider, &info, blob, length, callback, argument);
 	OPENSSL_cleanse(blob, length);
 	BIO_free(bio);
 	return ok;
+}
+
+int decode_sealed_rsa(void *context, OSSL_CORE_BIO *core_bio, int selection,
+		      OSSL_CALLBACK *callback, void *argument,
+		      OSSL_PASSPHRASE_CALLBACK *ask_passphrase, void *passphrase_argument)
+{
+	(void)selection;
+	(void)ask_passphrase;
+	(void)passphrase_argument;
+	return decode_blob(context, core_bio, true, callback, argument);
+}
+
+int decode_sealed_ec(void *context, OSSL_CORE_BIO *core_bio, int selection, OSSL_CALLBACK *callback,
+		     void *argument, OSSL_PASSPHRASE_CALLBACK *ask_passphrase,
+		     void *passphrase_argument)
+{
+	(void)selection;
+	(void)ask_passphrase;
+	(void)passphrase_argument;
+	return decode_blob(context, core_bio, false, callback, argument);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sealed keys. Reading one needs no card, and using one never takes the CPU. */
+#include <openssl/decoder.h>
 #include <openssl/pem.h>
 #include <openssl/provider.h>
 
@@ -101,6 +102,41 @@ TEST(an_unreadable_file_says_why)
 	EXPECT_TRUE(error_says("format"));
 	EXPECT_EQ(NULL, damaged(EC_KEY, 60).pkey);
 	EXPECT_TRUE(error_says("damaged"));
+}
+
+/* Without its PEM armour, nothing tells OpenSSL which decoder suits it. */
+static bool bare_blob_reads_as(const char *path, const char *type)
+{
+	BIO *file = BIO_new_file(path, "r");
+	EVP_PKEY *pkey = NULL;
+	OSSL_DECODER_CTX *decoder = OSSL_DECODER_CTX_new_for_pkey(&pkey, "DER", NULL, type,
+								  EVP_PKEY_KEYPAIR, automatic(),
+								  "?provider=default");
+	char *label, *header;
+	unsigned char *blob;
+	BIO *bare;
+	long length;
+	bool decoded;
+
+	REQUIRE(decoder && PEM_read_bio(file, &label, &header, &blob, &length));
+	bare = BIO_new_mem_buf(blob, length);
+	decoded = OSSL_DECODER_from_bio(decoder, bare);
+	EVP_PKEY_free(pkey);
+	OSSL_DECODER_CTX_free(decoder);
+	BIO_free(bare);
+	OPENSSL_free(blob);
+	OPENSSL_free(header);
+	OPENSSL_free(label);
+	BIO_free(file);
+	return decoded;
+}
+
+TEST(a_key_of_another_type_than_was_asked_for_is_refused)
+{
+	EXPECT_TRUE(bare_blob_reads_as(RSA_KEY, "RSA"));
+	EXPECT_TRUE(bare_blob_reads_as(EC_KEY, "EC"));
+	EXPECT_FALSE(bare_blob_reads_as(RSA_KEY, "EC"));
+	EXPECT_FALSE(bare_blob_reads_as(EC_KEY, "RSA"));
 }
 
 TEST(only_the_public_part_comes_out)
