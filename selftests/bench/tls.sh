@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Samples of a TLS server in a guest, from 20 clients on the host.
+
+source selftests/servers/remote.sh
+source selftests/servers/clients.sh
+
+readonly PKI=$PWD/build/selftests/servers CLIENTS=20
+
+# with_guest FUNCTION [VM-OPTION...]: calls FUNCTION here, while a guest with one engine is up.
+with_guest() {
+	start_guest --kernel "${KERNEL:-6.12}" --timeout $((600 + 240 * rounds)) --servers \
+		--card engines=1 "${@:2}"
+	"$1"
+	guest stop_server
+	stop_guest
+}
+
+# serve SERVER CERTIFICATE auto|always|none: sets $offload, and warms the server up.
+serve() {
+	offload=$3
+	guest start_server "$1" "$PKI/$2".{crt,key} "$offload"
+	soak --clients 4 --count 12
+}
+
+# soak KEYWAY-SOAK-OPTION...: sets $handshakes to how many it made in all. None may fail.
+soak() {
+	local report
+
+	report=$(build/bin/keyway-soak --quiet --json --clients "$CLIENTS" \
+		--timeout 60 --group X25519:P-256 "$@" "127.0.0.1:$port") ||
+		die "handshakes failed: $report"
+	handshakes=$(jq '.completed + .unmeasured' <<<"$report")
+}
+
+# handshakes NAME COST KEYWAY-SOAK-OPTION...: a sample of handshakes a second, each of which takes
+# COST operations, and one called NAME-share of the percentage of those that the card did.
+#
+# Clients tend to finish in waves, so a window of fixed length could be wrong by all of them. This
+# one runs from an idle server until the last client has finished.
+handshakes() {
+	local start end on_card on_cpu
+
+	on_card=$(guest operations pubkey) on_cpu=$(guest fallbacks)
+	start=$EPOCHREALTIME
+	soak "${@:3}"
+	end=$EPOCHREALTIME
+	on_card=$(($(guest operations pubkey) - on_card)) on_cpu=$(($(guest fallbacks) - on_cpu))
+	check_operations $(($2 * handshakes))
+	awk -v name="$1" "BEGIN {
+		print name, $handshakes / ($end - $start)
+		print name \"-share\", 100 * $on_card / ($2 * $handshakes)
+	}"
+}
+
+# check_operations COUNT: besides those, a worker checks a key when it first uses it.
+check_operations() {
+	local extra=$((on_card + on_cpu - $1)) workers
+
+	workers=$(guest server_workers | wc -l)
+	case $offload in
+	none) ((on_card + on_cpu == 0)) ;;
+	always) ((extra >= 0 && extra <= workers && on_cpu == 0)) ;;
+	auto) ((extra >= 0 && extra <= workers && on_card > 0)) ;;
+	esac || die "of $1 operations with offload $offload, the card ran $on_card and the CPU $on_cpu"
+}
