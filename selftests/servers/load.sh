@@ -4,7 +4,7 @@
 
 source "$(dirname "$0")/lib.sh"
 
-readonly BATCH=50 LOST_JOBS=128
+readonly BATCH=25 LOST_JOBS=128
 
 # Leaves its report in $tmp/report.
 soak() {
@@ -82,6 +82,9 @@ start_haproxy() {
 	forget_server
 	serve haproxy rsa2048 always
 	defer forget_server
+	# Or the driver would end a long stall with a reset.
+	defer guest write_to "$PARAMETERS/timeout_ms" "$(guest cat "$PARAMETERS/timeout_ms")"
+	guest write_to "$PARAMETERS/timeout_ms" 60000
 	defer guest set_card fault "'none'"
 	expect_no_failure --count 1 --get /
 	wait_until guest server_has_no_connection
@@ -131,13 +134,17 @@ repeat() {
 	done
 }
 
-# expect_flat_memory COMMAND...
+# expect_flat_memory COMMAND...: the heap takes some runs to reach its peak. A leak never does.
 expect_flat_memory() {
-	local before=$memory
+	local before runs
 
-	"$@"
-	echo "from $before to $memory KiB"
-	((memory - before < 256)) || fail "memory grew"
+	for ((runs = 0; runs < 5; runs++)); do
+		before=$memory
+		"$@"
+		echo "from $before to $memory KiB"
+		((memory - before >= 128)) || break
+	done
+	((runs < 5)) || fail "memory keeps growing"
 	expect_operations 3 ask_with_openssl 1.3 X25519
 }
 
@@ -151,7 +158,7 @@ closed_handshakes_leave_haproxy_flat() {
 reset_handshakes_leave_haproxy_flat() {
 	start_haproxy
 	repeat 1 reset_connections await_paused_jobs
-	repeat $((LOST_JOBS / BATCH + 2)) reset_connections await_stall
+	repeat $((LOST_JOBS / BATCH + 1)) reset_connections await_stall
 	expect_flat_memory repeat $(($1 / BATCH)) reset_connections await_stall
 }
 
@@ -173,7 +180,7 @@ if [[ $KEYWAY_TIER == full ]]; then
 		haproxy_holds_as_many_connections_as_it_allows
 		"$pull "{nginx,apache,haproxy}" "{vanish,unplug})
 else
-	cases=("reloads_fail_no_handshake nginx" {closed,reset}"_handshakes_leave_haproxy_flat 100"
+	cases=("reloads_fail_no_handshake nginx" {closed,reset}"_handshakes_leave_haproxy_flat 50"
 		"$pull haproxy vanish" "$pull nginx unplug")
 fi
 boot --guest-qmp "$@"

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static long number(const char *text, long most)
+static long parse_count(const char *text, long most)
 {
 	char *end;
 	long value = strtol(text, &end, 10);
@@ -48,9 +48,9 @@ int main(int argc, char **argv)
 	if (argc != 3)
 		errx(2, "usage: reset-clients PORT COUNT");
 	server.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-	server.sin_port = htons(number(argv[1], 65535));
+	server.sin_port = htons(parse_count(argv[1], 65535));
 	context = SSL_CTX_new(TLS_client_method());
-	for (long left = number(argv[2], 1000); left; left--)
+	for (long left = parse_count(argv[2], 1000); left; left--)
 		send_hello(context, &server);
 	SSL_CTX_free(context);
 
