@@ -20,17 +20,27 @@ with_guest() {
 serve() {
 	offload=$3
 	guest start_server "$1" "$PKI/$2".{crt,key} "$offload"
-	soak --clients 4 --count 12
+	soak --count 1
 }
 
-# soak KEYWAY-SOAK-OPTION...: sets $handshakes to how many it made in all. None may fail.
+# soak KEYWAY-SOAK-OPTION...: for each client. None may fail. Sets $handshakes to their total,
+# and $start and $end.
+#
+# A forwarded port has a backlog of one. Clients that all connected at once would spend seconds on
+# repeating their SYNs, so each is a process, started a little after the last.
 soak() {
-	local report
+	local reports client
 
-	report=$(build/bin/keyway-soak --quiet --json --clients "$CLIENTS" \
-		--timeout 60 --group X25519:P-256 "$@" "127.0.0.1:$port") ||
-		die "handshakes failed: $report"
-	handshakes=$(jq '.completed + .unmeasured' <<<"$report")
+	start=$EPOCHREALTIME
+	reports=$(for ((client = 0; client < CLIENTS; client++)); do
+		build/bin/keyway-soak --quiet --json --clients 1 --timeout 60 --group X25519:P-256 \
+			"$@" "127.0.0.1:$port" &
+		sleep 0.005
+	done)
+	end=$EPOCHREALTIME
+	jq -se "length == $CLIENTS and all(.failed == 0)" <<<"$reports" >/dev/null ||
+		die "handshakes failed: $reports"
+	handshakes=$(jq -s 'map(.completed + .unmeasured) | add' <<<"$reports")
 }
 
 # handshakes NAME COST KEYWAY-SOAK-OPTION...: a sample of handshakes a second, each of which takes
@@ -39,12 +49,10 @@ soak() {
 # Clients tend to finish in waves, so a window of fixed length could be wrong by all of them. This
 # one runs from an idle server until the last client has finished.
 handshakes() {
-	local start end on_card on_cpu
+	local on_card on_cpu
 
 	on_card=$(guest operations pubkey) on_cpu=$(guest fallbacks)
-	start=$EPOCHREALTIME
 	soak "${@:3}"
-	end=$EPOCHREALTIME
 	on_card=$(($(guest operations pubkey) - on_card)) on_cpu=$(($(guest fallbacks) - on_cpu))
 	check_operations $(($2 * handshakes))
 	awk -v name="$1" "BEGIN {
