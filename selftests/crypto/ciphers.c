@@ -33,11 +33,15 @@ static enum kt_type type_of(enum mode mode)
 static struct transform open_generic(enum mode mode)
 {
 	struct transform generic;
+	int errors[3];
 
-	for (size_t i = 0; i < sizeof(modes->generic) / sizeof(*modes->generic); i++)
-		if (!transform_try_open(&generic, type_of(mode), modes[mode].generic[i]))
+	for (size_t i = 0; i < sizeof(modes->generic) / sizeof(*modes->generic); i++) {
+		errors[i] = transform_try_open(&generic, type_of(mode), modes[mode].generic[i]);
+		if (!errors[i])
 			return generic;
-	errx(1, "this kernel has no generic %s(aes)", mode_name(mode));
+	}
+	errx(1, "no name opens the generic %s(aes): errors %d, %d and %d", mode_name(mode),
+	     errors[0], errors[1], errors[2]);
 }
 
 struct transform keyway_cipher(enum mode mode)

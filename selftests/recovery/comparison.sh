@@ -19,12 +19,13 @@ all_have_passed() {
 	if dmesg | grep -E 'alg: .*(failed|skipping)'; then
 		fail "the kernel's tests did not all run and pass"
 	fi
-	(($(test_results | grep -c passed) == ${#MODES[@]}))
+	(($(test_results | awk '$2 == "passed"' | wc -l) == ${#MODES[@]}))
 }
 
+# At a higher priority, our CTR would make the kernel discard the generic GCM that is built on CTR.
 load_and_test() {
 	echo "$1" >"$CRYPTO_TESTS/fuzz_iterations"
-	modprobe keyway offload=always
+	modprobe keyway offload=named
 	until all_have_passed; do
 		sleep 2
 	done
