@@ -112,11 +112,11 @@ static bool bare_blob_reads_as(const char *path, const char *type)
 	OSSL_DECODER_CTX *decoder = OSSL_DECODER_CTX_new_for_pkey(&pkey, "DER", NULL, type,
 								  EVP_PKEY_KEYPAIR, automatic(),
 								  "?provider=default");
-	char *label, *header;
-	unsigned char *blob;
-	BIO *bare;
-	long length;
+	char *label = NULL, *header = NULL;
+	unsigned char *blob = NULL;
+	long length = 0;
 	bool decoded;
+	BIO *bare;
 
 	REQUIRE(decoder && PEM_read_bio(file, &label, &header, &blob, &length));
 	bare = BIO_new_mem_buf(blob, length);

@@ -35,8 +35,11 @@ static CK_RV call(struct operation operation, enum step step, struct bytes input
 	MUST(operation.verb < ARRAY_SIZE(last));
 	if (step == LAST)
 		return last[operation.verb](operation.session, output, length);
-	return (step == WHOLE ? whole : part)[operation.verb](operation.session, input.data,
-							      input.length, output, length);
+	if (step == WHOLE)
+		return whole[operation.verb](operation.session, input.data, input.length, output,
+					     length);
+	MUST(operation.verb == ENCRYPT || operation.verb == DECRYPT);
+	return part[operation.verb](operation.session, input.data, input.length, output, length);
 }
 
 /* Nothing may be written beyond the room that is offered. */
