@@ -32,6 +32,8 @@ start_mixed_load() {
 	local name event=$TRACING/events/keyway/keyway_submit cards=(/sys/class/keyway/*)
 
 	modprobe -a tls keyway_test
+	# The kernel waits a minute for a new generic cipher, and under load may need longer to make it.
+	keyway-load --count 1 cbc-aes-keyway >/dev/null
 	start_load tls ktls-stream --tls 1.2
 	start_load softirq keyway-load --depth $((4 * ${#cards[@]})) --size 1024 --segments 3 \
 		--in-place --softirq cbc-aes-keyway
