@@ -56,7 +56,7 @@ void kw_descriptor_close(const struct kw_descriptor *descriptor)
 static int open_node(struct kw_descriptor *descriptor, bool was_open)
 {
 	int err = kw_descriptor_adopt(descriptor, open(KW_DEV_PATH, O_RDWR | O_CLOEXEC));
-	bool missing = err == -ENOENT || err == -ENODEV || err == -ENXIO;
+	bool missing = err == -ENOENT || err == -ENOTDIR || err == -ENODEV || err == -ENXIO;
 	bool forbidden = err == -EACCES || err == -EPERM;
 
 	if (!missing && !forbidden)
