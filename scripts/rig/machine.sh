@@ -12,7 +12,7 @@ escape() {
 
 # Sets $machine.
 describe_machine() {
-	local files accel=tcg cmdline
+	local files accel=tcg cpu=max cmdline
 
 	# The emulated timers are too uneven on a busy host for the kernel's checks of them.
 	cmdline="console=ttyS0 loglevel=5 oops=panic panic=-1 no_timer_check tsc=reliable"
@@ -21,11 +21,16 @@ describe_machine() {
 	cmdline+=" sysrq_always_enabled printk.devkmsg=on"
 	# The guest turns them on once it is up, so that they test our drivers, not the kernel's.
 	[[ $kernel != debug ]] || cmdline+=" cryptomgr.noextratests=1 cryptomgr.fuzz_iterations=10"
+	# These cost an emulator much, and hide no fault. Benchmarks keep the guest as it comes.
+	if [[ ${KEYWAY_TIER:-} == quick ]]; then
+		cpu+=,-erms,-fsrm,-la57
+		cmdline+=" mitigations=off init_on_alloc=0 noreplace-smp"
+	fi
 	[[ -z $kvm ]] || accel=kvm,kernel-irqchip=split
 	files=$(escape "$run")
 
 	machine=(-nodefaults -no-user-config -no-reboot -display none
-		-machine q35,sata=off,smbus=off -accel "$accel" -cpu max -smp "$cpus" -m "$memory"
+		-machine q35,sata=off,smbus=off -accel "$accel" -cpu "$cpu" -smp "$cpus" -m "$memory"
 		-chardev "file,id=console,path=$files/console,append=on" -serial chardev:console
 		-chardev "pipe,id=control,path=$files/control" -mon control,mode=control)
 	if [[ $iommu ]]; then
@@ -37,7 +42,8 @@ describe_machine() {
 	add_channels
 	[[ $root == ram ]] || add_host_files
 	add_network
-	machine+=(-kernel "$kernel_dir/vmlinuz" -initrd "$run/initramfs.cpio"
+	# pvh.bin is there.
+	machine+=(-L "$qemu_tools/usr/share/qemu" -kernel "$boot_image" -initrd "$run/initramfs.cpio"
 		-append "$cmdline ${append[*]}" "${qemu_args[@]}")
 }
 

@@ -30,13 +30,14 @@ stop_load() {
 	handshakes=$(jq .completed "$tmp/report")
 }
 
+# reloads_fail_no_handshake SERVER RELOADS
 reloads_fail_no_handshake() {
 	local before reloads
 
 	serve "$1" rsa2048 always
 	before=$(guest operations pubkey)
 	start_load 3
-	for ((reloads = 0; reloads < 20; reloads++)); do
+	for ((reloads = 0; reloads < $2; reloads++)); do
 		guest reload_server
 		guest await_rise 6 operations pubkey
 	done
@@ -175,12 +176,12 @@ haproxy_holds_as_many_connections_as_it_allows() {
 
 pull=pulling_the_only_card_fails_no_handshake
 if [[ $KEYWAY_TIER == full ]]; then
-	cases=("reloads_fail_no_handshake "{nginx,apache,haproxy}
+	cases=("reloads_fail_no_handshake "{nginx,apache,haproxy}" 20"
 		{closed,reset}"_handshakes_leave_haproxy_flat 2000"
 		haproxy_holds_as_many_connections_as_it_allows
 		"$pull "{nginx,apache,haproxy}" "{vanish,unplug})
 else
-	cases=("reloads_fail_no_handshake nginx" {closed,reset}"_handshakes_leave_haproxy_flat 50"
+	cases=("reloads_fail_no_handshake nginx 5" "closed_handshakes_leave_haproxy_flat 50"
 		"$pull haproxy vanish" "$pull nginx unplug")
 fi
 boot --guest-qmp "$@"
