@@ -32,6 +32,13 @@ test-full:
 bench: programs
 	@selftests/bench/run $(BENCH)
 
+.PHONY: install uninstall deb
+install deb:
+	@scripts/$@
+
+uninstall:
+	@scripts/install --remove
+
 lint:
 	@scripts/lint
 
@@ -48,5 +55,7 @@ help:
 	@echo 'make test-full   also the long campaigns, and everything on the debug kernel'
 	@echo 'make bench       the benchmarks [BENCH=name]'
 	@echo 'make lint        style and static checks; "make format" mends the layout'
+	@echo 'make install     into the system [PREFIX=/usr/local] [DESTDIR=]; also "make uninstall"'
+	@echo 'make deb         Debian packages, into build/'
 	@echo 'make clean       remove build/, but not the cache'
 	@echo 'KDIR= and QEMU_SRC= take your own kernel and QEMU trees.'

@@ -17,13 +17,15 @@ include $(sort $(shell find libuser -name build.mk 2>/dev/null))
 PRODUCT := $(OUTPUTS:%=$(B)/%) $(TARGETS)
 include $(sort $(shell find selftests -name build.mk))
 
-.PHONY: programs demo-programs product-setup selftest-setup demo-setup print-cflags
+.PHONY: product programs demo-programs product-setup selftest-setup demo-setup print-cflags
 
+product: $(PRODUCT)
 programs: $(OUTPUTS:%=$(B)/%) $(TARGETS) | selftest-setup
 demo-programs: $(PRODUCT) $(DEMO:%=$(B)/%) | demo-setup
 
+# An installation sees to its own packages, and wants none of the rig's.
 product-setup:
-	@scripts/setup packages libuser
+	@$(if $(PACKAGES_READY),:,scripts/setup packages libuser)
 
 demo-setup: product-setup
 	@scripts/setup packages scripts/demo.packages
