@@ -57,6 +57,7 @@ static void close_handles(struct key *key)
 {
 	for (int part = 0; part < PARTS; part++)
 		keyway_key_close(atomic_exchange(&key->handles[part], NULL));
+	key->refused = false;
 }
 
 void key_put(struct key *key)

@@ -45,6 +45,7 @@ struct key {
 	_Atomic(enum shape_state) shape_state;
 	struct key_shape shape;
 	_Atomic(struct keyway_key *) handles[PARTS];
+	atomic_bool refused; /* a card has checked the private values, and will never take them */
 };
 
 static inline bool key_is_rsa(const struct key *key)

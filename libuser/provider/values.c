@@ -234,10 +234,12 @@ static int make_handle(struct key *key, struct keyway *keyway, enum key_part par
 			count = KEYWAY_RSA_D + 1;
 		while (count && !fields[count - 1].length)
 			count--;
-		if (part == PART_PRIVATE)
+		if (part == PART_PRIVATE) {
 			err = keyway_key_import(keyway, shape.type, fields, count, handle);
-		else
+			key->refused = err == -EINVAL;
+		} else {
 			err = keyway_key_transient(keyway, shape.type, fields, count, handle);
+		}
 	}
 	OPENSSL_clear_free(buffer, MAX_VALUES * shape.size);
 	return err;
@@ -253,6 +255,8 @@ int values_handle(struct key *key, struct keyway *keyway, enum key_part part,
 	if (*handle)
 		return 0;
 
+	if (part == PART_PRIVATE && key->refused)
+		return -EINVAL;
 	if (key_is_sealed(key, part))
 		err = keyway_key_import_sealed(keyway, key->blob, key->blob_length, &made);
 	else
