@@ -8,6 +8,8 @@
 
 #include "file.h"
 
+#define PATIENCE_MS 1000
+
 static CK_RV failure(const char *action, const char *path)
 {
 	int error = errno;
@@ -106,6 +108,23 @@ static int set_lock(const struct file *file, int command, short type)
 	return TEMP_FAILURE_RETRY(fcntl(file->fd, command, &lock));
 }
 
+/* Whoever may read the file can keep writers out for ever. That must not pass for a hang of ours. */
+static void name_stubborn_reader(const struct file *file)
+{
+	pid_t reader = 0;
+
+	for (int waited = 0; waited < PATIENCE_MS; waited++) {
+		struct flock held = { .l_type = F_WRLCK, .l_whence = SEEK_SET };
+
+		if (fcntl(file->fd, F_GETLK, &held) || held.l_type != F_RDLCK ||
+		    (waited && held.l_pid != reader))
+			return;
+		reader = held.l_pid;
+		usleep(1000);
+	}
+	say("waiting for process %d to give up its read lock on %s", reader, file->path);
+}
+
 CK_RV file_lock(struct file *file, enum file_lock lock)
 {
 	CK_RV rv = find_file(file);
@@ -114,6 +133,8 @@ CK_RV file_lock(struct file *file, enum file_lock lock)
 		return rv;
 	if (lock == FILE_WRITE && file->read_only)
 		return CKR_TOKEN_WRITE_PROTECTED;
+	if (lock == FILE_WRITE)
+		name_stubborn_reader(file);
 	if (!set_lock(file, lock == FILE_READ_IF_FREE ? F_SETLK : F_SETLKW,
 		      lock == FILE_WRITE ? F_WRLCK : F_RDLCK))
 		return CKR_OK;

@@ -87,7 +87,10 @@ static CK_RV catch_up(void)
 	return rv;
 }
 
-/* With the store lock. CKR_TOKEN_NOT_PRESENT means that there is no file. */
+/*
+ * With the store lock. CKR_TOKEN_NOT_PRESENT means that there is no file. Only a writer keeps the
+ * file's lock: a reader goes on from its copy, and so holds up no other process.
+ */
 static CK_RV enter(enum file_lock lock)
 {
 	CK_RV rv = is_open ? file_lock(&store.file, lock) : CKR_CRYPTOKI_NOT_INITIALIZED;
@@ -100,17 +103,11 @@ static CK_RV enter(enum file_lock lock)
 		forget_token();
 	} else if (!rv) {
 		rv = catch_up();
-		if (rv)
+		if (rv || lock != FILE_WRITE)
 			file_unlock(&store.file);
 	}
 	latest_outcome = rv;
 	return rv;
-}
-
-static void look(enum file_lock lock)
-{
-	if (!enter(lock))
-		file_unlock(&store.file);
 }
 
 /* The slot always has a token, though it may be blank. */
@@ -128,7 +125,7 @@ CK_RV token_open(void)
 		return rv == CKR_HOST_MEMORY ? rv : CKR_FUNCTION_FAILED;
 	is_open = true;
 	/* Now, before the program drops root. A fault will be met again by the call that it stops. */
-	look(FILE_READ);
+	enter(FILE_READ);
 	return CKR_OK;
 }
 
@@ -207,7 +204,7 @@ CK_RV token_refresh(void)
 	CK_RV rv = token_begin(FILE_READ);
 
 	if (!rv)
-		token_end();
+		token_unlock();
 	return rv;
 }
 
@@ -219,7 +216,7 @@ CK_RV token_poll(void)
 	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
 	if (now.tv_sec != polled_at && !pthread_mutex_trylock(&store_lock)) {
 		polled_at = now.tv_sec;
-		look(FILE_READ_IF_FREE);
+		enter(FILE_READ_IF_FREE);
 		token_unlock();
 	}
 	return for_callers(latest_outcome);
@@ -235,7 +232,7 @@ CK_RV token_describe(struct store_header *header)
 	CK_RV rv;
 
 	token_lock();
-	look(FILE_READ);
+	enter(FILE_READ);
 	rv = latest_outcome;
 	*header = rv ? (struct store_header){} : store.header;
 	token_unlock();

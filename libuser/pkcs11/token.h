@@ -16,7 +16,7 @@ void token_unlock(void);
 CK_RV token_open(void);
 void token_close(bool keep_file);
 
-/* Takes the store lock and the file's, and catches up. On failure, it holds neither. */
+/* Takes the store lock and catches up. A writer keeps the file's too. On failure, it holds neither. */
 CK_RV token_begin(enum file_lock lock);
 void token_end(void);
 /* Between those two. The last two need FILE_WRITE, and leave the mirror up to date. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Several processes, and threads, on one token. */
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <openssl/evp.h>
 #include <pthread.h>
 #include <sys/stat.h>
 
@@ -137,6 +139,77 @@ TOKEN_TEST(writers_at_once_lose_nothing)
 	EXPECT_EQ(WORKERS * ROUNDS, count_objects(NULL));
 	reopen_as_user();
 	EXPECT_EQ(WORKERS * ROUNDS, count_objects("kept"));
+}
+
+static void (*while_a_pin_is_tried)(void);
+
+/* The module's calls come to this, and not straight to libcrypto. */
+int EVP_PBE_scrypt_ex(const char *pass, size_t passlen, const unsigned char *salt, size_t saltlen,
+		      uint64_t N, uint64_t r, uint64_t p, uint64_t maxmem, unsigned char *key,
+		      size_t keylen, OSSL_LIB_CTX *ctx, const char *propq)
+{
+	typeof(EVP_PBE_scrypt_ex) *scrypt = dlsym(RTLD_NEXT, __func__);
+
+	if (while_a_pin_is_tried)
+		while_a_pin_is_tried();
+	return scrypt(pass, passlen, salt, saltlen, N, r, p, maxmem, key, keylen, ctx, propq);
+}
+
+static struct image other_token;
+
+/* A lock of this kind conflicts with the module's even within one process. */
+static void lock_and_replace_the_token(void)
+{
+	struct flock lock = { .l_type = F_WRLCK };
+	int fd = open(token_path, O_RDWR);
+
+	MUST(fcntl(fd, F_OFD_SETLK, &lock));
+	image_write(other_token);
+	close(fd);
+}
+
+TOKEN_TEST(a_login_holds_up_no_writer_and_then_follows_its_change)
+{
+	make_token();
+	other_token = image_read(token_path);
+	make_token();
+	MUST(reopen());
+	while_a_pin_is_tried = lock_and_replace_the_token;
+	EXPECT_EQ(CKR_OK, p11->C_Login(session, CKU_USER, PIN(USER_PIN)));
+	EXPECT_EQ(CKR_USER_NOT_LOGGED_IN, add_data("under the old key", true, 10));
+	EXPECT_TRUE(image_is_unchanged(other_token));
+}
+
+/* Its standard error is the parent's, which listen_to_module() has made a file. */
+static void hold_a_read_lock_until_named(int ready)
+{
+	struct flock lock = { .l_type = F_RDLCK };
+
+	alarm(60);
+	MUST(fcntl(open(token_path, O_RDONLY), F_SETLK, &lock));
+	MUST(write(ready, "", 1) != 1);
+	while (!lseek(STDERR_FILENO, 0, SEEK_CUR))
+		usleep(10000);
+	_exit(0);
+}
+
+TOKEN_TEST(a_writer_names_the_reader_that_keeps_it_waiting)
+{
+	char expected[64];
+	int ready[2];
+	pid_t reader;
+
+	make_token();
+	MUST(pipe(ready));
+	listen_to_module();
+	reader = fork();
+	if (!reader)
+		hold_a_read_lock_until_named(ready[1]);
+	MUST(read(ready[0], expected, 1) != 1);
+	MUST(add_data("late", false, 10));
+	snprintf(expected, sizeof(expected), "waiting for process %d ", reader);
+	EXPECT_NE(NULL, strstr(said(), expected));
+	EXPECT_EQ(0, wait_for(reader));
 }
 
 static void *add_many(void *label)
