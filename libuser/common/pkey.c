@@ -8,18 +8,13 @@
 
 #include "pkey.h"
 
-#define LARGEST_CURVE 66
-
-static const struct {
-	const char *name;
-	int size;
-} curves[] = {
-	[KEYWAY_KEY_P256] = { SN_X9_62_prime256v1, 32 },
-	[KEYWAY_KEY_P384] = { SN_secp384r1, 48 },
-	[KEYWAY_KEY_P521] = { SN_secp521r1, LARGEST_CURVE },
+static const char *const curve_names[] = {
+	[KEYWAY_KEY_P256] = SN_X9_62_prime256v1,
+	[KEYWAY_KEY_P384] = SN_secp384r1,
+	[KEYWAY_KEY_P521] = SN_secp521r1,
 };
 
-static const char *const rsa_names[KEY_FIELDS] = {
+static const char *const rsa_names[KW_KEY_FIELDS] = {
 	[KEYWAY_RSA_N] = OSSL_PKEY_PARAM_RSA_N,
 	[KEYWAY_RSA_E] = OSSL_PKEY_PARAM_RSA_E,
 	[KEYWAY_RSA_D] = OSSL_PKEY_PARAM_RSA_D,
@@ -36,11 +31,11 @@ enum keyway_key_type pkey_type(const EVP_PKEY *pkey)
 	char name[64];
 
 	if (EVP_PKEY_is_a(pkey, "RSA") || EVP_PKEY_is_a(pkey, "RSA-PSS"))
-		return bits >= RSA_MIN_BITS && bits <= RSA_MAX_BITS ? KEYWAY_KEY_RSA : 0;
+		return bits >= KW_RSA_MIN_BITS && bits <= KW_RSA_MAX_BITS ? KEYWAY_KEY_RSA : 0;
 	if (!EVP_PKEY_is_a(pkey, "EC") || !EVP_PKEY_get_group_name(pkey, name, sizeof(name), NULL))
 		return 0;
 	for (int type = KEYWAY_KEY_P256; type <= KEYWAY_KEY_P521; type++) {
-		if (!strcmp(name, curves[type].name))
+		if (!strcmp(name, curve_names[type]))
 			return type;
 	}
 	return 0;
@@ -68,7 +63,7 @@ static bool append(struct key_fields *fields, int index, const EVP_PKEY *pkey, c
 static bool take_rsa(struct key_fields *fields, const EVP_PKEY *pkey)
 {
 	BIGNUM *third = NULL;
-	int count = KEY_FIELDS;
+	int count = KW_KEY_FIELDS;
 
 	/* The card's CRT has two primes. A key with more works from d alone. */
 	if (EVP_PKEY_get_bn_param(pkey, OSSL_PKEY_PARAM_RSA_FACTOR3, &third))
@@ -83,7 +78,7 @@ static bool take_rsa(struct key_fields *fields, const EVP_PKEY *pkey)
 
 static bool take_ec(struct key_fields *fields, const EVP_PKEY *pkey)
 {
-	int size = curves[fields->type].size;
+	int size = nist_curve_bytes(fields->type);
 
 	return append(fields, KEYWAY_EC_PRIVATE, pkey, OSSL_PKEY_PARAM_PRIV_KEY, size) &&
 	       append(fields, KEYWAY_EC_POINT, pkey, OSSL_PKEY_PARAM_EC_PUB_X, size) &&
@@ -97,7 +92,7 @@ int key_fields_from_pkey(const EVP_PKEY *pkey, struct key_fields *fields)
 	if (!fields->type)
 		return -EOPNOTSUPP;
 	if (fields->type == KEYWAY_KEY_RSA) {
-		fields->count = KEY_FIELDS;
+		fields->count = KW_KEY_FIELDS;
 		return take_rsa(fields, pkey) ? 0 : -EINVAL;
 	}
 	fields->count = KEYWAY_EC_POINT + 1;
@@ -126,13 +121,12 @@ static OSSL_PARAM *rsa_parameters(OSSL_PARAM_BLD *builder, const struct keyway_f
 static OSSL_PARAM *ec_parameters(OSSL_PARAM_BLD *builder, enum keyway_key_type type,
 				 const struct keyway_field *point)
 {
-	unsigned char encoded[1 + 2 * LARGEST_CURVE] = { POINT_CONVERSION_UNCOMPRESSED };
+	unsigned char encoded[1 + 2 * CURVE_MAX_BYTES] = { POINT_CONVERSION_UNCOMPRESSED };
 
-	if (type < KEYWAY_KEY_P256 || type > KEYWAY_KEY_P521 ||
-	    point->length != 2 * (size_t)curves[type].size)
+	if (!nist_curve_bytes(type) || point->length != 2 * nist_curve_bytes(type))
 		return NULL;
 	memcpy(encoded + 1, point->data, point->length);
-	if (!OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME, curves[type].name,
+	if (!OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME, curve_names[type],
 					     0) ||
 	    !OSSL_PARAM_BLD_push_octet_string(builder, OSSL_PKEY_PARAM_PUB_KEY, encoded,
 					      1 + point->length))
@@ -140,11 +134,10 @@ static OSSL_PARAM *ec_parameters(OSSL_PARAM_BLD *builder, enum keyway_key_type t
 	return OSSL_PARAM_BLD_to_param(builder);
 }
 
-EVP_PKEY *pkey_from_public_fields(OSSL_LIB_CTX *library, const char *properties,
-				  enum keyway_key_type type, const struct keyway_field field[2])
+EVP_PKEY *pkey_from_public_fields(enum keyway_key_type type, const struct keyway_field field[2])
 {
 	bool rsa = type == KEYWAY_KEY_RSA;
-	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(library, rsa ? "RSA" : "EC", properties);
+	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, rsa ? "RSA" : "EC", NULL);
 	OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
 	OSSL_PARAM *parameters = NULL;
 	EVP_PKEY *pkey = NULL;

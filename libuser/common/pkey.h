@@ -5,18 +5,15 @@
 
 #include <openssl/evp.h>
 
-#include "libuser/lib/keyway.h"
-
-#define RSA_MIN_BITS 1024
-#define RSA_MAX_BITS 4096
-#define KEY_FIELDS   (KEYWAY_RSA_QINV + 1)
+#include "fields.h"
+#include "uapi/keyway_card.h"
 
 /* The arguments of keyway_key_import(). It points into itself, so it cannot be copied. */
 struct key_fields {
 	enum keyway_key_type type;
-	struct keyway_field field[KEY_FIELDS];
+	struct keyway_field field[KW_KEY_FIELDS];
 	size_t count;
-	unsigned char bytes[KEY_FIELDS][RSA_MAX_BITS / 8];
+	unsigned char bytes[KW_KEY_FIELDS][KW_RSA_MAX_BITS / 8];
 };
 
 /* 0 if the card has no such algorithm, curve or size. RSA-PSS counts as RSA. */
@@ -30,7 +27,6 @@ int key_fields_from_pkey(const EVP_PKEY *pkey, struct key_fields *fields);
 void key_fields_wipe(struct key_fields *fields);
 
 /* @field is as in struct keyway_sealed_info. NULL if OpenSSL refuses the values. */
-EVP_PKEY *pkey_from_public_fields(OSSL_LIB_CTX *library, const char *properties,
-				  enum keyway_key_type type, const struct keyway_field field[2]);
+EVP_PKEY *pkey_from_public_fields(enum keyway_key_type type, const struct keyway_field field[2]);
 
 #endif

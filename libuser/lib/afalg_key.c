@@ -139,7 +139,7 @@ static int key_socket(struct keyway_key *key, enum kw_socket_use use)
 static int ecdsa_socket(struct keyway_key *key)
 {
 	struct keyway_field point = key->shape.fields[KEYWAY_EC_POINT];
-	uint8_t encoded[1 + 2 * KW_MAX_CURVE_SIZE] = { UNCOMPRESSED_POINT };
+	uint8_t encoded[1 + 2 * CURVE_MAX_BYTES] = { UNCOMPRESSED_POINT };
 	uint64_t mark = key->sockets[KW_SOCKET_ECDSA];
 	int fd = kw_marked_socket(mark);
 	ssize_t length = (ssize_t)point.length;

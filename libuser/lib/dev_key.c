@@ -70,7 +70,7 @@ static int complete_key(struct keyway_key **key, struct kw_shape *shape, const v
 static int add_point(struct keyway_key **key)
 {
 	struct kw_shape shape = (*key)->shape;
-	uint8_t point[2 * KW_MAX_CURVE_SIZE];
+	uint8_t point[2 * CURVE_MAX_BYTES];
 	int err = ask_card(*key, KEYWAY_PUBLIC, point, sizeof(point));
 
 	return err ? err : complete_key(key, &shape, point);

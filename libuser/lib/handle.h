@@ -6,11 +6,11 @@
 #include <stdbool.h>
 
 #include "context.h"
+#include "libuser/common/fields.h"
 #include "uapi/keyway_card.h"
 
 #define KW_BLOCK_SIZE	   16
 #define KW_MAX_AES_KEY	   64
-#define KW_MAX_CURVE_SIZE  66
 #define KW_MAX_NUMBER_SIZE (KW_DH_MAX_BITS / 8)
 
 /* A key of any kind, in the card's format. It is kept so that a child can load it again. */
@@ -79,7 +79,7 @@ enum kw_intent {
 
 static inline bool kw_is_nist_curve(enum keyway_key_type type)
 {
-	return type == KEYWAY_KEY_P256 || type == KEYWAY_KEY_P384 || type == KEYWAY_KEY_P521;
+	return nist_curve_bytes(type);
 }
 
 /* Of a point or an ECDSA signature, or else of the key's one number. */

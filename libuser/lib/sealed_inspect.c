@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "keyway.h"
+#include "libuser/common/fields.h"
 #include "uapi/keyway_card.h"
 #include "uapi/keyway_sealed.h"
 
@@ -23,27 +23,13 @@ static bool is_rsa_key(const struct keyway_sealed_info *info)
 	       n.length <= KW_RSA_MAX_BITS / 8 && e.length <= n.length;
 }
 
-static bool is_curve_key(const struct keyway_sealed_info *info, size_t size)
+static bool is_curve_key(const struct keyway_sealed_info *info)
 {
-	return !(info->uses & ~(KW_USE_SIGN | KW_USE_AGREE)) &&
+	size_t size = nist_curve_bytes(info->type);
+
+	return size && !(info->uses & ~(KW_USE_SIGN | KW_USE_AGREE)) &&
 	       !info->fields[KEYWAY_EC_PRIVATE].length &&
 	       info->fields[KEYWAY_EC_POINT].length == 2 * size;
-}
-
-static bool is_key(const struct keyway_sealed_info *info)
-{
-	switch (info->type) {
-	case KEYWAY_KEY_RSA:
-		return is_rsa_key(info);
-	case KEYWAY_KEY_P256:
-		return is_curve_key(info, 32);
-	case KEYWAY_KEY_P384:
-		return is_curve_key(info, 48);
-	case KEYWAY_KEY_P521:
-		return is_curve_key(info, 66);
-	default:
-		return false;
-	}
 }
 
 int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_info *result)
@@ -80,7 +66,7 @@ int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_
 		.master = le64toh(header.master),
 		.fields = { { body, first }, { body + first, second } },
 	};
-	if (!is_key(&info))
+	if (info.type == KEYWAY_KEY_RSA ? !is_rsa_key(&info) : !is_curve_key(&info))
 		return -EILSEQ;
 	*result = info;
 	return 0;

@@ -32,7 +32,6 @@ static bool suits(enum kw_intent intent, bool is_only_a_group)
 static int check_integers(struct kw_shape *shape, size_t min_bits, size_t max_bits)
 {
 	struct keyway_field *fields = shape->fields;
-	size_t bits;
 
 	for (size_t i = 0; i < KW_KEY_FIELDS; i++) {
 		fields[i] = kw_strip_zeros(fields[i]);
@@ -42,20 +41,14 @@ static int check_integers(struct kw_shape *shape, size_t min_bits, size_t max_bi
 	shape->size = fields[0].length;
 	if (!shape->size || shape->size > max_bits / 8)
 		return -EINVAL;
-	bits = 8 * (shape->size - 1);
-	for (uint8_t top = *(const uint8_t *)fields[0].data; top; top >>= 1)
-		bits++;
-	return bits < min_bits ? -EINVAL : 0;
+	return number_bits(fields[0]) < min_bits ? -EINVAL : 0;
 }
 
 static bool has_crt_values(const struct kw_shape *shape)
 {
-	for (int i = KEYWAY_RSA_P; i <= KEYWAY_RSA_QINV; i++) {
-		struct keyway_field value = kw_strip_zeros(shape->fields[i]);
-
-		if (!value.length || !*(const uint8_t *)value.data)
+	for (int i = KEYWAY_RSA_P; i <= KEYWAY_RSA_QINV; i++)
+		if (!number_bits(shape->fields[i]))
 			return false;
-	}
 	return true;
 }
 
@@ -115,13 +108,12 @@ int kw_check_shape(struct kw_shape *shape, enum keyway_key_type type,
 		return check_rsa(shape, intent);
 	case KEYWAY_KEY_DH:
 		return check_dh(shape, intent);
-	case KEYWAY_KEY_P256:
 	case KEYWAY_KEY_X25519:
 		return check_curve(shape, intent, 32);
+	case KEYWAY_KEY_P256:
 	case KEYWAY_KEY_P384:
-		return check_curve(shape, intent, 48);
 	case KEYWAY_KEY_P521:
-		return check_curve(shape, intent, KW_MAX_CURVE_SIZE);
+		return check_curve(shape, intent, nist_curve_bytes(type));
 	}
 	return -EOPNOTSUPP;
 }

@@ -70,7 +70,7 @@ static void *install(lazy_handle *place, void *handle)
 
 static CK_RV load_key(struct attributes list, struct keyway_key **key)
 {
-	struct keyway_field blob = attribute_bytes(list, CKA_KEYWAY_SEALED), fields[KEY_FIELDS];
+	struct keyway_field blob = attribute_bytes(list, CKA_KEYWAY_SEALED), fields[KW_KEY_FIELDS];
 	struct keyway_sealed_info info;
 	enum keyway_key_type type;
 	size_t count;

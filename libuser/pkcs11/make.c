@@ -149,7 +149,7 @@ void make_local(struct draft *draft, CK_MECHANISM_TYPE mechanism)
 
 static CK_RV seal(struct draft *draft, uint8_t *blob)
 {
-	struct keyway_field fields[KEY_FIELDS];
+	struct keyway_field fields[KW_KEY_FIELDS];
 	enum keyway_key_type type;
 	struct keyway_key *key;
 	size_t count = fields_of(draft->list, &type, fields);

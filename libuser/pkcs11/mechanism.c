@@ -115,7 +115,7 @@ CK_RV C_GetMechanismInfo(CK_SLOT_ID slot, CK_MECHANISM_TYPE type, CK_MECHANISM_I
 	/* The standard counts AES keys in bytes, and the others in bits. */
 	switch (mechanism->key_type) {
 	case CKK_RSA:
-		*info = (CK_MECHANISM_INFO){ RSA_MIN_BITS, RSA_MAX_BITS, mechanism->flags };
+		*info = (CK_MECHANISM_INFO){ KW_RSA_MIN_BITS, KW_RSA_MAX_BITS, mechanism->flags };
 		break;
 	case CKK_EC:
 		*info = (CK_MECHANISM_INFO){ 256, 521, mechanism->flags };

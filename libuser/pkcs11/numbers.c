@@ -20,7 +20,7 @@ static const struct curve curves[] = {
 	{ KEYWAY_KEY_P521, NID_secp521r1, 66, { "\x06\x05\x2b\x81\x04\x00\x23", 7 } },
 };
 
-const CK_ATTRIBUTE_TYPE rsa_attributes[KEY_FIELDS] = {
+const CK_ATTRIBUTE_TYPE rsa_attributes[KW_KEY_FIELDS] = {
 	CKA_MODULUS, CKA_PUBLIC_EXPONENT, CKA_PRIVATE_EXPONENT, CKA_PRIME_1,
 	CKA_PRIME_2, CKA_EXPONENT_1,	  CKA_EXPONENT_2,	CKA_COEFFICIENT,
 };
@@ -67,15 +67,6 @@ void draft_set_point(struct draft *draft, const struct curve *curve, const void 
 	draft_set(draft, CKA_EC_POINT, room, used + 2 * curve->size);
 }
 
-struct keyway_field without_leading_zeros(struct keyway_field number)
-{
-	const uint8_t *digits = number.data;
-
-	for (; number.length && !*digits; number.length--)
-		digits++;
-	return (struct keyway_field){ digits, number.length };
-}
-
 static struct keyway_field number_of(struct attributes list, CK_ATTRIBUTE_TYPE type)
 {
 	return without_leading_zeros(attribute_bytes(list, type));
@@ -83,11 +74,7 @@ static struct keyway_field number_of(struct attributes list, CK_ATTRIBUTE_TYPE t
 
 size_t modulus_bits(struct attributes list)
 {
-	struct keyway_field n = number_of(list, CKA_MODULUS);
-
-	if (!n.length)
-		return 0;
-	return 8 * (n.length - 1) + 32 - __builtin_clz(*(const uint8_t *)n.data);
+	return number_bits(attribute_bytes(list, CKA_MODULUS));
 }
 
 size_t fields_of(struct attributes list, enum keyway_key_type *type, struct keyway_field *fields)
@@ -96,9 +83,9 @@ size_t fields_of(struct attributes list, enum keyway_key_type *type, struct keyw
 
 	if (schema_shape(list) & SHAPE_RSA) {
 		*type = KEYWAY_KEY_RSA;
-		for (size_t i = 0; i < KEY_FIELDS; i++)
+		for (size_t i = 0; i < KW_KEY_FIELDS; i++)
 			fields[i] = number_of(list, rsa_attributes[i]);
-		return KEY_FIELDS;
+		return KW_KEY_FIELDS;
 	}
 	*type = curve ? curve->type : 0;
 	if (!curve)
@@ -119,12 +106,12 @@ static CK_RV check_rsa(struct attributes list)
 	struct keyway_field e = number_of(list, CKA_PUBLIC_EXPONENT);
 	size_t bits = modulus_bits(list);
 
-	if (bits < RSA_MIN_BITS || bits > RSA_MAX_BITS)
+	if (bits < KW_RSA_MIN_BITS || bits > KW_RSA_MAX_BITS)
 		return report(CKR_ATTRIBUTE_VALUE_INVALID, "an RSA key has %d to %d bits, not %zu",
-			      RSA_MIN_BITS, RSA_MAX_BITS, bits);
+			      KW_RSA_MIN_BITS, KW_RSA_MAX_BITS, bits);
 	if (!is_odd(n) || !is_odd(e) || (e.length == 1 && *(const uint8_t *)e.data == 1))
 		return CKR_ATTRIBUTE_VALUE_INVALID;
-	for (size_t i = 0; i < KEY_FIELDS; i++)
+	for (size_t i = 0; i < KW_KEY_FIELDS; i++)
 		if (number_of(list, rsa_attributes[i]).length > n.length)
 			return CKR_ATTRIBUTE_VALUE_INVALID;
 	if (schema_shape(list) == SHAPE_RSA_PRIVATE &&

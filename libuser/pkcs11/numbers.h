@@ -6,9 +6,8 @@
 #include "libuser/common/pkey.h"
 #include "schema.h"
 
-#define RSA_MAX_SIZE   (RSA_MAX_BITS / 8)
-#define CURVE_MAX_SIZE 66
-#define POINT_MAX_DER  (4 + 2 * CURVE_MAX_SIZE)
+#define RSA_MAX_SIZE  (KW_RSA_MAX_BITS / 8)
+#define POINT_MAX_DER (4 + 2 * CURVE_MAX_BYTES)
 
 struct curve {
 	enum keyway_key_type type;
@@ -18,7 +17,7 @@ struct curve {
 };
 
 /* Indexed by enum keyway_rsa_field. */
-extern const CK_ATTRIBUTE_TYPE rsa_attributes[KEY_FIELDS];
+extern const CK_ATTRIBUTE_TYPE rsa_attributes[KW_KEY_FIELDS];
 
 /* NULL unless CKA_EC_PARAMS names a curve of the card's. */
 const struct curve *curve_of(struct attributes list);
@@ -27,9 +26,8 @@ struct keyway_field point_unwrap(const struct curve *curve, struct keyway_field 
 /* Sets CKA_EC_POINT, using POINT_MAX_DER bytes of @room. */
 void draft_set_point(struct draft *draft, const struct curve *curve, const void *xy, uint8_t *room);
 
-struct keyway_field without_leading_zeros(struct keyway_field number);
 size_t modulus_bits(struct attributes list);
-/* Fills in KEY_FIELDS fields, and returns how many apply: none for an unknown curve. */
+/* Fills in KW_KEY_FIELDS fields, and returns how many apply: none for an unknown curve. */
 size_t fields_of(struct attributes list, enum keyway_key_type *type, struct keyway_field *fields);
 /* Checks what can be checked quickly, and with no card, of a key that a caller has given. */
 CK_RV numbers_check(struct attributes list);

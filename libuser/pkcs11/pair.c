@@ -22,7 +22,7 @@ struct pair {
 	/* Where the drafts' values are. */
 	uint8_t blob[KEYWAY_SEALED_MAX];
 	uint8_t point[POINT_MAX_DER];
-	uint8_t scalar_and_point[3 * CURVE_MAX_SIZE];
+	uint8_t scalar_and_point[3 * CURVE_MAX_BYTES];
 	struct key_fields rsa;
 };
 
@@ -34,7 +34,7 @@ static CK_RV choose_rsa(struct pair *pair, struct attributes template)
 	if (!attribute_find(template, CKA_MODULUS_BITS))
 		return CKR_TEMPLATE_INCOMPLETE;
 	pair->bits = attribute_number(template, CKA_MODULUS_BITS);
-	if (pair->bits < RSA_MIN_BITS || pair->bits > RSA_MAX_BITS || pair->bits % 8)
+	if (pair->bits < KW_RSA_MIN_BITS || pair->bits > KW_RSA_MAX_BITS || pair->bits % 8)
 		return CKR_KEY_SIZE_RANGE;
 	if (attribute_find(template, CKA_PUBLIC_EXPONENT) &&
 	    (e.length != sizeof(RSA_EXPONENT) - 1 || memcmp(e.data, RSA_EXPONENT, e.length)))

@@ -81,7 +81,7 @@ static CK_RV prepare_rsa(struct operation *operation, const CK_MECHANISM *mechan
 	const unsigned int both = KEYWAY_USE_SIGN | KEYWAY_USE_DECRYPT;
 	size_t bits = modulus_bits(operation->key->list);
 
-	if (bits < RSA_MIN_BITS || bits > RSA_MAX_BITS)
+	if (bits < KW_RSA_MIN_BITS || bits > KW_RSA_MAX_BITS)
 		return CKR_KEY_SIZE_RANGE;
 	operation->size = (bits + 7) / 8;
 	operation->padding.scheme = operation->mechanism->scheme;

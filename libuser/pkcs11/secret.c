@@ -61,7 +61,7 @@ static CK_RV derive(CK_SESSION_HANDLE session, struct operation *operation,
 		    struct attributes template, CK_OBJECT_HANDLE *handle)
 {
 	struct attributes base = operation->key->list;
-	uint8_t secret[CURVE_MAX_SIZE];
+	uint8_t secret[CURVE_MAX_BYTES];
 	struct draft draft;
 	CK_RV rv = start_any_secret(session, &draft, template);
 	CK_ULONG size;

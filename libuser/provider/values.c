@@ -72,7 +72,7 @@ static struct key_shape curve_shape(enum keyway_key_type type)
 	return (struct key_shape){
 		.type = type,
 		.bits = curves[type].bits,
-		.size = (curves[type].bits + 7) / 8,
+		.size = nist_curve_bytes(type),
 		.signature_size = curves[type].signature_size,
 	};
 }
@@ -137,9 +137,7 @@ static struct key_shape describe_dh(struct key *key)
 		return shape;
 
 	swap_order(order, shape.size);
-	for (size_t i = 0; i < shape.size && !shape.order_bits; i++)
-		if (order[i])
-			shape.order_bits = 8 * (shape.size - i) + 24 - __builtin_clz(order[i]);
+	shape.order_bits = number_bits((struct keyway_field){ order, shape.size });
 	return shape;
 }
 
@@ -279,7 +277,7 @@ OSSL_PARAM values_number(const char *name, uint8_t *number, size_t length)
 void values_point(OSSL_PARAM params[2], enum keyway_key_type type, const void *point,
 		  uint8_t buffer[POINT_MAX_BYTES])
 {
-	size_t length = 2 * curve_shape(type).size;
+	size_t length = 2 * nist_curve_bytes(type);
 
 	buffer[0] = POINT_CONVERSION_UNCOMPRESSED;
 	memcpy(buffer + 1, point, length);

@@ -4,8 +4,8 @@
 #define KEYWAY_PROVIDER_VALUES_H
 
 #include "key.h"
+#include "libuser/common/fields.h"
 
-#define CURVE_MAX_BYTES 66
 #define POINT_MAX_BYTES (1 + 2 * CURVE_MAX_BYTES)
 
 struct key_shape values_shape(struct key *key);

@@ -109,7 +109,7 @@ static void check_type(const char *name, const EVP_PKEY *key)
 		return;
 	if (EVP_PKEY_is_a(key, "RSA"))
 		die(EXIT_FAILURE, "%s is an RSA key of %d bits; the card takes %d to %d", name,
-		    EVP_PKEY_get_bits(key), RSA_MIN_BITS, RSA_MAX_BITS);
+		    EVP_PKEY_get_bits(key), KW_RSA_MIN_BITS, KW_RSA_MAX_BITS);
 	if (!EVP_PKEY_is_a(key, "EC"))
 		die(EXIT_FAILURE, "%s is a key of type %s; only RSA and EC keys can be sealed",
 		    name, EVP_PKEY_get0_type_name(key) ?: "unknown");
@@ -121,7 +121,7 @@ static void check_type(const char *name, const EVP_PKEY *key)
 static bool halves_match(EVP_PKEY *key)
 {
 	EVP_PKEY_CTX *context = allocated(EVP_PKEY_CTX_new(key, NULL));
-	unsigned char digest[SHA256_DIGEST_LENGTH] = { 1 }, signature[RSA_MAX_BITS / 8];
+	unsigned char digest[SHA256_DIGEST_LENGTH] = { 1 }, signature[KW_RSA_MAX_BITS / 8];
 	size_t length = sizeof(signature);
 	bool match = EVP_PKEY_sign_init(context) > 0 &&
 		     EVP_PKEY_sign(context, signature, &length, digest, sizeof(digest)) > 0 &&

@@ -55,7 +55,7 @@ char *sealed_to_pem(const void *blob, size_t length)
 
 EVP_PKEY *sealed_public_key(const struct sealed_file *file)
 {
-	EVP_PKEY *key = pkey_from_public_fields(NULL, NULL, file->info.type, file->info.fields);
+	EVP_PKEY *key = pkey_from_public_fields(file->info.type, file->info.fields);
 
 	if (!key)
 		die(EXIT_FAILURE, "%s: %s", file->input.name, keyway_strerror(-EILSEQ));
@@ -64,12 +64,11 @@ EVP_PKEY *sealed_public_key(const struct sealed_file *file)
 
 struct word type_word(const struct keyway_sealed_info *info)
 {
-	const struct keyway_field *n = &info->fields[KEYWAY_RSA_N];
 	struct word word;
 
 	if (info->type == KEYWAY_KEY_RSA)
 		snprintf(word.text, sizeof(word.text), "rsa%zu",
-			 (n->length - 1) * 8 + BN_num_bits_word(*(const uint8_t *)n->data));
+			 number_bits(info->fields[KEYWAY_RSA_N]));
 	else
 		snprintf(word.text, sizeof(word.text), "%s", type_names[info->type]);
 	return word;
@@ -108,8 +107,8 @@ enum keyway_key_type parse_type(const char *text, unsigned int *bits)
 		die(EXIT_USAGE,
 		    "--type takes p256, p384, p521, or rsa and a size, as in rsa2048; not '%s'",
 		    text);
-	*bits = parse_whole("the size of an RSA key", text + strlen(rsa), RSA_MIN_BITS,
-			    RSA_MAX_BITS);
+	*bits = parse_whole("the size of an RSA key", text + strlen(rsa), KW_RSA_MIN_BITS,
+			    KW_RSA_MAX_BITS);
 	if (*bits % 8)
 		die(EXIT_USAGE, "the size of an RSA key must be a multiple of 8, not %u", *bits);
 	return KEYWAY_KEY_RSA;

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* The sizes of the values that keys are made of. */
+#ifndef KEYWAY_COMMON_FIELDS_H
+#define KEYWAY_COMMON_FIELDS_H
+
+#include "libuser/lib/keyway.h"
+
+#define CURVE_MAX_BYTES 66
+
+/* Of a NIST curve's scalar, or of one coordinate. 0 for any other type of key. */
+static inline size_t nist_curve_bytes(enum keyway_key_type type)
+{
+	switch (type) {
+	case KEYWAY_KEY_P256:
+		return 32;
+	case KEYWAY_KEY_P384:
+		return 48;
+	case KEYWAY_KEY_P521:
+		return CURVE_MAX_BYTES;
+	default:
+		return 0;
+	}
+}
+
+/* Zero becomes empty. */
+static inline struct keyway_field without_leading_zeros(struct keyway_field number)
+{
+	const uint8_t *digits = number.data;
+
+	for (; number.length && !*digits; number.length--)
+		digits++;
+	return (struct keyway_field){ digits, number.length };
+}
+
+static inline size_t number_bits(struct keyway_field number)
+{
+	number = without_leading_zeros(number);
+	if (!number.length)
+		return 0;
+	return 8 * (number.length - 1) + 32 - __builtin_clz(*(const uint8_t *)number.data);
+}
+
+#endif /* KEYWAY_COMMON_FIELDS_H */
