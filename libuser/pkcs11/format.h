@@ -6,6 +6,7 @@
 #include <endian.h>
 #include <linux/types.h>
 
+#include "box.h"
 #include "software.h"
 #include "table.h"
 

@@ -4,6 +4,7 @@
 
 #include "mirror.h"
 #include "pin.h"
+#include "random.h"
 #include "reseal.h"
 #include "session.h"
 #include "token.h"

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "pin.h"
+#include "random.h"
 
 /* 8 MiB, which an emulated CPU fills in a tenth of a second or two. Each PIN records its own. */
 #define LOG2_N 13

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The calls that generate, derive, wrap and unwrap secret keys, and those for random bytes. */
+/* The calls that generate, derive, wrap and unwrap secret keys. */
 #include <string.h>
 
 #include "card.h"
@@ -7,6 +7,7 @@
 #include "make.h"
 #include "numbers.h"
 #include "operation.h"
+#include "random.h"
 
 static CK_RV start_secret(CK_SESSION_HANDLE session, struct draft *draft, CK_KEY_TYPE type,
 			  struct attributes template)
@@ -186,19 +187,4 @@ CK_RV C_UnwrapKey(CK_SESSION_HANDLE session, CK_MECHANISM *mechanism, CK_OBJECT_
 			    (struct attributes){ items, count }, handle);
 	operation_free(operation);
 	return rv;
-}
-
-CK_RV C_GenerateRandom(CK_SESSION_HANDLE session, CK_BYTE *out, CK_ULONG length)
-{
-	CK_RV rv = session_check(session);
-
-	if (rv || (length && !out))
-		return rv ?: CKR_ARGUMENTS_BAD;
-	return random_bytes(out, length);
-}
-
-CK_RV C_SeedRandom(CK_SESSION_HANDLE session, CK_BYTE *seed, CK_ULONG length)
-{
-	return session_check(session) ?:
-		       (length && !seed ? CKR_ARGUMENTS_BAD : CKR_RANDOM_SEED_NOT_SUPPORTED);
 }

@@ -20,7 +20,6 @@ PRINTF_LIKE(1, 2) void advise(const char *format, ...);
 /* Returns whether the module is loaded, without which the other checks have nothing to see. */
 bool check_binding(void);
 void check_cards(void);
-void check_master_keys(const struct cards *cards);
 void check_algorithms(const struct algorithms *all);
 void check_fallbacks(void);
 void check_sockets(const struct algorithms *all);

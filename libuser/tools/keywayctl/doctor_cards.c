@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Is there a card, does our driver have it, and is it in service? */
+/* Is there a card, does our driver have it, is it in service, and with which master key? */
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -122,6 +122,37 @@ static void check_card(const struct card *card)
 	} else {
 		find(FINDING_PROBLEM, "%s is %s, and not fully in service", name, state);
 		advise("wait, and ask again");
+	}
+}
+
+static bool master_keys_differ(const struct cards *cards)
+{
+	for_each_card(card, cards) {
+		if (strcmp(card->master_keys[MASTER_PRESENT].text,
+			   cards->card->master_keys[MASTER_PRESENT].text) != 0)
+			return true;
+	}
+	return false;
+}
+
+static void check_master_keys(const struct cards *cards)
+{
+	const char *first = cards->card->master_keys[MASTER_PRESENT].text;
+
+	if (!cards->count)
+		return;
+	if (master_keys_differ(cards)) {
+		find(FINDING_PROBLEM,
+		     "the cards' master keys differ, so a sealed key works on only some:");
+		for_each_card(card, cards)
+			printf("%17s  %s\n", card->name.text,
+			       card->master_keys[MASTER_PRESENT].text);
+		advise("on the host, give each the same master-key, and the other as previous-master-key");
+		advise("then run 'keywayctl key reseal' on each sealed key");
+	} else if (!strcmp(first, NO_MASTER_KEY)) {
+		find(FINDING_NOTE, "no card has a master key, which only sealed keys need");
+	} else {
+		find(FINDING_OK, "every card has the master key %s", first);
 	}
 }
 

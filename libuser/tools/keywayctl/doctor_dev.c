@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Can this user reach the cards through /dev/keyway, and can every card use the same sealed keys? */
+/* Can this user reach the cards through /dev/keyway? */
 #include <errno.h>
 #include <grp.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -67,35 +66,4 @@ void check_node(void)
 	}
 	if (fd >= 0)
 		close(fd);
-}
-
-static bool master_keys_differ(const struct cards *cards)
-{
-	for_each_card(card, cards) {
-		if (strcmp(card->master_keys[MASTER_PRESENT].text,
-			   cards->card->master_keys[MASTER_PRESENT].text) != 0)
-			return true;
-	}
-	return false;
-}
-
-void check_master_keys(const struct cards *cards)
-{
-	const char *first = cards->card->master_keys[MASTER_PRESENT].text;
-
-	if (!cards->count)
-		return;
-	if (master_keys_differ(cards)) {
-		find(FINDING_PROBLEM,
-		     "the cards' master keys differ, so a sealed key works on only some:");
-		for_each_card(card, cards)
-			printf("%17s  %s\n", card->name.text,
-			       card->master_keys[MASTER_PRESENT].text);
-		advise("on the host, give each the same master-key, and the other as previous-master-key");
-		advise("then run 'keywayctl key reseal' on each sealed key");
-	} else if (!strcmp(first, NO_MASTER_KEY)) {
-		find(FINDING_NOTE, "no card has a master key, which only sealed keys need");
-	} else {
-		find(FINDING_OK, "every card has the master key %s", first);
-	}
 }
