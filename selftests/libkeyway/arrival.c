@@ -12,7 +12,7 @@ static bool shell(const char *command)
 		execl("/bin/sh", "sh", "-c", command, NULL);
 		_exit(1);
 	}
-	return succeeded(child);
+	return !child_status(child);
 }
 
 TEST(a_context_waits_for_the_module_and_a_key_outlasts_the_card)

@@ -54,7 +54,7 @@ TEST_F(dev, an_operation_is_one_call_and_a_child_frees_nothing_of_its_parents)
 		SKIP(return, NO_SECCOMP);
 	parent = fork();
 	if (parent) {
-		EXPECT_TRUE(succeeded(parent));
+		EXPECT_EQ(0, child_status(parent));
 		EXPECT_ON_CARD(self->before, 3);
 		return;
 	}
@@ -68,7 +68,7 @@ TEST_F(dev, an_operation_is_one_call_and_a_child_frees_nothing_of_its_parents)
 			keyway_close(context());
 			_exit(failed || open_descriptors() != FIRST);
 		}
-		failed |= !succeeded(child);
+		failed |= child_status(child) != 0;
 	}
 	_exit(failed || !signs_with_one_call());
 }
@@ -93,7 +93,7 @@ TEST_F(dev, a_transient_key_makes_no_call)
 		keyway_key_close(key);
 		_exit(failed);
 	}
-	EXPECT_TRUE(succeeded(child));
+	EXPECT_EQ(0, child_status(child));
 }
 
 TEST_F(dev, a_confined_child_loads_new_keys_in_a_context_of_its_own)
@@ -104,11 +104,11 @@ TEST_F(dev, a_confined_child_loads_new_keys_in_a_context_of_its_own)
 	pid_t child = fork();
 
 	if (!child)
-		_exit(chroot("selftests/suites") || setuid(65534) ||
+		_exit(!lose_privileges("selftests/suites") ||
 		      import_curve(context(), KEYWAY_KEY_P256, pkey, &key) || context_of(FIRST) ||
 		      !context_of(FIRST + 1) || context_of(FIRST + 1) == parents);
 	EXPECT_NE(0, parents);
-	EXPECT_TRUE(succeeded(child));
+	EXPECT_EQ(0, child_status(child));
 	EXPECT_ON_CARD(self->before, 1);
 }
 
@@ -220,7 +220,7 @@ TEST_F(dev, children_of_a_busy_parent_start_from_many_threads)
 
 		if (!child)
 			_exit(chroot("selftests/suites") || !threads_race_to_sign());
-		EXPECT_TRUE(succeeded(child));
+		EXPECT_EQ(0, child_status(child));
 	}
 	stop = true;
 	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What servers do to themselves after they have loaded their keys, over either transport. */
 #include <fcntl.h>
-#include <grp.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "expect.h"
 
-#define NOBODY 65534
+#define JAIL   "selftests/suites"
 #define FIRST  (STDERR_FILENO + 1)
 #define REUSED 32
 
@@ -29,14 +27,6 @@ FIXTURE_SETUP(daemon)
 
 FIXTURE_TEARDOWN(daemon)
 {
-}
-
-static bool confine(void)
-{
-	static const struct rlimit none;
-
-	return !setrlimit(RLIMIT_MEMLOCK, &none) && !chroot("selftests/suites") && !chdir("/") &&
-	       !setgroups(0, NULL) && !setgid(NOBODY) && !setuid(NOBODY);
 }
 
 /* Every number that the library had now belongs to one empty file. */
@@ -66,13 +56,13 @@ TEST_F(daemon, workers_sign_in_a_chroot_with_no_root_and_no_locked_memory)
 	pid_t child = fork(), grandchild;
 
 	if (!child) {
-		if (!confine())
+		if (!lose_privileges(JAIL))
 			_exit(2);
 		grandchild = fork();
-		_exit(signer_check(&self->signer) || (grandchild && !succeeded(grandchild)));
+		_exit(signer_check(&self->signer) || (grandchild && child_status(grandchild)));
 	}
 	EXPECT_EQ(0, signer_check(&self->signer));
-	EXPECT_TRUE(succeeded(child));
+	EXPECT_EQ(0, child_status(child));
 	EXPECT_ON_CARD(self->before, 3);
 }
 
@@ -99,10 +89,10 @@ TEST_F(daemon, with_no_way_back_to_the_card_the_error_says_so)
 	pid_t child = fork();
 
 	if (!child)
-		_exit(!close_all_and_reuse() || !confine() ||
+		_exit(!close_all_and_reuse() || !lose_privileges(JAIL) ||
 		      signer_check(&self->signer) != (over_dev() ? -EBADF : -EACCES) ||
 		      !the_file_is_untouched());
-	EXPECT_TRUE(succeeded(child));
+	EXPECT_EQ(0, child_status(child));
 }
 
 TEST_F(daemon, a_generated_key_stays_the_same_or_is_reported_lost)

@@ -6,6 +6,7 @@
 #include <kselftest_harness.h>
 
 #include "counters.h"
+#include "process.h"
 #include "support.h"
 
 /* The suite's own limit is the one that knows how slow the kernel is. */

@@ -251,7 +251,7 @@ TEST_F(queue, a_child_needs_its_own_and_leaves_the_parents_requests)
 		keyway_queue_close(queue);
 		_exit(keyway_queue_open(context(), &queue) || !signs_all(queue));
 	}
-	EXPECT_TRUE(succeeded(child));
+	EXPECT_EQ(0, child_status(child));
 	ASSERT_EQ(COUNT, keyway_collect(queue, done, COUNT, COUNT, -1));
 	EXPECT_TRUE(all_signed(COUNT));
 	EXPECT_ON_CARD(self->before, (uint64_t)2 * COUNT);

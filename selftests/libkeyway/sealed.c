@@ -88,7 +88,7 @@ TEST(a_sealed_rsa_key_does_only_what_it_may_and_survives_fork)
 	if (!child)
 		_exit(signer_check(&signer) != 0);
 	EXPECT_EQ(0, signer_check(&signer));
-	EXPECT_TRUE(succeeded(child));
+	EXPECT_EQ(0, child_status(child));
 	sealed.length = keyway_key_size(signer.key);
 	ASSERT_EQ(sealed.length, keyway_encrypt(signer.key, &pkcs1, "x", 1, ROOM(sealed)));
 	EXPECT_EQ(-EPERM, keyway_decrypt(signer.key, &pkcs1, BYTES(sealed), ROOM(out)));

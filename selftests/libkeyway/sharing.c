@@ -47,8 +47,8 @@ static bool work_in_descendants(struct job *first)
 		job += !child;
 	}
 	work(job);
-	if (child < 0 || (child && waitpid(child, &status, 0) != child))
-		status = -1;
+	if (child)
+		status = child_status(child);
 	if (job != first)
 		_exit(job->failed || status);
 	return !job->failed && !status;
@@ -141,7 +141,7 @@ TEST_F(shared, by_32_processes_after_fork)
 		}
 	}
 	for (int i = 0; i < WORKERS; i++)
-		EXPECT_TRUE(succeeded(children[i]));
+		EXPECT_EQ(0, child_status(children[i]));
 	EXPECT_ON_CARD(self->before, (uint64_t)WORKERS * ROUNDS);
 }
 

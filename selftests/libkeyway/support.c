@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 #include "support.h"
 
@@ -93,13 +92,6 @@ int signer_check(const struct signer *signer)
 		return (int)length;
 	return (size_t)length != signer->signature.length ||
 	       memcmp(out.data, BYTES(signer->signature)) != 0;
-}
-
-bool succeeded(pid_t child)
-{
-	int status;
-
-	return child > 0 && waitpid(child, &status, 0) == child && !status;
 }
 
 int open_descriptors(void)

@@ -34,8 +34,6 @@ int signer_open(struct signer *signer, struct keyway *keyway);
 int signer_check(const struct signer *signer);
 struct keyway_request signer_request(const struct signer *signer, struct value *out);
 
-/* Waits for the child, and says whether its status was 0. */
-bool succeeded(pid_t child);
 /* Of any kind. */
 int open_descriptors(void);
 

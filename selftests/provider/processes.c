@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What daemons do to themselves. Each test loads the provider afresh. */
 #include <fcntl.h>
-#include <grp.h>
 #include <openssl/provider.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 #include "harness.h"
+#include "process.h"
 
-#define NOBODY	    65534
 #define DESCRIPTORS 32
 
 static __attribute__((constructor)) void start(void)
@@ -16,13 +15,6 @@ static __attribute__((constructor)) void start(void)
 	if (have_device())
 		use_card(QUICK_CARD);
 	REQUIRE(signs_correctly(load(plain(), "rsa2048")));
-}
-
-static bool ended_well(pid_t child)
-{
-	int status;
-
-	return child > 0 && waitpid(child, &status, 0) == child && !status;
 }
 
 static bool signs_often(struct key key)
@@ -46,10 +38,10 @@ TEST(three_generations_sign_at_once_with_one_key)
 		bool good = signs_correctly(key);
 
 		child = fork();
-		_exit(!(signs_often(key) && good && (!child || ended_well(child))));
+		_exit(!(signs_often(key) && good && (!child || !child_status(child))));
 	}
 	EXPECT_TRUE(signs_often(key));
-	EXPECT_TRUE(ended_well(child));
+	EXPECT_EQ(0, child_status(child));
 	EXPECT_GE(since(before).driver_completed, have_device() ? 61 : 0);
 }
 
@@ -57,9 +49,7 @@ static void confine(void)
 {
 	char jail[] = "/tmp/jailXXXXXX";
 
-	REQUIRE(mkdtemp(jail) && !chdir(jail) && !rmdir(jail) && !chroot("."));
-	REQUIRE(!setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){}));
-	REQUIRE(!setgroups(0, NULL) && !setgid(NOBODY) && !setuid(NOBODY));
+	REQUIRE(mkdtemp(jail) && !chdir(jail) && !rmdir(jail) && lose_privileges("."));
 }
 
 TEST(a_worker_without_root_in_a_chroot_uses_the_card)
@@ -75,7 +65,7 @@ TEST(a_worker_without_root_in_a_chroot_uses_the_card)
 		confine();
 		_exit(!signs_often(key));
 	}
-	EXPECT_TRUE(ended_well(child));
+	EXPECT_EQ(0, child_status(child));
 	EXPECT_GE(since(before).driver_completed, 20);
 }
 
@@ -88,7 +78,7 @@ static bool survives_closing_everything(struct key key, bool confined)
 	int file;
 
 	if (child)
-		return ended_well(child);
+		return !child_status(child);
 	REQUIRE(signs_correctly(key));
 	closefrom(3);
 	file = open("/tmp", O_TMPFILE | O_RDWR, 0600);
@@ -191,7 +181,7 @@ TEST(a_program_may_exit_without_cleaning_up)
 		REQUIRE(is_preferred(NULL) && signs_correctly(load(NULL, "rsa2048")));
 		exit(0);
 	}
-	EXPECT_TRUE(ended_well(child));
+	EXPECT_EQ(0, child_status(child));
 }
 
 TEST_HARNESS_MAIN

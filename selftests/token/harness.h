@@ -5,6 +5,7 @@
 
 #include <kselftest_harness.h>
 
+#include "process.h"
 #include "support.h"
 
 /* Room for a slow disk, or an emulated CPU, on a crowded machine. */
@@ -22,14 +23,14 @@
 	static void name##_body(struct __test_metadata *_metadata)
 
 /* Runs the statements in a child that carries on with the parent's session, and waits for it. */
-#define IN_CHILD(statements)                    \
-	do {                                    \
-		pid_t child_ = fork();          \
-		if (!child_) {                  \
-			statements;             \
-			_exit(0);               \
-		}                               \
-		ASSERT_EQ(0, wait_for(child_)); \
+#define IN_CHILD(statements)                        \
+	do {                                        \
+		pid_t child_ = fork();              \
+		if (!child_) {                      \
+			statements;                 \
+			_exit(0);                   \
+		}                                   \
+		ASSERT_EQ(0, child_status(child_)); \
 	} while (0)
 
 #endif /* KEYWAY_SELFTESTS_TOKEN_HARNESS_H */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "interrupt.h"
+#include "process.h"
 
 enum fault {
 	NO_FAULT,
@@ -23,7 +24,7 @@ enum outcome {
 	SUCCEEDED,
 	REFUSED,
 	WRONG_ANSWER,
-	KILLED = 128 + SIGKILL
+	KILLED = -SIGKILL
 };
 
 static enum fault fault;
@@ -160,7 +161,7 @@ static char *describe_afresh(void)
 		fputs(describe(), file);
 		_exit(fflush(file));
 	}
-	MUST(wait_for(child));
+	MUST(child_status(child));
 	rewind(file);
 	MUST(getdelim(&text, &size, '\0', file) < 0);
 	fclose(file);
@@ -173,7 +174,7 @@ static enum outcome attempt(change_fn change, enum fault kind, int step)
 	CK_RV rv;
 
 	if (child)
-		return wait_for(child);
+		return child_status(child);
 	listen_to_module();
 	unflushed = false;
 	fault = kind;
@@ -190,7 +191,8 @@ static bool is_right(enum outcome outcome, const char *now, const char *before, 
 {
 	if (!strcmp(now, before))
 		return outcome == KILLED || outcome == REFUSED;
-	return !strcmp(now, after) && (outcome == KILLED || outcome <= SUCCEEDED);
+	return !strcmp(now, after) &&
+	       (outcome == KILLED || outcome == UNDISTURBED || outcome == SUCCEEDED);
 }
 
 bool survives_interruption(change_fn change)

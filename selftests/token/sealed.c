@@ -6,8 +6,6 @@
 #include "harness.h"
 #include "interrupt.h"
 
-#define NOBODY 65534
-
 TOKEN_TEST(the_keys_of_format_1_sign_on_the_card)
 {
 	struct counters before = counters_read();
@@ -63,15 +61,10 @@ TOKEN_TEST(a_full_file_system_loses_nothing)
 	umount2(scratch_folder, MNT_DETACH);
 }
 
-static void enter_jail(void)
-{
-	MUST(chroot(scratch_folder) || chdir("/") || setgid(NOBODY) || setuid(NOBODY));
-}
-
 TOKEN_TEST(a_jailed_child_can_start_afresh_and_write)
 {
 	open_fixture();
-	IN_CHILD(enter_jail(); reopen_as_user(); MUST(use_fixture_keys());
+	IN_CHILD(MUST(!lose_privileges(scratch_folder)); reopen_as_user(); MUST(use_fixture_keys());
 		 MUST(p11->C_DestroyObject(session, find_object("filler"))))
 		;
 	EXPECT_EQ(0, count_objects("filler"));

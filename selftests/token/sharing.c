@@ -100,7 +100,7 @@ TOKEN_TEST(only_one_of_many_makes_the_token)
 		_exit(!rv);
 	}
 	for (int i = 0; i < WORKERS; i++)
-		winners += wait_for(children[i]);
+		winners += child_status(children[i]);
 	EXPECT_EQ(1, winners);
 }
 
@@ -135,7 +135,7 @@ TOKEN_TEST(writers_at_once_lose_nothing)
 	}
 	churn(0);
 	for (int i = 1; i < WORKERS; i++)
-		EXPECT_EQ(0, wait_for(children[i]));
+		EXPECT_EQ(0, child_status(children[i]));
 	EXPECT_EQ(WORKERS * ROUNDS, count_objects(NULL));
 	reopen_as_user();
 	EXPECT_EQ(WORKERS * ROUNDS, count_objects("kept"));
@@ -209,7 +209,7 @@ TOKEN_TEST(a_writer_names_the_reader_that_keeps_it_waiting)
 	MUST(add_data("late", false, 10));
 	snprintf(expected, sizeof(expected), "waiting for process %d ", reader);
 	EXPECT_NE(NULL, strstr(said(), expected));
-	EXPECT_EQ(0, wait_for(reader));
+	EXPECT_EQ(0, child_status(reader));
 }
 
 static void *add_many(void *label)

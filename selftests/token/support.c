@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "support.h"
@@ -237,12 +236,4 @@ const char *said(void)
 	close(real_stderr);
 	close(messages);
 	return text;
-}
-
-int wait_for(pid_t child)
-{
-	int status = 0;
-
-	MUST(child < 0 || waitpid(child, &status, 0) != child);
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }

@@ -67,7 +67,4 @@ CK_RV use_fixture_keys(void);
 void listen_to_module(void);
 const char *said(void);
 
-/* The child's exit status, or 128 and its signal. */
-int wait_for(pid_t child);
-
 #endif /* KEYWAY_SELFTESTS_TOKEN_SUPPORT_H */

@@ -46,11 +46,6 @@ void use_initialized_token(void)
 	close(fd);
 }
 
-const char *token_file(void)
-{
-	return file;
-}
-
 struct bytes token_bytes(void)
 {
 	int fd = open(file, O_RDONLY);

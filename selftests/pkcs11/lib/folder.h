@@ -12,8 +12,7 @@ void folders_prepare(void);
 void use_blank_token(void);
 void use_initialized_token(void);
 
-/* The path of the token's one file, and what it holds. */
-const char *token_file(void);
+/* What the token's one file holds. */
 struct bytes token_bytes(void);
 
 #endif /* KEYWAY_SELFTESTS_PKCS11_FOLDER_H */
