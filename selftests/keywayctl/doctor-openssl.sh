@@ -17,7 +17,7 @@ the_manuals_settings_are_good() {
 }
 
 doing_without_the_provider_is_no_problem() {
-	expect_finding 'note +[^ ]+ does not load the provider.*examples/openssl.cnf' '/^keyway =/d'
+	expect_finding 'note +[^ ]+ does not load the provider.* examples/openssl.cnf' '/^keyway =/d'
 }
 
 each_mistake_is_named() {

@@ -89,7 +89,7 @@ a_card_with_another_driver_can_be_won_back() {
 
 a_user_without_permission_is_told_so() {
 	expect_problem 'this user has no permission for AF_ALG akcipher.*gid=' as_nobody
-	expect_match "$output" 'no permission for /dev/keyway.*60-keyway.rules.*usermod -aG keyway'
+	expect_match "$output" 'no permission for /dev/keyway.* 60-keyway.rules.*usermod -aG keyway'
 }
 
 a_member_of_the_group_may_use_the_node() {

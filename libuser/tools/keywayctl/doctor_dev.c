@@ -35,8 +35,8 @@ static void explain_permission(void)
 		advise("run 'groupadd --system " GROUP "'");
 	if (!group || stat(KW_DEV_PATH, &node) || node.st_gid != group->gr_gid ||
 	    (node.st_mode & group_access) != group_access)
-		advise("copy scripts/60-keyway.rules to /etc/udev/rules.d, and run 'udevadm trigger " KW_DEV_PATH
-		       "'");
+		advise("install the udev rule 60-keyway.rules, and run 'udevadm trigger %s'",
+		       KW_DEV_PATH);
 	else if (group_member(group->gr_gid) || getegid() == group->gr_gid)
 		advise("its group admits this user, so look for a nodev mount or a security module");
 	if (!group || (!group_member(group->gr_gid) && getegid() != group->gr_gid))

@@ -12,7 +12,7 @@
 #include "doctor.h"
 
 #define PROVIDER "keyway"
-#define EXAMPLE	 "Documentation/examples/openssl.cnf"
+#define EXAMPLE	 "Keyway's examples/openssl.cnf"
 
 static void explain_error(void)
 {
