@@ -1,23 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <openssl/dh.h>
-#include <openssl/ec.h>
-#include <openssl/err.h>
 #include <openssl/pem.h>
 #include <string.h>
 
 #include "oracle.h"
+#include "reference.h"
 
 const struct keyway_padding pkcs1 = { .scheme = KEYWAY_PADDING_PKCS1 };
 const struct keyway_padding pkcs1_sha256 = { .scheme = KEYWAY_PADDING_PKCS1,
 					     .hash = KEYWAY_HASH_SHA256 };
-
-static void need(bool succeeded)
-{
-	if (succeeded)
-		return;
-	ERR_print_errors_fp(stderr);
-	abort();
-}
 
 uint8_t *pattern(size_t length, unsigned int seed)
 {
@@ -101,18 +92,7 @@ struct value oracle_number(const EVP_PKEY *pkey, const char *name)
 
 struct value oracle_rsa_field(const EVP_PKEY *pkey, enum keyway_rsa_field field)
 {
-	static const char *const names[RSA_FIELDS] = {
-		"n",
-		"e",
-		"d",
-		"rsa-factor1",
-		"rsa-factor2",
-		"rsa-exponent1",
-		"rsa-exponent2",
-		"rsa-coefficient1",
-	};
-
-	return oracle_number(pkey, names[field]);
+	return oracle_number(pkey, rsa_field_name(field));
 }
 
 struct value oracle_private(const EVP_PKEY *pkey)
@@ -158,112 +138,35 @@ struct value oracle_agree(EVP_PKEY *pkey, const struct value *peer)
 	return secret;
 }
 
-static const EVP_MD *digest_for(enum keyway_hash hash)
-{
-	static const char *const names[] = { NULL, "sha1", "sha224", "sha256", "sha384", "sha512" };
-
-	return EVP_get_digestbyname(names[hash]);
-}
-
-static void set_padding(EVP_PKEY_CTX *context, const struct keyway_padding *padding)
-{
-	static const int modes[] = { RSA_NO_PADDING, RSA_PKCS1_PADDING, RSA_PKCS1_PSS_PADDING,
-				     RSA_PKCS1_OAEP_PADDING };
-	struct keyway_field label = padding->label;
-
-	need(EVP_PKEY_CTX_set_rsa_padding(context, modes[padding->scheme]) > 0);
-	if (padding->scheme == KEYWAY_PADDING_OAEP)
-		need(EVP_PKEY_CTX_set_rsa_oaep_md(context, digest_for(padding->hash)) > 0);
-	else if (padding->hash)
-		need(EVP_PKEY_CTX_set_signature_md(context, digest_for(padding->hash)) > 0);
-	if (padding->mgf1_hash)
-		need(EVP_PKEY_CTX_set_rsa_mgf1_md(context, digest_for(padding->mgf1_hash)) > 0);
-	if (padding->scheme == KEYWAY_PADDING_PSS)
-		need(EVP_PKEY_CTX_set_rsa_pss_saltlen(context, (int)padding->salt_length) > 0);
-	if (label.length)
-		need(EVP_PKEY_CTX_set0_rsa_oaep_label(context,
-						      OPENSSL_memdup(label.data, label.length),
-						      (int)label.length) > 0);
-}
-
-static struct value rsa_crypt(EVP_PKEY *pkey, bool encrypt, const struct keyway_padding *padding,
-			      const struct value *in)
-{
-	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(pkey, NULL);
-	struct value out = { .length = sizeof(out.data) };
-
-	need((encrypt ? EVP_PKEY_encrypt_init : EVP_PKEY_decrypt_init)(context) > 0);
-	set_padding(context, padding ? padding : &(struct keyway_padding){});
-	need((encrypt ? EVP_PKEY_encrypt : EVP_PKEY_decrypt)(context, out.data, &out.length,
-							     in->data, in->length) > 0);
-	EVP_PKEY_CTX_free(context);
-	return out;
-}
-
 struct value oracle_rsa_encrypt(EVP_PKEY *pkey, const struct keyway_padding *padding,
 				const struct value *in)
 {
-	return rsa_crypt(pkey, true, padding, in);
+	struct value out = {};
+
+	out.length = reference_rsa(pkey, true, padding, BYTES(*in), ROOM(out));
+	return out;
 }
 
 struct value oracle_rsa_decrypt(EVP_PKEY *pkey, const struct keyway_padding *padding,
 				const struct value *in)
 {
-	return rsa_crypt(pkey, false, padding, in);
-}
+	struct value out = {};
 
-static void unpack_ecdsa(struct value *signature, int size)
-{
-	const uint8_t *der = signature->data;
-	ECDSA_SIG *pair = d2i_ECDSA_SIG(NULL, &der, (long)signature->length);
-
-	need(pair);
-	BN_bn2binpad(ECDSA_SIG_get0_r(pair), signature->data, size);
-	BN_bn2binpad(ECDSA_SIG_get0_s(pair), signature->data + size, size);
-	signature->length = 2 * (size_t)size;
-	ECDSA_SIG_free(pair);
-}
-
-static void pack_ecdsa(struct value *signature)
-{
-	int size = (int)signature->length / 2;
-	ECDSA_SIG *pair = ECDSA_SIG_new();
-	uint8_t *der = signature->data;
-
-	need(ECDSA_SIG_set0(pair, BN_bin2bn(der, size, NULL), BN_bin2bn(der + size, size, NULL)));
-	signature->length = i2d_ECDSA_SIG(pair, &der);
-	ECDSA_SIG_free(pair);
+	out.length = reference_rsa(pkey, false, padding, BYTES(*in), ROOM(out));
+	return out;
 }
 
 struct value oracle_sign(EVP_PKEY *pkey, const struct keyway_padding *padding,
 			 const struct value *digest)
 {
-	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(pkey, NULL);
-	struct value out = { .length = sizeof(out.data) };
+	struct value out = {};
 
-	need(EVP_PKEY_sign_init(context) > 0);
-	if (padding)
-		set_padding(context, padding);
-	need(EVP_PKEY_sign(context, out.data, &out.length, digest->data, digest->length) > 0);
-	EVP_PKEY_CTX_free(context);
-	if (!padding)
-		unpack_ecdsa(&out, (EVP_PKEY_get_bits(pkey) + 7) / 8);
+	out.length = reference_sign(pkey, padding, BYTES(*digest), ROOM(out));
 	return out;
 }
 
 bool oracle_verifies(EVP_PKEY *pkey, const struct keyway_padding *padding,
 		     const struct value *digest, const struct value *signature)
 {
-	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(pkey, NULL);
-	struct value packed = *signature;
-	bool good;
-
-	need(EVP_PKEY_verify_init(context) > 0);
-	if (padding)
-		set_padding(context, padding);
-	else
-		pack_ecdsa(&packed);
-	good = EVP_PKEY_verify(context, BYTES(packed), digest->data, digest->length) == 1;
-	EVP_PKEY_CTX_free(context);
-	return good;
+	return reference_verifies(pkey, padding, BYTES(*digest), BYTES(*signature));
 }

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "harness.h"
+#include "reference.h"
 
 #define PSS "rsa_padding_mode:pss "
 
@@ -202,27 +203,19 @@ TEST(a_context_can_be_copied_and_started_again)
 /* From rsa2048's values: the first count of them, with p and q exchanged if asked. */
 static struct key rebuild(size_t count, bool exchange)
 {
-	static const char *const names[] = { "n",
-					     "e",
-					     "d",
-					     "rsa-factor1",
-					     "rsa-factor2",
-					     "rsa-exponent1",
-					     "rsa-exponent2",
-					     "rsa-coefficient1" };
 	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(subject(), "RSA", NULL);
 	EVP_PKEY *source = load(plain(), "rsa2048").pkey, *pkey = NULL;
 	OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
-	BIGNUM *values[ARRAY_SIZE(names)] = {};
+	BIGNUM *values[KEYWAY_RSA_QINV + 1] = {};
 	OSSL_PARAM *params;
 
 	for (size_t i = 0; i < count; i++) {
 		size_t from = exchange && i >= 3 && i < 7 ? ((i + 1) ^ 1) - 1 : i;
 
-		REQUIRE(EVP_PKEY_get_bn_param(source, names[from], &values[i]));
+		REQUIRE(EVP_PKEY_get_bn_param(source, rsa_field_name(from), &values[i]));
 		if (i == 7)
 			REQUIRE(BN_mod_inverse(values[i], values[4], values[3], NULL));
-		REQUIRE(OSSL_PARAM_BLD_push_BN(builder, names[i], values[i]));
+		REQUIRE(OSSL_PARAM_BLD_push_BN(builder, rsa_field_name(i), values[i]));
 	}
 	REQUIRE(!exchange || BN_cmp(values[3], values[4]) < 0);
 	params = OSSL_PARAM_BLD_to_param(builder);

@@ -4,26 +4,14 @@
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 #include <openssl/param_build.h>
-#include <openssl/rsa.h>
 #include <stdio.h>
 
 #include "keys.h"
-
-static const EVP_MD *hash_of(enum kw_hash hash)
-{
-	static const EVP_MD *(*const hashes[])(void) = {
-		[KW_HASH_SHA1] = EVP_sha1,     [KW_HASH_SHA224] = EVP_sha224,
-		[KW_HASH_SHA256] = EVP_sha256, [KW_HASH_SHA384] = EVP_sha384,
-		[KW_HASH_SHA512] = EVP_sha512,
-	};
-
-	MUST(hash >= KW_HASH_SHA1 && hash <= KW_HASH_SHA512);
-	return hashes[hash]();
-}
+#include "reference.h"
 
 size_t hash_size(enum kw_hash hash)
 {
-	return EVP_MD_get_size(hash_of(hash));
+	return EVP_MD_get_size(reference_hash((int)hash));
 }
 
 struct bytes oracle_encrypt(const struct request *request)
@@ -68,14 +56,8 @@ static struct bytes uncompressed(struct bytes point)
 	return bytes_join(bytes_hex("04"), point);
 }
 
-static EVP_PKEY_CTX *context_for(const struct key *key)
+static EVP_PKEY *pkey_of(const struct key *key)
 {
-	static const char *const rsa_names[KW_KEY_FIELDS] = {
-		OSSL_PKEY_PARAM_RSA_N,	       OSSL_PKEY_PARAM_RSA_E,
-		OSSL_PKEY_PARAM_RSA_D,	       OSSL_PKEY_PARAM_RSA_FACTOR1,
-		OSSL_PKEY_PARAM_RSA_FACTOR2,   OSSL_PKEY_PARAM_RSA_EXPONENT1,
-		OSSL_PKEY_PARAM_RSA_EXPONENT2, OSSL_PKEY_PARAM_RSA_COEFFICIENT1,
-	};
 	bool rsa = key->type == KW_KEY_RSA;
 	EVP_PKEY_CTX *import = EVP_PKEY_CTX_new_from_name(NULL, rsa ? "RSA" : "EC", NULL);
 	OSSL_PARAM_BLD *fields = OSSL_PARAM_BLD_new();
@@ -83,7 +65,8 @@ static EVP_PKEY_CTX *context_for(const struct key *key)
 
 	if (rsa) {
 		for (int i = 0; i < KW_KEY_FIELDS && key->field[i].length; i++)
-			OSSL_PARAM_BLD_push_BN(fields, rsa_names[i], number_from(key->field[i]));
+			OSSL_PARAM_BLD_push_BN(fields, rsa_field_name(i),
+					       number_from(key->field[i]));
 	} else {
 		const char *group = OBJ_nid2sn(EC_GROUP_get_curve_name(curve_group(key->type)));
 		struct bytes point = uncompressed(oracle_public(key));
@@ -97,97 +80,65 @@ static EVP_PKEY_CTX *context_for(const struct key *key)
 	MUST(EVP_PKEY_fromdata_init(import) > 0);
 	MUST(EVP_PKEY_fromdata(import, &pkey, EVP_PKEY_KEYPAIR, OSSL_PARAM_BLD_to_param(fields)) >
 	     0);
-	return EVP_PKEY_CTX_new(pkey, NULL);
+	return pkey;
 }
 
-static EVP_PKEY_CTX *begin(int (*init)(EVP_PKEY_CTX *), const struct key *key,
-			   struct kw_rsa_params params, struct bytes label)
+/* libkeyway's numbers for schemes and hashes are the card's. */
+static struct keyway_padding padding_of(struct kw_rsa_params params, struct bytes label)
 {
-	static const int paddings[] = {
-		[KW_PADDING_NONE] = RSA_NO_PADDING,
-		[KW_PADDING_PKCS1] = RSA_PKCS1_PADDING,
-		[KW_PADDING_PSS] = RSA_PKCS1_PSS_PADDING,
-		[KW_PADDING_OAEP] = RSA_PKCS1_OAEP_PADDING,
+	return (struct keyway_padding){
+		.scheme = params.padding,
+		.hash = params.hash,
+		.mgf1_hash = params.mgf1_hash,
+		.salt_length = params.salt_length,
+		.label = { label.data, label.length },
 	};
-	EVP_PKEY_CTX *context = context_for(key);
-
-	MUST(init(context) > 0);
-	if (key->type != KW_KEY_RSA)
-		return context;
-	MUST(EVP_PKEY_CTX_set_rsa_padding(context, paddings[params.padding]) > 0);
-	if (params.padding == KW_PADDING_OAEP)
-		MUST(EVP_PKEY_CTX_set_rsa_oaep_md(context, hash_of(params.hash)) > 0);
-	else if (params.hash)
-		MUST(EVP_PKEY_CTX_set_signature_md(context, hash_of(params.hash)) > 0);
-	if (params.mgf1_hash)
-		MUST(EVP_PKEY_CTX_set_rsa_mgf1_md(context, hash_of(params.mgf1_hash)) > 0);
-	if (params.padding == KW_PADDING_PSS)
-		MUST(EVP_PKEY_CTX_set_rsa_pss_saltlen(context, params.salt_length) > 0);
-	if (label.length)
-		MUST(EVP_PKEY_CTX_set0_rsa_oaep_label(context,
-						      OPENSSL_memdup(label.data, label.length),
-						      (int)label.length) > 0);
-	return context;
 }
 
 bool oracle_accepts_pair(const struct key *key)
 {
-	return EVP_PKEY_pairwise_check(context_for(key)) == 1;
+	return EVP_PKEY_pairwise_check(EVP_PKEY_CTX_new(pkey_of(key), NULL)) == 1;
 }
 
 struct bytes oracle_sign(const struct key *key, struct kw_rsa_params params, struct bytes digest)
 {
-	EVP_PKEY_CTX *context = begin(EVP_PKEY_sign_init, key, params, (struct bytes){});
+	struct keyway_padding padding = padding_of(params, (struct bytes){});
 	struct bytes out = bytes_zero(KW_MAX_PUBKEY_BYTES);
-	const uint8_t *der = out.data;
-	ECDSA_SIG *pair;
 
-	MUST(EVP_PKEY_sign(context, out.data, &out.length, digest.data, digest.length) > 0);
-	if (key->type == KW_KEY_RSA)
-		return out;
-	pair = d2i_ECDSA_SIG(NULL, &der, (long)out.length);
-	return bytes_join(number_bytes(ECDSA_SIG_get0_r(pair), curve_size(key->type)),
-			  number_bytes(ECDSA_SIG_get0_s(pair), curve_size(key->type)));
+	out.length = reference_sign(pkey_of(key), &padding, digest.data, digest.length, out.data,
+				    out.length);
+	return out;
 }
 
 bool oracle_verifies(const struct key *key, struct kw_rsa_params params, struct bytes signature,
 		     struct bytes digest)
 {
-	EVP_PKEY_CTX *context = begin(EVP_PKEY_verify_init, key, params, (struct bytes){});
+	struct keyway_padding padding = padding_of(params, (struct bytes){});
 
-	if (key->type != KW_KEY_RSA) {
-		size_t size = curve_size(key->type);
-		ECDSA_SIG *pair = ECDSA_SIG_new();
+	return reference_verifies(pkey_of(key), &padding, digest.data, digest.length,
+				  signature.data, signature.length);
+}
 
-		if (signature.length != 2 * size)
-			return false;
-		ECDSA_SIG_set0(pair, number_from(bytes_slice(signature, 0, size)),
-			       number_from(bytes_slice(signature, size, size)));
-		signature.data = NULL;
-		signature.length = i2d_ECDSA_SIG(pair, &signature.data);
-	}
-	return EVP_PKEY_verify(context, signature.data, signature.length, digest.data,
-			       digest.length) == 1;
+static struct bytes rsa_crypt(const struct key *key, bool encrypt, struct keyway_padding padding,
+			      struct bytes in)
+{
+	struct bytes out = bytes_zero(KW_MAX_PUBKEY_BYTES);
+
+	out.length = reference_rsa(pkey_of(key), encrypt, &padding, in.data, in.length, out.data,
+				   out.length);
+	return out;
 }
 
 struct bytes oracle_rsa_encrypt(const struct key *key, struct kw_rsa_params params,
 				struct bytes message, struct bytes label)
 {
-	struct bytes out = bytes_zero(KW_MAX_PUBKEY_BYTES);
-
-	MUST(EVP_PKEY_encrypt(begin(EVP_PKEY_encrypt_init, key, params, label), out.data,
-			      &out.length, message.data, message.length) > 0);
-	return out;
+	return rsa_crypt(key, true, padding_of(params, label), message);
 }
 
 struct bytes oracle_rsa_decrypt(const struct key *key, struct kw_rsa_params params,
 				struct bytes ciphertext, struct bytes label)
 {
-	struct bytes out = bytes_zero(KW_MAX_PUBKEY_BYTES);
-
-	MUST(EVP_PKEY_decrypt(begin(EVP_PKEY_decrypt_init, key, params, label), out.data,
-			      &out.length, ciphertext.data, ciphertext.length) > 0);
-	return out;
+	return rsa_crypt(key, false, padding_of(params, label), ciphertext);
 }
 
 /* The private value times a point, or times the generator if the point is empty. */
