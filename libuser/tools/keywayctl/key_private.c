@@ -117,7 +117,7 @@ static void check_type(const char *name, const EVP_PKEY *key)
 	die(EXIT_FAILURE, "%s is a key on %s; the card has P-256, P-384 and P-521", name, curve);
 }
 
-/* The card does not check this, and the original may be destroyed once the key is sealed. */
+/* The card checks this too, but its refusal would not say what is wrong. */
 static bool halves_match(EVP_PKEY *key)
 {
 	EVP_PKEY_CTX *context = allocated(EVP_PKEY_CTX_new(key, NULL));
