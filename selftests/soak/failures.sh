@@ -122,7 +122,7 @@ bad_options_get_one_line_and_no_connection() {
 		refused exclude --ramp 1 --count 1 "$option" "$server"
 	done
 	ec_identity other
-	refused 'PEM key' --cert "$tmp/server.crt" "$server"
+	refused 'PEM key: .*no private key' --cert "$tmp/server.crt" "$server"
 	refused mismatch --cert "$tmp/server.crt" --key "$tmp/other.key" "$server"
 	(ulimit -n 100 && refused 'need 516 descriptors.* 100$' --clients 500 "$server")
 	logged 1 .

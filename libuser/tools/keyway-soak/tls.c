@@ -88,6 +88,18 @@ static void set_trust(SSL_CTX *context, const char *file, const char *name)
 	SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
 }
 
+/* Of a file with no key in it, OpenSSL says only "unsupported". */
+static const char *key_reason(void)
+{
+	unsigned long error = ERR_peek_error();
+	int library = ERR_GET_LIB(error), reason = ERR_GET_REASON(error);
+
+	if ((library == ERR_LIB_OSSL_DECODER && reason == ERR_R_UNSUPPORTED) ||
+	    (library == ERR_LIB_PEM && reason == PEM_R_NO_START_LINE))
+		return "OpenSSL finds no private key in it";
+	return tls_reason();
+}
+
 static void set_identity(SSL_CTX *context, const char *certificate, const char *key)
 {
 	ERR_clear_error();
@@ -96,7 +108,7 @@ static void set_identity(SSL_CTX *context, const char *certificate, const char *
 		    tls_reason());
 	if (!SSL_CTX_use_PrivateKey_file(context, key, SSL_FILETYPE_PEM))
 		die(EXIT_USAGE, "cannot use '%s' as the certificate's PEM key: %s", key,
-		    tls_reason());
+		    key_reason());
 	if (!SSL_CTX_check_private_key(context))
 		die(EXIT_USAGE, "the key in '%s' is not the certificate's", key);
 }
