@@ -41,6 +41,16 @@ for place in "$top" "$cache"; do
 		die "Kbuild cannot work in a path with a space or a colon in it: '$place'"
 done
 
+# is_one_of WORD CHOICE...
+is_one_of() {
+	local choice
+
+	for choice in "${@:2}"; do
+		[[ $1 != "$choice" ]] || return 0
+	done
+	return 1
+}
+
 digest() {
 	sha256sum | cut -c1-16
 }

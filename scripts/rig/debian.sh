@@ -61,8 +61,9 @@ mirror() {
 	echo "${uri:-http://deb.debian.org/debian$1}"
 }
 
+# suite_sources SUITE [ARCH]
 suite_sources() {
-	local options='[arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
+	local options="[arch=${2:-amd64} signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
 
 	echo "deb $options $(mirror '') $1 main"
 	case $1 in
@@ -72,15 +73,19 @@ suite_sources() {
 }
 
 # suite_apt SUITE get|cache ARG...: apt with a private state, which leaves the machine's alone.
+# A SUITE may end in an architecture, as bookworm/arm64 does.
 suite_apt() {
-	local state=$cache/apt/$1
+	local suite=${1%/*} arch=amd64
+
+	[[ $1 != */* ]] || arch=${1#*/}
+	local state=$cache/apt/$suite-$arch
 	local options=(-q -o "Dir::Etc::SourceList=$state/sources.list"
 		-o Dir::Etc::SourceParts=/dev/null -o Dir::Etc::Preferences=/dev/null
 		-o "Dir::State::Lists=$state/lists" -o Dir::State::Status=/dev/null
 		-o "Dir::Cache=$state" -o Acquire::Languages=none -o Acquire::Retries=3
-		-o "APT::Sandbox::User=$(id -un)")
+		-o "APT::Sandbox::User=$(id -un)" -o "APT::Architecture=$arch")
 
-	locked "$state" refresh_suite "$1" >&2
+	locked "$state" refresh_suite >&2
 	"apt-$2" "${options[@]}" "${@:3}"
 }
 
@@ -88,7 +93,7 @@ suite_apt() {
 refresh_suite() {
 	[[ -z $(find "$state/updated" -mmin -60 2>/dev/null) ]] || return 0
 	mkdir -p "$state/lists/partial" "$state/archives/partial"
-	suite_sources "$1" >"$state/sources.list"
+	suite_sources "$suite" "$arch" >"$state/sources.list"
 	apt-get "${options[@]}" --error-on=any update
 	touch "$state/updated"
 }

@@ -26,17 +26,25 @@ prepare_kernel() {
 	release=$(<"$kernel_dir/release")
 }
 
-# The newest release of a series, such as 6.12.9+deb12-amd64 or 6.1.0-30-amd64.
+# newest_release SERIES ARCH: such as 6.12.9+deb12-amd64 or 6.1.0-30-amd64.
 newest_release() {
-	suite_apt "${kernel_suite[$1]}" cache pkgnames "linux-image-$1." |
-		sed -nE 's/^linux-image-([^-]+(-[0-9]+)?-amd64)$/\1/p' | sort -V | tail -n 1
+	suite_apt "${kernel_suite[$1]}/$2" cache pkgnames "linux-image-$1." |
+		sed -nE "s/^linux-image-([^-]+(-[0-9]+)?-$2)\$/\1/p" | sort -V | tail -n 1 | grep . ||
+		die "Debian's ${kernel_suite[$1]} has no Linux $1"
+}
+
+# adopt_headers RELEASE: makes "kdir" of headers that were unpacked in the current folder.
+adopt_headers() {
+	ln -s "usr/src/linux-headers-$1" kdir
+	sed -i "s|/usr/src/|$PWD&|" kdir/Makefile
+	# Without vmlinux, Kbuild skips the modules' BTF and so needs no pahole.
+	rm -f kdir/vmlinux
 }
 
 fetch_debian_kernel() {
 	local suite=${kernel_suite[$1]} release packages
 
-	release=$(newest_release "$1")
-	[[ $release ]] || die "Debian's $suite has no Linux $1"
+	release=$(newest_release "$1" amd64)
 	packages=("linux-headers-$release" "linux-headers-${release%-amd64}-common")
 	case $1 in
 	6.1) packages+=("linux-image-$release" linux-kbuild-6.1) ;;
@@ -49,10 +57,7 @@ fetch_debian_kernel() {
 	mv "$(find . -type f -name 'vmlinuz*' -size +1M)" vmlinuz
 	mv "$(find . -type d -path "*/lib/modules/$release/kernel" -printf %h)" modules
 	trim_modules modules
-	ln -s "usr/src/linux-headers-$release" kdir
-	sed -i "s|/usr/src/|$PWD&|" kdir/Makefile
-	# Without vmlinux, Kbuild skips the modules' BTF and so needs no pahole.
-	rm -f kdir/vmlinux
+	adopt_headers "$release"
 	[[ $suite == bookworm ]] || add_trixie_compiler
 }
 

@@ -11,13 +11,13 @@ qemu_options=(--target-list=x86_64-softmmu --python=/usr/bin/python3
 	--enable-virtfs --enable-attr --enable-malloc-trim --enable-coroutine-pool
 	--enable-trace-backends=log)
 
-# Sets $qemu to an up-to-date binary.
+# prepare_qemu [NAME]: sets $qemu to an up-to-date binary. Other $qemu_options need another NAME.
 prepare_qemu() {
-	local tree=$cache/qemu id
+	local tree=$cache/${1:-qemu} id
 
 	if [[ ${QEMU_SRC:-} ]]; then
 		[[ -e $QEMU_SRC/qemu-options.hx ]] || die "QEMU_SRC is not a QEMU tree: $QEMU_SRC"
-		tree=$cache/qemu-$(realpath "$QEMU_SRC" | digest)
+		tree+=-$(realpath "$QEMU_SRC" | digest)
 	else
 		qemu_options+=(--disable-download)
 	fi
@@ -44,13 +44,14 @@ describe_qemu_inputs() {
 			-type f -printf '%P %s %T@\n'
 }
 
+# prepare_qemu_source DIR
 prepare_qemu_source() {
-	cached "$cache/qemu/src" "fetching QEMU's source" fetch_qemu_source
+	cached "$1" "fetching QEMU's source" fetch_qemu_source
 }
 
 fetch_qemu_source() {
 	suite_apt trixie get source --download-only qemu
-	tar -xf qemu_*.orig.tar.* --strip-components=1
+	tar -xf qemu_*.orig.tar.* --strip-components=1 --no-same-owner
 	rm qemu_*
 }
 
@@ -62,7 +63,7 @@ build_qemu() {
 		step "copying $QEMU_SRC" rsync -rlpc --exclude=.git --exclude=/build \
 			"$QEMU_SRC/" "$tree/src"
 	else
-		prepare_qemu_source
+		prepare_qemu_source "$tree/src"
 	fi
 	add_card_to_qemu "$tree/src"
 	# Or the binary would be kept under a digest that does not describe it.
