@@ -9,6 +9,7 @@ endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: all modules qemu demo test test-full bench lint format clean help
+.PHONY: install-qemu record-abi
 
 all: programs modules
 
@@ -19,6 +20,12 @@ modules:
 
 qemu:
 	@scripts/setup qemu
+
+install-qemu:
+	@scripts/install-qemu '$(if $(filter file undefined,$(origin PREFIX)),/opt/keyway,$(PREFIX))'
+
+record-abi:
+	@selftests/compat/abi record
 
 demo:
 	@scripts/vm $(KERNEL:%=--kernel %) --build demo --servers -- scripts/demo
@@ -57,5 +64,7 @@ help:
 	@echo 'make lint        style and static checks; "make format" mends the layout'
 	@echo 'make install     into the system [PREFIX=/usr/local] [DESTDIR=]; also "make uninstall"'
 	@echo 'make deb         Debian packages, into build/'
+	@echo 'make record-abi  have "make test" guard what was added to an interface'
+	@echo 'make install-qemu  a QEMU with the card, for your own VMs [PREFIX=/opt/keyway]'
 	@echo 'make clean       remove build/, but not the cache'
 	@echo 'KDIR= and QEMU_SRC= take your own kernel and QEMU trees.'

@@ -18,9 +18,14 @@ make_initramfs() {
 	write_command >"$stage/run/rig/command"
 	write_module_options >"$stage/run/rig/modprobe.conf"
 	[[ $root == 9p ]] || add_ram_root
-	chmod -R go+rX "$stage"
-	(cd "$stage" && find . | cpio --quiet -o -H newc -R 0:0) >"$run/initramfs.cpio"
-	rm -rf "$stage"
+	pack_initramfs "$stage" >"$run/initramfs.cpio"
+}
+
+# pack_initramfs DIR: prints DIR as an archive, and removes it.
+pack_initramfs() {
+	chmod -R go+rX "$1"
+	(cd "$1" && find . | cpio --quiet -o -H newc -R 0:0)
+	rm -rf "$1"
 }
 
 # module_files NAME...: the files of these modules and of what they need, in loading order.
@@ -29,14 +34,21 @@ module_files() {
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }'
 }
 
+# copy_modules DIR NAME...: those files, under names that sort in loading order.
+copy_modules() {
+	local file count=10
+
+	mkdir "$1"
+	for file in $(module_files "${@:2}"); do
+		cp "$file" "$1/$((count++))-${file##*/}"
+	done
+}
+
 add_boot_modules() {
-	local modules=(virtio_pci virtio_console) file count=10
+	local modules=(virtio_pci virtio_console)
 
 	[[ $root == ram ]] || modules+=(9pnet_virtio 9p overlay)
-	mkdir "$stage/boot-modules"
-	for file in $(module_files "${modules[@]}"); do
-		cp "$file" "$stage/boot-modules/$((count++))-${file##*/}"
-	done
+	copy_modules "$stage/boot-modules" "${modules[@]}"
 }
 
 quote() {
