@@ -1,0 +1,33 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# On a new machine, "make demo" and "make test" do all their own set-up.
+
+source "$(dirname "$0")/../lib/test.sh"
+
+in_root() {
+	selftests/fresh/root run "$tmp/root" "$@"
+}
+
+# timed COMMAND...: shows the time, and the end of the output only on a failure.
+timed() {
+	local start=$SECONDS
+
+	in_root "$@" >"$tmp/log" 2>&1 || fail "$(tail -n 100 "$tmp/log")"
+	echo "$1 $2: $((SECONDS - start)) s; $(tail -n 1 "$tmp/log")"
+}
+
+# demo_and_tests_set_themselves_up SUITE OWNER
+demo_and_tests_set_themselves_up() {
+	selftests/fresh/root create "$tmp/root" "$@"
+
+	in_root git clone -q . "../a b"
+	expect_failure "path with a space" in_root make -C "../a b" demo
+
+	timed make demo
+	timed make demo
+	expect_eq "$(grep -cE '^vm: (fetching|building|installing)' "$tmp/log")" 0 "steps repeated"
+	timed make test SUITES="$(selftests/fresh/suites)"
+}
+
+((EUID == 0)) || skip_all "making a Debian root needs root"
+run_cases "demo_and_tests_set_themselves_up "{"bookworm root","trixie user"}
