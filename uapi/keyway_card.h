@@ -284,9 +284,9 @@ enum kw_rsa_field {
 };
 
 /*
- * Each command needs one of these, and KW_OP_GENERATE neither. A point is x then
- * y, and a signature r then s, each of the curve's size. X25519 has only a
- * private value, and its values are the 32-byte strings of RFC 7748.
+ * Each command needs one of these; KW_OP_GENERATE and KW_OP_CHECK need neither. A
+ * point is x then y, and a signature r then s, each of the curve's size. X25519 has
+ * only a private value, and its values are the 32-byte strings of RFC 7748.
  */
 enum kw_ec_field {
 	KW_EC_PRIVATE,

@@ -19,7 +19,7 @@
 
 /*
  * The two public fields follow, then the encrypted key, then the tag, which covers
- * all that is before it. Every version will keep the members up to public_length.
+ * all that is before it. Every version will keep the first 20 bytes' meaning.
  */
 struct kw_sealed_header {
 	__le32 magic;

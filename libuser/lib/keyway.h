@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * libkeyway: cryptography on a Keyway card. Link with "pkg-config --libs libkeyway".
+/**
+ * DOC: libkeyway
+ *
+ * Cryptography on a Keyway card. Build with ``pkg-config --cflags --libs libkeyway``.
  *
  * Errors are negative errno values, which keyway_strerror() explains. A failed call leaves
  * its handle usable. Any thread may use a handle at any time, and so may a child after fork(),
@@ -59,6 +61,13 @@ void keyway_close(struct keyway *keyway);
  */
 const char *keyway_strerror(int error);
 
+/**
+ * enum keyway_cipher_mode - the unauthenticated ciphers
+ * @KEYWAY_AES_ECB: whole blocks, with no IV
+ * @KEYWAY_AES_CBC: whole blocks
+ * @KEYWAY_AES_CTR: the counter is all 128 bits of the IV, big-endian
+ * @KEYWAY_AES_XTS: one data unit a call; the IV is the tweak
+ */
 enum keyway_cipher_mode {
 	KEYWAY_AES_ECB = 1,
 	KEYWAY_AES_CBC = 2,
@@ -66,6 +75,9 @@ enum keyway_cipher_mode {
 	KEYWAY_AES_XTS = 4,
 };
 
+/**
+ * define KEYWAY_IV_SIZE - the 16 bytes of a cipher's IV
+ */
 #define KEYWAY_IV_SIZE 16
 
 /**
@@ -114,10 +126,17 @@ int keyway_cipher_encrypt(struct keyway_cipher *cipher, void *iv, const void *in
 int keyway_cipher_decrypt(struct keyway_cipher *cipher, void *iv, const void *in, size_t length,
 			  void *out);
 
+/**
+ * enum keyway_aead_mode - the authenticated ciphers
+ * @KEYWAY_AES_GCM: with a 96-bit nonce
+ */
 enum keyway_aead_mode {
 	KEYWAY_AES_GCM = 16,
 };
 
+/**
+ * define KEYWAY_NONCE_SIZE - the 12 bytes of an AEAD's nonce
+ */
 #define KEYWAY_NONCE_SIZE 12
 
 /**
@@ -174,6 +193,15 @@ ssize_t keyway_aead_decrypt(struct keyway_aead *aead, const void *nonce, const v
 			    size_t aad_length, const void *in, size_t length, void *out,
 			    size_t room);
 
+/**
+ * enum keyway_key_type - the public-key algorithms
+ * @KEYWAY_KEY_RSA: 1024 to 4096 bits, with the fields of &enum keyway_rsa_field
+ * @KEYWAY_KEY_P256: a NIST curve of 32 bytes, with those of &enum keyway_ec_field
+ * @KEYWAY_KEY_P384: likewise, of 48 bytes
+ * @KEYWAY_KEY_P521: likewise, of 66 bytes; not over AF_ALG
+ * @KEYWAY_KEY_X25519: has only a private value, of 32 bytes
+ * @KEYWAY_KEY_DH: 1536 to 8192 bits, with the fields of &enum keyway_dh_field
+ */
 enum keyway_key_type {
 	KEYWAY_KEY_RSA = 1,
 	KEYWAY_KEY_P256 = 2,
@@ -194,7 +222,19 @@ struct keyway_field {
 	size_t length;
 };
 
-/* A public key has N and E, and a private one D too. The rest are used if all five are there. */
+/**
+ * enum keyway_rsa_field - the values of an RSA key
+ * @KEYWAY_RSA_N: the modulus
+ * @KEYWAY_RSA_E: the public exponent
+ * @KEYWAY_RSA_D: the private exponent
+ * @KEYWAY_RSA_P: the first prime
+ * @KEYWAY_RSA_Q: the second prime
+ * @KEYWAY_RSA_DP: d mod (p-1)
+ * @KEYWAY_RSA_DQ: d mod (q-1)
+ * @KEYWAY_RSA_QINV: 1/q mod p
+ *
+ * A public key has N and E, and a private one D too. The rest are used if all five are there.
+ */
 enum keyway_rsa_field {
 	KEYWAY_RSA_N,
 	KEYWAY_RSA_E,
@@ -206,13 +246,24 @@ enum keyway_rsa_field {
 	KEYWAY_RSA_QINV,
 };
 
-/* Either or both. X25519 takes only the private value. */
+/**
+ * enum keyway_ec_field - the values of a key on a curve, which has either or both
+ * @KEYWAY_EC_PRIVATE: the private value
+ * @KEYWAY_EC_POINT: the public point; not for X25519
+ */
 enum keyway_ec_field {
 	KEYWAY_EC_PRIVATE,
 	KEYWAY_EC_POINT,
 };
 
-/* The optional Q asks for the peer's subgroup check, which AF_ALG refuses with -EOPNOTSUPP. */
+/**
+ * enum keyway_dh_field - the values of a DH key
+ * @KEYWAY_DH_P: the prime
+ * @KEYWAY_DH_G: the generator
+ * @KEYWAY_DH_Q: optional. It asks for the peer's subgroup check, which AF_ALG refuses with
+ *	-EOPNOTSUPP.
+ * @KEYWAY_DH_PRIVATE: the private value
+ */
 enum keyway_dh_field {
 	KEYWAY_DH_P,
 	KEYWAY_DH_G,
@@ -300,14 +351,33 @@ ssize_t keyway_key_public(struct keyway_key *key, void *out, size_t room);
 ssize_t keyway_agree(struct keyway_key *key, const void *peer, size_t length, void *out,
 		     size_t room);
 
+/**
+ * enum keyway_scheme - RSA's paddings
+ * @KEYWAY_PADDING_NONE: raw RSA
+ * @KEYWAY_PADDING_PKCS1: PKCS#1 v1.5, for signatures and encryption
+ * @KEYWAY_PADDING_PSS: for signatures
+ * @KEYWAY_PADDING_OAEP: for encryption
+ * @KEYWAY_PADDING_TLS: decrypts a premaster secret; a bad one gives 48 random bytes
+ *
+ * AF_ALG has only the first two.
+ */
 enum keyway_scheme {
 	KEYWAY_PADDING_NONE = 0,
 	KEYWAY_PADDING_PKCS1 = 1,
 	KEYWAY_PADDING_PSS = 2,
 	KEYWAY_PADDING_OAEP = 3,
-	KEYWAY_PADDING_TLS = 4, /* decrypts a premaster secret; a bad one gives 48 random bytes */
+	KEYWAY_PADDING_TLS = 4,
 };
 
+/**
+ * enum keyway_hash - the hashes that a padding can name
+ * @KEYWAY_HASH_NONE: see &struct keyway_padding
+ * @KEYWAY_HASH_SHA1: SHA-1
+ * @KEYWAY_HASH_SHA224: SHA-224
+ * @KEYWAY_HASH_SHA256: SHA-256
+ * @KEYWAY_HASH_SHA384: SHA-384
+ * @KEYWAY_HASH_SHA512: SHA-512
+ */
 enum keyway_hash {
 	KEYWAY_HASH_NONE = 0,
 	KEYWAY_HASH_SHA1 = 1,
@@ -317,6 +387,9 @@ enum keyway_hash {
 	KEYWAY_HASH_SHA512 = 5,
 };
 
+/**
+ * define KEYWAY_SALT_ANY - lets PSS verification accept every salt length
+ */
 #define KEYWAY_SALT_ANY 0xffff
 
 /**
@@ -400,22 +473,32 @@ ssize_t keyway_encrypt(struct keyway_key *key, const struct keyway_padding *padd
 ssize_t keyway_decrypt(struct keyway_key *key, const struct keyway_padding *padding, const void *in,
 		       size_t length, void *out, size_t room);
 
+/**
+ * enum keyway_operation - what a request does
+ * @KEYWAY_ENCRYPT: with a cipher, an AEAD or an RSA key
+ * @KEYWAY_DECRYPT: likewise
+ * @KEYWAY_SIGN: as keyway_sign()
+ * @KEYWAY_VERIFY: as keyway_verify()
+ * @KEYWAY_GENERATE: a key in the key's group; the result is the private value, then the public
+ * @KEYWAY_PUBLIC: always computed, so the key needs its private value
+ * @KEYWAY_AGREE: as keyway_agree()
+ * @KEYWAY_CHECK: the key, and a peer's public value if there is input
+ */
 enum keyway_operation {
 	KEYWAY_ENCRYPT = 1,
 	KEYWAY_DECRYPT = 2,
 	KEYWAY_SIGN = 3,
 	KEYWAY_VERIFY = 4,
-	KEYWAY_GENERATE =
-		5, /* in the key's group; the result is the private value, then the public */
-	KEYWAY_PUBLIC = 6, /* always computed, so the key needs its private value */
+	KEYWAY_GENERATE = 5,
+	KEYWAY_PUBLIC = 6,
 	KEYWAY_AGREE = 7,
-	KEYWAY_CHECK = 8, /* of the key, and of a peer's public value if there is input */
+	KEYWAY_CHECK = 8,
 };
 
 /**
  * struct keyway_request - one operation, as the function of its name would do it
  * @operation: what to do
- * @latency_us: receives the time on the card, its queue included
+ * @latency_us: receives the time on the card, its queue included; 0 over AF_ALG
  * @key: set one of this, @cipher and @aead
  * @cipher: likewise
  * @aead: likewise
@@ -458,7 +541,12 @@ struct keyway_request {
  */
 ssize_t keyway_run(struct keyway_request *request);
 
-/* All that follows needs /dev/keyway. With KEYWAY_TRANSPORT=afalg it gives -EOPNOTSUPP. */
+/**
+ * DOC: Only over the node
+ *
+ * Queues, the count of fallbacks and sealed keys need /dev/keyway, all but
+ * keyway_sealed_inspect(). With KEYWAY_TRANSPORT=afalg they give -EOPNOTSUPP.
+ */
 
 /**
  * keyway_queue_open() - make a queue for requests in flight, with a descriptor of its own
@@ -515,6 +603,14 @@ ssize_t keyway_submit(struct keyway_queue *queue, struct keyway_request *const *
 ssize_t keyway_collect(struct keyway_queue *queue, struct keyway_request **done, size_t room,
 		       size_t least, int timeout_ms);
 
+/**
+ * enum keyway_fallback - why work stayed on the CPU
+ * @KEYWAY_FALLBACK_CHEAPER: the CPU does it sooner
+ * @KEYWAY_FALLBACK_FULL: the cards were saturated
+ * @KEYWAY_FALLBACK_NO_CARD: none was in service
+ * @KEYWAY_FALLBACK_UNSUPPORTED: it is beyond the card
+ * @KEYWAY_FALLBACK_CARD_ERROR: a card failed at it
+ */
 enum keyway_fallback {
 	KEYWAY_FALLBACK_CHEAPER = 0,
 	KEYWAY_FALLBACK_FULL = 1,
@@ -533,20 +629,27 @@ enum keyway_fallback {
  */
 int keyway_count_fallbacks(struct keyway *keyway, enum keyway_fallback reason, uint32_t count);
 
-/* What a sealed key may do. Raw RSA can do both of the first two, and needs both. */
+/**
+ * DOC: Uses of a sealed key
+ *
+ * A sealed key is made with one or more of %KEYWAY_USE_SIGN, %KEYWAY_USE_DECRYPT (RSA) and
+ * %KEYWAY_USE_AGREE (NIST curves). Raw RSA can do both of the first two, and needs both.
+ *
+ * Its blob has at most %KEYWAY_SEALED_MAX bytes, and in a PEM file the label %KEYWAY_SEALED_PEM.
+ */
 #define KEYWAY_USE_SIGN	   0x1
 #define KEYWAY_USE_DECRYPT 0x2
 #define KEYWAY_USE_AGREE   0x4
 
-#define KEYWAY_SEALED_MAX 4096		      /* bytes in a blob */
-#define KEYWAY_SEALED_PEM "KEYWAY SEALED KEY" /* the label of a blob in a PEM file */
+#define KEYWAY_SEALED_MAX 4096
+#define KEYWAY_SEALED_PEM "KEYWAY SEALED KEY"
 
 /**
  * keyway_sealed_generate() - make a key inside a card
  * @keyway: the context
  * @type: RSA or a NIST curve
  * @bits: of an RSA key, a multiple of 8 from 1024 to 4096; otherwise 0
- * @uses: KEYWAY_USE_* bits
+ * @uses: ``KEYWAY_USE_*`` bits
  * @out: receives the blob
  * @room: the size of @out
  *
@@ -558,7 +661,7 @@ ssize_t keyway_sealed_generate(struct keyway *keyway, enum keyway_key_type type,
 /**
  * keyway_seal() - have a card seal a private key
  * @key: an RSA or NIST-curve key that is not sealed
- * @uses: KEYWAY_USE_* bits
+ * @uses: ``KEYWAY_USE_*`` bits
  * @out: receives the blob
  * @room: the size of @out
  *
@@ -583,7 +686,7 @@ ssize_t keyway_reseal(struct keyway *keyway, const void *blob, size_t length, vo
  * struct keyway_sealed_info - what a blob says about itself
  * @version: of the format
  * @type: the key's algorithm
- * @uses: KEYWAY_USE_* bits
+ * @uses: ``KEYWAY_USE_*`` bits
  * @master: the master key's fingerprint, shown as 16 hexadecimal digits
  * @fields: the public key, as keyway_key_import() takes it. It points into the blob.
  */
