@@ -8,7 +8,7 @@ endif
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: all modules qemu demo test test-full bench lint format clean help
+.PHONY: all modules qemu demo test test-full bench doc lint format clean help
 .PHONY: install-qemu record-abi
 
 all: programs modules
@@ -46,6 +46,9 @@ install deb:
 uninstall:
 	@scripts/install --remove
 
+doc:
+	@scripts/doc
+
 lint:
 	@scripts/lint
 
@@ -61,6 +64,7 @@ help:
 	@echo 'make test        the tests, on every kernel [KERNEL=6.12] [SUITES=name]'
 	@echo 'make test-full   also the long campaigns, and everything on the debug kernel'
 	@echo 'make bench       the benchmarks [BENCH=name]'
+	@echo 'make doc         the manual, into build/doc/html'
 	@echo 'make lint        style and static checks; "make format" mends the layout'
 	@echo 'make install     into the system [PREFIX=/usr/local] [DESTDIR=]; also "make uninstall"'
 	@echo 'make deb         Debian packages, into build/'
