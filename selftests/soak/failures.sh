@@ -118,7 +118,7 @@ bad_options_get_one_line_and_no_connection() {
 	refused 'needs --ramp' --hold 1 "$server"
 	refused 'needs --cert' --key "$tmp/server.key" "$server"
 	refused exclude --abandon hello --get / "$server"
-	for option in --clients=1 --warm-up=1 --abandon=hello; do
+	for option in --warm-up=1 --abandon=hello; do
 		refused exclude --ramp 1 --count 1 "$option" "$server"
 	done
 	ec_identity other

@@ -102,6 +102,13 @@ ramp_never_runs_ahead_of_its_pace() {
 	expect_report '.completed == 11 and .seconds >= 0.5'
 }
 
+# This server never answers, so each connection is under way until its time-out.
+clients_limit_a_ramps_connections_under_way() {
+	start_server silent
+	soak 1 --ramp 1000 --clients 2 --count 5 --timeout 0.1
+	expect_report '.failed == 5 and .peak_connections == 2'
+}
+
 a_signal_ends_the_hold_with_a_report() {
 	local pid
 
@@ -148,5 +155,5 @@ run_cases "count_gives_that_many_full_handshakes 1."{2,3} \
 	"handshakes_can_be_abandoned "{hello,reply} \
 	only_abandoning_at_the_reply_waits_for_the_server \
 	ramp_holds_more_than_the_soft_descriptor_limit ramp_never_runs_ahead_of_its_pace \
-	"a_signal_ends_the_hold_with_a_report "{INT,TERM} \
+	clients_limit_a_ramps_connections_under_way "a_signal_ends_the_hold_with_a_report "{INT,TERM} \
 	the_text_report_has_it_all ipv6_works certificates_are_verified_and_presented

@@ -194,7 +194,6 @@ static void check_combination(const struct options *options)
 	if (!options->ramp)
 		return;
 	refuse_if(!options->count, "--ramp needs --count, the number of connections to hold");
-	refuse_if(options->clients, "--ramp and --clients exclude each other");
 	refuse_if(options->warm_up, "--ramp and --warm-up exclude each other");
 	refuse_if(options->abandon, "--ramp and --abandon exclude each other");
 }
