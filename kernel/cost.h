@@ -4,6 +4,7 @@
 #define KEYWAY_COST_H
 
 #include <linux/minmax.h>
+#include <linux/sizes.h>
 
 #include "key.h"
 
@@ -11,6 +12,12 @@
 static inline u32 kw_bulk_cost(u32 length)
 {
 	return 1024 + min_t(u32, length, KW_MAX_BULK_BYTES);
+}
+
+/* Up to this cost, a command takes an engine about as long as an interrupt takes a CPU. */
+static inline u32 kw_quick_cost(enum kw_class cls)
+{
+	return cls == KW_CLASS_BULK ? kw_bulk_cost(SZ_128K) : 128;
 }
 
 u32 kw_pubkey_cost(const struct kw_key *key, u8 opcode);

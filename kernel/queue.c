@@ -10,6 +10,7 @@
 #include <linux/sched/clock.h>
 
 #include "command.h"
+#include "cost.h"
 #include "queue.h"
 #include "trace.h"
 
@@ -53,13 +54,26 @@ static bool kw_is_published(const struct kw_queue *queue, u32 position)
 	return (phase & 1) == !(position & queue->depth);
 }
 
-/* Asks for an interrupt at the next completion. Returns false if that is already too late. */
+/*
+ * How many completions can share the next interrupt: a quarter of a stream of
+ * quick commands, so that the card does not run dry. A fast bulk engine needs no
+ * such help, since it holds its interrupt until the submitter pauses.
+ */
+static u32 kw_batch_size(const struct kw_queue *queue)
+{
+	if (queue->slow || (queue->class == KW_CLASS_BULK && queue->quickest_ns < KW_MAX_HOLD_NS))
+		return 1;
+	return clamp_t(u32, (queue->tail - queue->head) / 4, 1, KW_COLLECT_BATCH);
+}
+
+/* Asks for an interrupt. Returns false if that is already too late. */
 static bool kw_arm(struct kw_queue *queue)
 {
-	WRITE_ONCE(queue->signals->interrupt_at, cpu_to_le32(queue->head));
+	queue->awaited = queue->head + kw_batch_size(queue) - 1;
+	WRITE_ONCE(queue->signals->interrupt_at, cpu_to_le32(queue->awaited));
 	/* Pairs with the card's barrier between a completion and reading interrupt_at. */
 	mb();
-	return !kw_is_published(queue, queue->head);
+	return !kw_is_published(queue, queue->awaited);
 }
 
 static void kw_disarm(struct kw_queue *queue)
@@ -89,12 +103,14 @@ static void kw_count(struct kw_queue *queue, const struct kw_request *req,
 static void kw_enter(struct kw_queue *queue, const struct kw_request *req)
 {
 	WRITE_ONCE(queue->load, queue->load + req->cost);
+	queue->slow += req->cost > kw_quick_cost(queue->class);
 	kw_count(queue, req, KW_COUNT_PENDING, 1);
 }
 
 static void kw_leave(struct kw_queue *queue, struct kw_request *req, enum kw_outcome outcome)
 {
 	WRITE_ONCE(queue->load, queue->load - req->cost);
+	queue->slow -= req->cost > kw_quick_cost(queue->class);
 	kw_count(queue, req, KW_COUNT_PENDING, -1);
 	req->outcome = outcome;
 }
@@ -411,6 +427,10 @@ enum kw_fault kw_queue_check(struct kw_queue *queue)
 			age = max(age, queue->tail - queue->slots[i].position);
 	}
 	waiting = kw_is_published(queue, queue->head) && queue->head == queue->unclaimed.position;
+	/* The rest of a batch may never come, and then no interrupt is owed. */
+	if (waiting && queue->awaited - queue->head < queue->tail - queue->head &&
+	    !kw_is_published(queue, queue->awaited))
+		tasklet_schedule(&queue->service);
 	/* A tasklet that is due but gets no CPU time is not the card's fault. */
 	due = READ_ONCE(queue->service.state);
 	if (kw_watch_expired(&queue->oldest, age, queue->tail - age, limit) && !waiting)
@@ -433,6 +453,7 @@ void kw_queue_start(struct kw_queue *queue)
 	memset(queue->commands, 0, kw_rings_size(queue));
 	queue->head = 0;
 	queue->tail = 0;
+	queue->awaited = 0;
 	queue->errors_in_a_row = 0;
 	queue->oldest.checks = 0;
 	queue->unclaimed.checks = 0;

@@ -77,6 +77,8 @@ struct kw_queue {
 	u64 quickest_ns; /* the shortest time that an answer has taken */
 	u32 tail;	 /* commands published */
 	u32 head;	 /* completions consumed */
+	u32 awaited;	 /* the completion for which an interrupt was last asked */
+	u32 slow;	 /* pending requests that no other's answer should wait for */
 	unsigned int errors_in_a_row;
 	struct kw_slot *slots;
 	struct kw_slot *free;
