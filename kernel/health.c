@@ -12,8 +12,10 @@
  * draining    nothing pending, or a fault    offline
  * online      "offline"                      draining
  * any other   "offline"                      offline
- * any         "online", "reset"              starting
+ * online      "reset"                        starting
+ * any other   "online"                       starting; also from degraded
  * any         sleep, PCI reset, PCIe error   suspended, then as it was before
+ * suspended   the link is lost               failed
  */
 #include <linux/module.h>
 
