@@ -17,18 +17,27 @@ struct kw_aead_request {
 	struct aead_request software; /* last: its own context follows */
 };
 
+/* Its callback is already set. */
+static __always_inline int kw_run_software(struct aead_request *caller, u8 flags, u8 *iv)
+{
+	struct kw_aead *ctx = crypto_aead_ctx(crypto_aead_reqtfm(caller));
+	struct kw_aead_request *rctx = aead_request_ctx(caller);
+	struct aead_request *software = &rctx->software;
+
+	aead_request_set_tfm(software, ctx->software);
+	aead_request_set_crypt(software, caller->src, caller->dst, caller->cryptlen, iv);
+	aead_request_set_ad(software, caller->assoclen);
+	return flags & KW_FLAG_DECRYPT ? crypto_aead_decrypt(software) :
+					 crypto_aead_encrypt(software);
+}
+
 static int kw_aead_on_cpu(struct kw_request *req)
 {
 	struct kw_aead_request *rctx = container_of(req, struct kw_aead_request, req);
-	struct aead_request *caller = rctx->caller, *software = &rctx->software;
 
-	aead_request_set_tfm(software, container_of(req->key, struct kw_aead, key)->software);
-	kw_set_software_callback(&software->base, req, &caller->base);
-	aead_request_set_crypt(software, caller->src, caller->dst, caller->cryptlen,
-			       req->params.cipher.iv);
-	aead_request_set_ad(software, caller->assoclen);
-	return req->flags & KW_FLAG_DECRYPT ? crypto_aead_decrypt(software) :
-					      crypto_aead_encrypt(software);
+	kw_set_software_callback(&rctx->software.base, req, &rctx->caller->base);
+	/* This can be long after submission, and AF_ALG gives its next request the same IV buffer. */
+	return kw_run_software(rctx->caller, req->flags, req->params.cipher.iv);
 }
 
 static void kw_aead_complete(struct kw_request *req, int err)
@@ -55,6 +64,8 @@ static int kw_aead_crypt(struct aead_request *caller, u8 flags)
 	if (flags & KW_FLAG_DECRYPT ? check_sub_overflow(caller->cryptlen, tag_length, &output) :
 				      check_add_overflow(caller->cryptlen, tag_length, &output))
 		return -EINVAL;
+	if (kw_bypasses(&caller->base, KW_OP_AES_GCM, input, &rctx->software.base))
+		return kw_run_software(caller, flags, caller->iv);
 
 	rctx->caller = caller;
 	req->ops = &kw_aead_ops;

@@ -29,6 +29,11 @@ static void kw_software_done(kw_callback_arg *arg, int err)
 		req->ops->complete(req, err);
 }
 
+void kw_bypass_done(kw_callback_arg *arg, int err)
+{
+	crypto_request_complete(kw_callback_data(arg), err);
+}
+
 /* A CPU cipher may answer by callback too: it defers its work while the vector unit is in use. */
 void kw_set_software_callback(struct crypto_async_request *software, struct kw_request *req,
 			      const struct crypto_async_request *caller)

@@ -12,6 +12,8 @@
 #include "compat.h"
 #include "cost.h"
 #include "dispatch.h"
+#include "policy.h"
+#include "trace.h"
 
 #ifdef KW_HAVE_SIG_ALG
 #include <crypto/internal/sig.h>
@@ -69,6 +71,7 @@ void kw_algorithms_register(u32 capabilities);
 void kw_algorithms_unregister(void);
 void kw_set_software_callback(struct crypto_async_request *software, struct kw_request *req,
 			      const struct crypto_async_request *caller);
+void kw_bypass_done(kw_callback_arg *arg, int err);
 int kw_calibrate(const struct kw_algorithm *cipher);
 
 static inline u8 kw_options_for(const struct crypto_async_request *caller)
@@ -79,6 +82,24 @@ static inline u8 kw_options_for(const struct crypto_async_request *caller)
 	if (unlikely(!(READ_ONCE(caller->tfm->__crt_alg->cra_flags) & CRYPTO_ALG_TESTED)))
 		options |= KW_REQ_PREFER_CARD;
 	return options;
+}
+
+/*
+ * Whether a cipher request can skip dispatch and go straight to the CPU's driver.
+ * If so, it is counted, and @software is set to answer to @caller.
+ */
+static __always_inline bool kw_bypasses(struct crypto_async_request *caller, u8 opcode, u32 length,
+					struct crypto_async_request *software)
+{
+	if (!kw_policy_is_plainly_for_cpu(opcode, length, kw_options_for(caller)))
+		return false;
+
+	this_cpu_inc(kw_fallbacks[KW_FALLBACK_CHEAPER]);
+	trace_keyway_fallback(opcode, length, KW_FALLBACK_CHEAPER);
+	software->complete = kw_bypass_done;
+	software->data = caller;
+	software->flags = caller->flags;
+	return true;
 }
 
 #endif /* KEYWAY_ALGORITHMS_H */

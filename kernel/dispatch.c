@@ -12,7 +12,7 @@ static struct kw_card __rcu *kw_cards[KW_MAX_CARDS] __read_mostly;
 static unsigned long kw_card_mask __read_mostly;
 
 static DEFINE_PER_CPU(unsigned int[KW_CLASSES], kw_last_chosen);
-static DEFINE_PER_CPU(u64[KW_FALLBACKS], kw_fallbacks);
+DEFINE_PER_CPU(u64[KW_FALLBACKS], kw_fallbacks);
 
 /* Calls for rcu_read_lock(). Returns NULL after the last card. */
 static struct kw_card *kw_next_card(unsigned long *cards)
@@ -114,7 +114,7 @@ static int kw_run_on_cpu(struct kw_request *req, enum kw_fallback reason)
 		return reason == KW_FALLBACK_NO_CARD ? -ENODEV : -EIO;
 
 	this_cpu_inc(kw_fallbacks[reason]);
-	trace_keyway_fallback(req, reason);
+	trace_keyway_fallback(req->opcode, req->src.length, reason);
 	return req->ops->run_on_cpu(req);
 }
 
@@ -188,20 +188,9 @@ static enum kw_outcome kw_offer(struct kw_queue *queue, struct kw_request *req,
 	return full ? KW_FULL : KW_CLOSED;
 }
 
-/*
- * A caller that allows no backlog is passing packets, as IPsec does. Those left
- * to the CPU would overtake those on a card, and the peer would drop the late ones.
- */
-static bool kw_is_better_on_cpu(const struct kw_request *req, enum kw_pace pace)
-{
-	return !(req->options & KW_REQ_MAY_BACKLOG) ||
-	       req->src.length < READ_ONCE(*kw_threshold(req->opcode, pace));
-}
-
 static int kw_route(struct kw_request *req)
 {
-	bool by_cost = READ_ONCE(kw_policy.offload) == KW_OFFLOAD_AUTO &&
-		       !(req->options & KW_REQ_PREFER_CARD);
+	bool by_cost = kw_policy_is_by_cost(req->options);
 	u32 sleep_ns = READ_ONCE(kw_policy.sleep_ns);
 	struct kw_submission how = {
 		.may_backlog = !by_cost && (req->options & (KW_REQ_MAY_BACKLOG | KW_REQ_ACCEPTED)),
@@ -222,7 +211,7 @@ static int kw_route(struct kw_request *req)
 		enum kw_pace pace = kw_policy_pace(overlaps, req->submitted_ns,
 						   READ_ONCE(queue->quickest_ns));
 
-		if (by_cost && kw_is_better_on_cpu(req, pace)) {
+		if (by_cost && req->src.length < READ_ONCE(*kw_threshold(req->opcode, pace))) {
 			rcu_read_unlock();
 			return kw_run_on_cpu(req, KW_FALLBACK_CHEAPER);
 		}

@@ -2,6 +2,8 @@
 #ifndef KEYWAY_DISPATCH_H
 #define KEYWAY_DISPATCH_H
 
+#include <linux/percpu.h>
+
 #include "request.h"
 
 /* A request that was aboard this many dying cards may be what kills them. */
@@ -26,6 +28,8 @@ struct kw_supply {
 };
 
 struct kw_card;
+
+DECLARE_PER_CPU(u64[KW_FALLBACKS], kw_fallbacks);
 
 int kw_dispatch(struct kw_request *req);
 int kw_dispatch_obstacle(const struct kw_request *req);

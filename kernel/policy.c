@@ -17,17 +17,9 @@
 #define KW_TRIAL_SHARE	   100
 #define KW_BACK_TO_BACK_NS (200 * NSEC_PER_USEC)
 #define KW_MAX_POLL_MISSES 9
+#define KW_STREAM_TRUST	   15 /* requests of a steady stream between looks at the clock */
 
-/* Only a guide, so a task that is preempted or moved may update it without harm. */
-struct kw_history {
-	u64 last_ns;
-	u64 trial_ns;
-	u8 alone;	/* requests since one overlapped another */
-	u16 poll_pause; /* requests to go before polling again */
-	u8 poll_misses; /* in a row */
-};
-
-static DEFINE_PER_CPU(struct kw_history, kw_history);
+DEFINE_PER_CPU(struct kw_history, kw_history);
 
 struct kw_policy kw_policy __read_mostly = {
 	.thresholds = { [0 ... KW_MODES - 1] = { [0 ... KW_PACES - 1] = KW_NEVER } },
@@ -92,23 +84,23 @@ enum kw_pace kw_policy_pace(bool overlaps, u64 now, u64 latency_ns)
 {
 	struct kw_history *history = raw_cpu_ptr(&kw_history);
 	u64 gap = now - history->last_ns;
+	u32 requests = 1 + history->trusted;
 
 	history->last_ns = now;
+	history->trust = 0;
+	history->trusted = 0;
 	history->alone = overlaps ? 0 : min(history->alone + 1, KW_BATCH_MEMORY + 1);
 	if (history->alone <= KW_BATCH_MEMORY)
 		return KW_PACE_BATCHED;
-	if (gap > KW_BACK_TO_BACK_NS)
+	if (gap > requests * KW_BACK_TO_BACK_NS)
 		return KW_PACE_SINGLE;
 	if (kw_start_trial(history, now, latency_ns))
 		return KW_PACE_BATCHED;
 
-	if (in_interrupt())
-		return KW_PACE_SINGLE;
-	if (history->poll_pause) {
-		history->poll_pause--;
-		return KW_PACE_SINGLE;
-	}
-	return KW_PACE_POLLED;
+	history->pace = in_interrupt() || history->poll_pause ? KW_PACE_SINGLE : KW_PACE_POLLED;
+	history->poll_pause -= min_t(u32, requests, history->poll_pause);
+	history->trust = KW_STREAM_TRUST;
+	return history->pace;
 }
 
 /* The first miss is free: it may only have woken the engine. */

@@ -2,9 +2,9 @@
 #ifndef KEYWAY_POLICY_H
 #define KEYWAY_POLICY_H
 
-#include <linux/types.h>
+#include <linux/percpu.h>
 
-#include "uapi/keyway_card.h"
+#include "request.h"
 
 enum kw_offload {
 	KW_OFFLOAD_AUTO,
@@ -29,11 +29,56 @@ struct kw_policy {
 	u32 thresholds[KW_MODES][KW_PACES]; /* the smallest request that is cheaper on a card */
 };
 
+/* Only a guide, so a task that is preempted or moved may update it without harm. */
+struct kw_history {
+	u64 last_ns;
+	u64 trial_ns;
+	u16 poll_pause; /* requests to go before polling again */
+	u8 poll_misses; /* in a row */
+	u8 alone;	/* requests since one overlapped another */
+	u8 pace;	/* as last found */
+	u8 trust;	/* so many requests may take it that the pace holds */
+	u8 trusted;	/* and so many have */
+};
+
 extern struct kw_policy kw_policy;
+DECLARE_PER_CPU(struct kw_history, kw_history);
 
 static inline u32 *kw_threshold(u8 opcode, enum kw_pace pace)
 {
 	return &kw_policy.thresholds[opcode - KW_OP_AES_ECB][pace];
+}
+
+static inline bool kw_policy_is_by_cost(u8 options)
+{
+	return READ_ONCE(kw_policy.offload) == KW_OFFLOAD_AUTO && !(options & KW_REQ_PREFER_CARD);
+}
+
+/*
+ * Whether a cipher request is for the CPU, as far as that is plain with no look at
+ * the cards or the clock. That look can cost more than a small request itself.
+ */
+static __always_inline bool kw_policy_is_plainly_for_cpu(u8 opcode, u32 length, u8 options)
+{
+	struct kw_history *history;
+
+	if (!kw_policy_is_by_cost(options))
+		return false;
+	if (length < READ_ONCE(*kw_threshold(opcode, KW_PACE_BATCHED)))
+		return true;
+	/*
+	 * A caller that allows no backlog is passing packets, as IPsec does. Those left
+	 * to the CPU would overtake those on a card, and the peer would drop the late ones.
+	 */
+	if (!(options & KW_REQ_MAY_BACKLOG))
+		return true;
+
+	history = raw_cpu_ptr(&kw_history);
+	if (history->trusted >= history->trust ||
+	    length >= READ_ONCE(*kw_threshold(opcode, history->pace)))
+		return false;
+	history->trusted++;
+	return true;
 }
 
 enum kw_pace kw_policy_pace(bool overlaps, u64 now, u64 latency_ns);

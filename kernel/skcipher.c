@@ -26,6 +26,14 @@ struct kw_skcipher_request {
 
 #define to_skcipher_request(req) container_of(req, struct kw_skcipher_request, piece)
 
+static __always_inline int kw_run_software(struct kw_skcipher *ctx,
+					   struct skcipher_request *software, u8 flags)
+{
+	skcipher_request_set_tfm(software, ctx->software);
+	return flags & KW_FLAG_DECRYPT ? crypto_skcipher_decrypt(software) :
+					 crypto_skcipher_encrypt(software);
+}
+
 /* Once one piece has gone to the CPU, so does the rest. */
 static int kw_skcipher_on_cpu(struct kw_request *piece)
 {
@@ -41,11 +49,9 @@ static int kw_skcipher_on_cpu(struct kw_request *piece)
 	}
 	piece->src.length = caller->cryptlen - offset;
 
-	skcipher_request_set_tfm(software, ctx->software);
 	kw_set_software_callback(&software->base, piece, &caller->base);
 	skcipher_request_set_crypt(software, src, dst, piece->src.length, piece->params.cipher.iv);
-	return piece->flags & KW_FLAG_DECRYPT ? crypto_skcipher_decrypt(software) :
-						crypto_skcipher_encrypt(software);
+	return kw_run_software(ctx, software, piece->flags);
 }
 
 static int kw_dispatch_piece(struct kw_skcipher_request *rctx, u32 offset)
@@ -98,21 +104,12 @@ static const struct kw_request_ops kw_skcipher_ops = {
 	.complete = kw_skcipher_complete,
 };
 
-static __always_inline int kw_skcipher_crypt(struct skcipher_request *caller, u8 flags)
+static __always_inline int kw_skcipher_start(struct kw_skcipher *ctx,
+					     struct skcipher_request *caller, u8 flags)
 {
-	struct kw_skcipher *ctx = crypto_skcipher_ctx(crypto_skcipher_reqtfm(caller));
 	struct kw_skcipher_request *rctx = skcipher_request_ctx(caller);
 	struct kw_request *piece = &rctx->piece;
 	u8 opcode = ctx->algorithm->opcode;
-
-	if (opcode == KW_OP_AES_XTS) {
-		if (caller->cryptlen < AES_BLOCK_SIZE)
-			return -EINVAL;
-	} else if (opcode != KW_OP_AES_CTR && caller->cryptlen % AES_BLOCK_SIZE) {
-		return -EINVAL;
-	}
-	if (!caller->cryptlen)
-		return 0;
 
 	rctx->caller = caller;
 	piece->ops = &kw_skcipher_ops;
@@ -126,6 +123,31 @@ static __always_inline int kw_skcipher_crypt(struct skcipher_request *caller, u8
 	piece->flags = flags;
 	piece->options = kw_options_for(&caller->base);
 	return kw_continue(rctx, kw_dispatch_piece(rctx, 0));
+}
+
+static __always_inline int kw_skcipher_crypt(struct skcipher_request *caller, u8 flags)
+{
+	struct kw_skcipher *ctx = crypto_skcipher_ctx(crypto_skcipher_reqtfm(caller));
+	struct kw_skcipher_request *rctx = skcipher_request_ctx(caller);
+	struct skcipher_request *software = &rctx->software;
+	u8 opcode = ctx->algorithm->opcode, *iv = caller->iv;
+
+	if (opcode == KW_OP_AES_XTS) {
+		if (caller->cryptlen < AES_BLOCK_SIZE)
+			return -EINVAL;
+	} else if (opcode != KW_OP_AES_CTR && caller->cryptlen % AES_BLOCK_SIZE) {
+		return -EINVAL;
+	}
+	if (!caller->cryptlen)
+		return 0;
+	if (!kw_bypasses(&caller->base, opcode, caller->cryptlen, &software->base))
+		return kw_skcipher_start(ctx, caller, flags);
+
+	/* Some CPU drivers overwrite the tweak. A card does not, and the route must not show. */
+	if (opcode == KW_OP_AES_XTS)
+		iv = memcpy(rctx->piece.params.cipher.iv, iv, AES_BLOCK_SIZE);
+	skcipher_request_set_crypt(software, caller->src, caller->dst, caller->cryptlen, iv);
+	return kw_run_software(ctx, software, flags);
 }
 
 static int kw_skcipher_encrypt(struct skcipher_request *caller)

@@ -63,13 +63,13 @@ TRACE_DEFINE_ENUM(KW_FALLBACK_MAPPING);
 TRACE_DEFINE_ENUM(KW_FALLBACK_CARD_ERROR);
 
 TRACE_EVENT(keyway_fallback,
-	    TP_PROTO(const struct kw_request *req, enum kw_fallback reason),
-	    TP_ARGS(req, reason),
+	    TP_PROTO(u8 opcode, u32 length, enum kw_fallback reason),
+	    TP_ARGS(opcode, length, reason),
 	    TP_STRUCT__entry(__field(u32, length)
 			     __field(u8, opcode)
 			     __field(u8, reason)),
-	    TP_fast_assign(__entry->length = req->src.length;
-			   __entry->opcode = req->opcode;
+	    TP_fast_assign(__entry->length = length;
+			   __entry->opcode = opcode;
 			   __entry->reason = reason;),
 	    TP_printk("opcode=%#x length=%u reason=%s", __entry->opcode, __entry->length,
 		      __print_symbolic(__entry->reason,

@@ -82,6 +82,33 @@ TEST_ON_CARD(a_cipher_request_that_may_not_backlog_stays_on_the_cpu)
 	EXPECT_TRUE(ran_split(0, "cheaper", 1));
 }
 
+/* One that may not backlog skips dispatch, whatever the thresholds. */
+TEST_ON_CARD(requests_that_skip_dispatch_give_the_same_answers)
+{
+	static const unsigned int contexts[] = { KT_MAY_SLEEP, KT_SOFTIRQ };
+
+	set_offload("auto");
+	for (enum mode mode = 0; mode < MODES; mode++) {
+		struct cipher cipher = cipher_open(mode, self->seed);
+
+		for (int i = 0; i < 4; i++) {
+			struct sample sample = cipher_sample(&cipher,
+							     i % 2 ? KT_DECRYPT : KT_ENCRYPT,
+							     5 * AES_BLOCK);
+
+			sample.request.flags = contexts[i / 2];
+			if (mode == XTS) {
+				sample.iv_matters = true;
+				memcpy(sample.reply.iv, sample.request.iv, KT_IV_SIZE);
+			}
+			start_counting();
+			EXPECT_TRUE(run_sample(&cipher.tested, &sample));
+			EXPECT_TRUE(ran_split(0, "cheaper", 1));
+		}
+		cipher_close(&cipher);
+	}
+}
+
 TEST_ON_CARD(public_key_work_goes_to_the_card)
 {
 	const struct kt_load load = { .count = REQUESTS, .depth = 1 };
