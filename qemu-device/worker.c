@@ -4,8 +4,7 @@
 
 #include "keyway.h"
 
-#define BULK_POLL_NS         (200 * SCALE_US)
-#define PUBKEY_POLL_NS       (50 * SCALE_US)
+#define POLL_NS              (200 * SCALE_US)
 #define HOLD_CHECK_NS        (2 * SCALE_US)
 #define LOOKS_PER_CLOCK_READ 16
 #define MAX_RSA_LAG_NS       (100 * SCALE_MS)
@@ -96,8 +95,7 @@ static KeywayTake take(KeywayWorker *worker, KeywayJob *job)
 static KeywayTake find_job(KeywayWorker *worker, KeywayJob *job, bool may_poll)
 {
     KeywayEngines *engines = worker->engines;
-    bool bulk = engines->class_id == KW_CLASS_BULK;
-    int64_t deadline = worker->now + (bulk ? BULK_POLL_NS : PUBKEY_POLL_NS);
+    int64_t deadline = worker->now + POLL_NS;
     KeywayTake taken;
 
     g_mutex_lock(&engines->lock);
