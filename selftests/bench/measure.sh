@@ -48,6 +48,22 @@ load() {
 	echo "$1 ${BASH_REMATCH[2]}"
 }
 
+# cipher_speed NAME MODE BYTES: requests a second of this side's own OpenSSL, with AES-256.
+cipher_speed() {
+	openssl speed -mr -elapsed -seconds 1 -bytes "$3" -evp "aes-256-$2" 2>/dev/null |
+		awk -F: -v name="$1" -v bytes="$3" '$1 == "+F" { print name, $4 / bytes }'
+}
+
+# key_speed NAME rsa2048|ecdsap256|ecdhx25519: the same for signatures or agreements.
+key_speed() {
+	openssl speed -mr -elapsed -seconds 1 "$2" 2>/dev/null | key_rate "$1"
+}
+
+# key_rate NAME: reads the output of "openssl speed -mr".
+key_rate() {
+	awk -F: -v name="$1" '$1 ~ /^\+F[245]$/ { print name, $4; found = 1 } END { exit !found }'
+}
+
 # cpu_driver ALGORITHM: the driver that callers would get without Keyway or virtio-crypto.
 cpu_driver() {
 	awk -v algorithm="$1" '

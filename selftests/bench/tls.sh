@@ -2,24 +2,27 @@
 # shellcheck shell=bash
 # Samples of a TLS server in a guest, from 20 clients on the host.
 
-source selftests/servers/remote.sh
 source selftests/servers/clients.sh
 
 readonly PKI=$PWD/build/selftests/servers CLIENTS=20
 
-# with_guest FUNCTION [VM-OPTION...]: calls FUNCTION here, while a guest with one engine is up.
-with_guest() {
-	start_guest --kernel "${KERNEL:-6.12}" --timeout $((600 + 240 * rounds)) --servers \
-		--card engines=1 "${@:2}"
-	"$1"
-	guest stop_server
-	stop_guest
-}
+# What the published studies ran: the handshake's only public-key operation is RSA's.
+# shellcheck disable=SC2034 # for them
+readonly RSA_EXCHANGE=(--protocol 1.2 --cipher AES128-SHA)
 
 # serve SERVER CERTIFICATE auto|always|none: sets $offload, and warms the server up.
 serve() {
 	offload=$3
 	guest start_server "$1" "$PKI/$2".{crt,key} "$offload"
+	soak --count 1
+}
+
+# Starts NSS's selfserv with a new RSA-2048 key on a token. The guest needs a master key.
+serve_from_token() {
+	offload=token
+	guest eval 'source selftests/pkcs11/token.sh
+		make_certificate www -k rsa -g 2048 &>/dev/null; start_selfserv -n web:www'
+	# Not counted: each thread that finds the key unloaded has the card check it.
 	soak --count 1
 }
 
@@ -44,29 +47,50 @@ soak() {
 }
 
 # handshakes NAME COST KEYWAY-SOAK-OPTION...: a sample of handshakes a second, each of which takes
-# COST operations, and one called NAME-share of the percentage of those that the card did.
+# COST operations; one called NAME-share of the percentage of those that the cards did; and
+# NAME-idle, of the guest's time. The command in $meanwhile, if any, runs beside the clients.
 #
 # Clients tend to finish in waves, so a window of fixed length could be wrong by all of them. This
 # one runs from an idle server until the last client has finished.
 handshakes() {
-	local on_card on_cpu
+	local on_card on_cpu busy_us
 
-	on_card=$(guest operations pubkey) on_cpu=$(guest fallbacks)
+	begin_counting
+	"${meanwhile:-true}" &
 	soak "${@:3}"
-	on_card=$(($(guest operations pubkey) - on_card)) on_cpu=$(($(guest fallbacks) - on_cpu))
+	wait $!
+	end_counting
 	check_operations $(($2 * handshakes))
 	awk -v name="$1" "BEGIN {
 		print name, $handshakes / ($end - $start)
 		print name \"-share\", 100 * $on_card / ($2 * $handshakes)
+		print name \"-idle\", $idle_percent
 	}"
+}
+
+begin_counting() {
+	on_card=$(guest operations pubkey) on_cpu=$(guest fallbacks)
+	cpu_before=$(guest cpu_times)
+}
+
+# Sets $on_card, $on_cpu, $busy_us and $idle_percent.
+end_counting() {
+	local cpu_after total_us
+
+	cpu_after=$(guest cpu_times)
+	total_us=$((${cpu_after% *} - ${cpu_before% *}))
+	busy_us=$((total_us - ${cpu_after#* } + ${cpu_before#* }))
+	idle_percent=$((100 - (100 * busy_us + total_us / 2) / total_us))
+	on_card=$(($(guest operations pubkey) - on_card)) on_cpu=$(($(guest fallbacks) - on_cpu))
 }
 
 # check_operations COUNT: besides those, a worker checks a key when it first uses it.
 check_operations() {
-	local extra=$((on_card + on_cpu - $1)) workers
+	local extra=$((on_card + on_cpu - $1)) workers=0
 
-	workers=$(guest server_workers | wc -l)
+	[[ $offload == token ]] || workers=$(guest server_workers | wc -l)
 	case $offload in
+	token) ((extra == 0 && on_cpu == 0)) ;;
 	none) ((on_card + on_cpu == 0)) ;;
 	always) ((extra >= 0 && extra <= workers && on_cpu == 0)) ;;
 	auto) ((extra >= 0 && extra <= workers && on_card > 0)) ;;

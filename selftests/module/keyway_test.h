@@ -84,6 +84,7 @@ struct kt_load {
 
 struct kt_result {
 	__u64 nanoseconds;
+	__u64 busy_nanoseconds; /* of all CPUs, less what the checks took */
 	__u64 requests;
 	__u64 backlogged; /* submissions that returned -EBUSY */
 	__u64 checked;

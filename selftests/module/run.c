@@ -4,10 +4,13 @@
  * the submission returned -EINPROGRESS or -EBUSY and none otherwise, and one notice of
  * -EINPROGRESS before it if the submission returned -EBUSY and none otherwise.
  *
- * Benchmarks time this loop, so it takes no lock and reads no clock but jiffies.
+ * Benchmarks time this loop, so it takes no lock, and reads no clock but jiffies unless it checks
+ * a result.
  */
+#include <linux/kernel_stat.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
+#include <linux/tick.h>
 #include <linux/uaccess.h>
 
 #include "internal.h"
@@ -24,6 +27,7 @@ struct kt_runner {
 	atomic_t breaches;
 	unsigned long deadline;
 	u64 submitted;
+	u64 checking_ns;
 	u32 in_flight;
 	u32 until_check;
 	u32 next_sample;
@@ -95,7 +99,9 @@ static void start(struct kt_runner *runner, struct kt_slot *slot)
 	slot->expected = NULL;
 	if (runner->after && !runner->until_check--) {
 		offset = (size_t)runner->next_sample * runner->request.arena_size;
+		runner->checking_ns -= ktime_get_ns();
 		memcpy(slot->arena, runner->before + offset, runner->request.arena_size);
+		runner->checking_ns += ktime_get_ns();
 		slot->expected = runner->after + offset;
 		runner->next_sample = (runner->next_sample + 1) % runner->load.samples;
 		runner->until_check = runner->load.check_every - 1;
@@ -131,7 +137,9 @@ static void judge(struct kt_runner *runner, struct kt_slot *slot)
 			result->error = err;
 	} else if (slot->expected) {
 		result->checked++;
+		runner->checking_ns -= ktime_get_ns();
 		result->wrong += !!memcmp(slot->arena, slot->expected, runner->load.checked_size);
+		runner->checking_ns += ktime_get_ns();
 	}
 }
 
@@ -147,9 +155,21 @@ static struct llist_node *wait_for_slots(struct kt_runner *runner)
 	return llist_reverse_order(llist_del_all(&runner->finished));
 }
 
+/* Only differences mean anything. A kernel whose tick never stops seems never to idle. */
+static u64 busy_ns(void)
+{
+	u64 busy = 0;
+	int cpu;
+
+	for_each_online_cpu(cpu)
+		busy += ktime_get_ns() - NSEC_PER_USEC * (get_cpu_idle_time_us(cpu, NULL) +
+							  get_cpu_iowait_time_us(cpu, NULL));
+	return busy;
+}
+
 static void drive(struct kt_runner *runner)
 {
-	u64 began = ktime_get_ns();
+	u64 began = ktime_get_ns(), busy_before = busy_ns();
 	struct kt_slot *slot, *next;
 	struct llist_node *finished;
 	u32 i;
@@ -170,6 +190,7 @@ static void drive(struct kt_runner *runner)
 	} while (wants_more(runner));
 
 	runner->result.nanoseconds = ktime_get_ns() - began;
+	runner->result.busy_nanoseconds = busy_ns() - busy_before - runner->checking_ns;
 	runner->result.breaches += atomic_read(&runner->breaches);
 	runner->result.dst_length = kt_dst_length(runner->transform, &runner->slots[0]);
 }

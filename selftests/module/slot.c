@@ -88,7 +88,8 @@ static struct scatterlist *make_list(u8 *arena, const struct kt_segment *segment
 int kt_slot_init(struct kt_slot *slot, const struct kt_transform *transform,
 		 const struct kt_request *request, const struct kt_segment *segments)
 {
-	slot->arena = kvmalloc(PAGE_ALIGN(request->arena_size), GFP_KERNEL);
+	/* In one piece if at all possible, so that a benchmark does not depend on luck. */
+	slot->arena = kvmalloc(PAGE_ALIGN(request->arena_size), GFP_KERNEL | __GFP_RETRY_MAYFAIL);
 	if (!slot->arena)
 		return -ENOMEM;
 	slot->src = make_list(slot->arena, segments, request->src_segments);

@@ -1,21 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: speed MODULE sign|find
+ * Usage: speed MODULE sign THREADS
+ *        speed MODULE find
  *
  * Initialises the module's blank token and measures it. Every answer is checked.
  *
- *   sign  prints how many RSA-2048 signatures 8 threads made, and how many a second
+ *   sign  prints how many RSA-2048 signatures the threads made, and how many a second
  *   find  prints the nanoseconds of a search by CKA_ID among 1,000 and among 10,000 objects
  */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "lib/operation.h"
 #include "selftests/device/lib/oracle.h"
 
-#define THREADS	      8
+#define MAX_THREADS   64
 #define NS_PER_SECOND 1000000000ULL
 #define SIGNING_NS    (2 * NS_PER_SECOND)
 #define SEARCHING_NS  (NS_PER_SECOND / 2)
@@ -42,10 +45,10 @@ static void *sign_until_the_deadline(void *unused)
 	return NULL;
 }
 
-static void measure_signing(CK_SESSION_HANDLE session)
+static void measure_signing(CK_SESSION_HANDLE session, long count)
 {
 	struct key rsa = rsa_key(2048);
-	pthread_t threads[THREADS];
+	pthread_t threads[MAX_THREADS];
 	uint64_t start;
 
 	digest = bytes_random(36);
@@ -56,9 +59,9 @@ static void measure_signing(CK_SESSION_HANDLE session)
 
 	start = now_ns();
 	deadline = start + SIGNING_NS;
-	for (int i = 0; i < THREADS; i++)
+	for (int i = 0; i < count; i++)
 		MUST(!pthread_create(&threads[i], NULL, sign_until_the_deadline, NULL));
-	for (int i = 0; i < THREADS; i++)
+	for (int i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
 	printf("%lu %.1f\n", signatures,
 	       (double)(signatures - 1) * NS_PER_SECOND / (double)(now_ns() - start));
@@ -93,16 +96,21 @@ static void measure_finding(CK_SESSION_HANDLE session)
 
 int main(int argc, char **argv)
 {
+	long threads = argc == 4 && !strcmp(argv[2], "sign") ? strtol(argv[3], NULL, 10) : 0;
+	bool find = argc == 3 && !strcmp(argv[2], "find");
 	CK_SESSION_HANDLE session;
 
-	if (argc != 3 || (strcmp(argv[2], "sign") && strcmp(argv[2], "find")))
-		die("usage: speed MODULE sign|find");
+	if (!find && (threads < 1 || threads > MAX_THREADS))
+		die("usage: speed MODULE sign THREADS, or speed MODULE find");
 	module_load(argv[1]);
 	module_start();
 	token_initialize();
 	session = session_open(READ_WRITE);
 	log_in(session);
-	(strcmp(argv[2], "sign") ? measure_finding : measure_signing)(session);
+	if (find)
+		measure_finding(session);
+	else
+		measure_signing(session, threads);
 	MUST_OK(p11->C_Finalize(NULL));
 	return 0;
 }

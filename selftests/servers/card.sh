@@ -1,27 +1,45 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# What a test on the host asks of the guest's only card. Those that change it need --guest-qmp.
+# What a test on the host asks of the guest's cards. Those that change the first need
+# --guest-qmp.
 
 readonly FALLBACKS=/sys/bus/pci/drivers/keyway/fallbacks
 
-# operations bulk|pubkey
-operations() {
-	local count
-
-	read -r count </sys/class/keyway/keyway0/"$1"/operations
-	echo "$count"
-}
-
-# fallbacks [REASON]: for one reason, or for all.
-fallbacks() {
+# sum_of FILE...
+sum_of() {
 	local file count sum=0
 
-	# shellcheck disable=SC2231 # the default is a pattern
-	for file in "$FALLBACKS"/${1:-*}; do
+	for file; do
 		read -r count <"$file"
 		sum=$((sum + count))
 	done
 	echo "$sum"
+}
+
+# operations bulk|pubkey
+operations() {
+	sum_of /sys/class/keyway/*/"$1"/operations
+}
+
+# fallbacks [REASON]: for one reason, or for all.
+fallbacks() {
+	# shellcheck disable=SC2086 # the default is a pattern
+	sum_of "$FALLBACKS"/${1:-*}
+}
+
+# The microseconds that have passed on all CPUs together, and those of them that were idle. The
+# kernel times idleness exactly, but only samples the rest.
+cpu_times() {
+	local idle waiting cpus=(/sys/devices/system/cpu/cpu[0-9]*)
+	local finely='idle_sleeptime *: ([0-9]+) nsecs[^:]*iowait_sleeptime *: ([0-9]+) '
+
+	if ((${#cpus[@]} == 1)) && [[ $(</proc/timer_list) =~ $finely ]]; then
+		idle=$(((BASH_REMATCH[1] + BASH_REMATCH[2]) / 1000))
+	else
+		read -r _ _ _ _ idle waiting _ </proc/stat
+		idle=$(((idle + waiting) * 10000))
+	fi
+	echo "$((${EPOCHREALTIME/./} * ${#cpus[@]})) $idle"
 }
 
 # handshake_cost EXCHANGE: in operations of the card.

@@ -35,6 +35,7 @@ prepare_for_servers() {
 
 # start_server nginx|apache|haproxy CERTIFICATE KEY [auto|always|none]
 # The last is the provider's "offload" (auto), or "none" to do without the provider.
+# NGINX_CONF names a configuration other than the manual's.
 start_server() {
 	local offload=${4:-auto} settings=''
 
@@ -57,7 +58,7 @@ become_server() {
 	# As on many a real system, nothing can be locked in memory.
 	ulimit -l 0
 	case $1 in
-	nginx) exec nginx -c "$EXAMPLES/nginx.conf" ;;
+	nginx) exec nginx -c "${NGINX_CONF:-$EXAMPLES/nginx.conf}" ;;
 	apache) exec apache2 -d /var/www -f "$EXAMPLES/apache.conf" ;;
 	haproxy) exec haproxy -W -D -p "${SERVER_PID_FILE[$1]}" -f "$EXAMPLES/haproxy.cfg" ;;
 	esac

@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+OUTPUTS += selftests/bench/sweep
+selftests/bench/sweep.srcs := selftests/bench/sweep.c
+selftests/bench/sweep.deps := $(B)/selftests/crypto/helpers.a
+selftests/bench/sweep.libs := -lcrypto
+
+OUTPUTS += selftests/bench/sendfile
+selftests/bench/sendfile.srcs := selftests/bench/sendfile.c \
+	$(addprefix selftests/apps/ktls-stream/,connection.c keys.c)
+selftests/bench/sendfile.libs := -lssl -lcrypto
