@@ -28,7 +28,7 @@ installed_qemu_needs_only_its_prefix() {
 
 	make install-qemu PREFIX="$prefix"
 	expect_match "$("$qemu" -accel help)" kvm
-	expect_eq "$("$qemu" -L help | xargs realpath -m | grep -v "^$prefix/")" "" "other folders"
+	expect_eq "$("$qemu" -L help | xargs realpath -m | sed "\,^$prefix/,d")" "" "other folders"
 	# A missing ROM, keymap or feature stops it from starting.
 	"$qemu" -machine q35 -accel tcg -S -sandbox on -vga virtio -k de -vnc "unix:$tmp/vnc" \
 		-device qemu-xhci -device usb-tablet -device virtio-scsi -device e1000e -nic none \
