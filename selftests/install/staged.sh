@@ -77,6 +77,16 @@ the_modules_can_be_signed() {
 	expect_eq "$(modinfo -F signer root/lib/modules/*/updates/*.ko)" $'Local modules\nLocal modules'
 }
 
+a_packages_file_is_not_replaced() {
+	local file=$tmp/usr/bin/keywayctl
+
+	mkdir -p "${file%/*}"
+	echo theirs >"$file"
+	expect_failure "$file is not from" run_make install DESTDIR="$tmp" PREFIX=/usr MODULES=no
+	expect_eq "$(find "$tmp" ! -type d)" "$file" 'the files'
+	expect_eq "$(<"$file")" theirs
+}
+
 mistakes_are_named() {
 	export DESTDIR=$tmp/root
 	expect_failure 'PREFIX must be an absolute path' run_make install PREFIX=usr
@@ -89,4 +99,4 @@ mistakes_are_named() {
 
 export KERNEL=6.12 PATH=$PATH:/usr/sbin
 run_cases a_staged_installation_is_whole_and_leaves_nothing a_private_prefix_works_where_it_is \
-	the_modules_can_be_signed mistakes_are_named
+	the_modules_can_be_signed a_packages_file_is_not_replaced mistakes_are_named
