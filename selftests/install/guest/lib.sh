@@ -40,8 +40,8 @@ initramfs_files() {
 
 # All files but logs, caches and our own.
 system_files() {
-	find / -xdev \( -path /var/log -o -path /var/cache -o -path /root -o -path /tmp \) -prune \
-		-o -print | sort
+	find / -xdev \( -path /var/log -o -path /var/cache -o -path /var/lib/apt/lists -o -path /root \
+		-o -path /tmp \) -prune -o -print | sort
 }
 
 mount_data() {
