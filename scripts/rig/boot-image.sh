@@ -6,6 +6,8 @@
 # After prepare_kernel. Sets $boot_image.
 prepare_boot_image() {
 	boot_image=$kernel_dir/vmlinuz
+	# A guest that starts from that entry point does not wake from suspend, as one in RAM must.
+	[[ $root != ram ]] || return 0
 	grep -qs '^CONFIG_PVH=y' "$kdir/.config" || return 0
 	cached "$kernel_dir/unpacked" "decompressing Linux $release" unpack_kernel "$boot_image"
 	[[ ! -s $kernel_dir/unpacked/vmlinux ]] || boot_image=$kernel_dir/unpacked/vmlinux
