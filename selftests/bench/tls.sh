@@ -84,15 +84,15 @@ end_counting() {
 	on_card=$(($(guest operations pubkey) - on_card)) on_cpu=$(($(guest fallbacks) - on_cpu))
 }
 
-# check_operations COUNT: besides those, a worker checks a key when it first uses it.
+# check_operations COUNT: besides those, a worker checks a key when it first uses it, in each
+# thread that has a client at that moment.
 check_operations() {
-	local extra=$((on_card + on_cpu - $1)) workers=0
+	local extra=$((on_card + on_cpu - $1))
 
-	[[ $offload == token ]] || workers=$(guest server_workers | wc -l)
 	case $offload in
 	token) ((extra == 0 && on_cpu == 0)) ;;
 	none) ((on_card + on_cpu == 0)) ;;
-	always) ((extra >= 0 && extra <= workers && on_cpu == 0)) ;;
-	auto) ((extra >= 0 && extra <= workers && on_card > 0)) ;;
+	always) ((extra >= 0 && extra <= CLIENTS && on_cpu == 0)) ;;
+	auto) ((extra >= 0 && extra <= CLIENTS && on_card > 0)) ;;
 	esac || die "of $1 operations with offload $offload, the card ran $on_card and the CPU $on_cpu"
 }
