@@ -13,33 +13,26 @@
 
 #include "counters.h"
 #include "selftests/crypto/ciphers.h"
+#include "selftests/crypto/place.h"
 
 /* The host's speed drifts, so the three take short turns. */
 #define TURNS	2
 #define TURN_MS 24
 
 enum side {
-	CPU,
-	CARD,
-	AUTO,
+	SIDE_CPU,
+	SIDE_CARD,
+	SIDE_AUTO,
 	SIDES
 };
 
 static const char *const side_names[] = { "cpu", "card", "auto" };
 
-static void set_offload(const char *value)
-{
-	FILE *parameter = fopen("/sys/module/keyway/parameters/offload", "w");
-
-	if (!parameter || fputs(value, parameter) < 0 || fclose(parameter))
-		err(1, "cannot set offload=%s", value);
-}
-
 static bool ran_on(enum side side, struct counters counted, uint64_t requests)
 {
-	if (side == AUTO)
+	if (side == SIDE_AUTO)
 		return counted.completed + counted.fallbacks == requests;
-	return counted.completed == (side == CARD ? requests : 0) && !counted.fallbacks;
+	return counted.completed == (side == SIDE_CARD ? requests : 0) && !counted.fallbacks;
 }
 
 static struct kt_result take_turn(const struct transform *transform, enum side side,
@@ -52,7 +45,7 @@ static struct kt_result take_turn(const struct transform *transform, enum side s
 	struct counters before, counted;
 	struct kt_result result;
 
-	set_offload(side == CARD ? "always" : "auto");
+	set_offload(side == SIDE_CARD ? "always" : "auto");
 	before = counters_read();
 	result = run_load(transform, sample, load);
 	counted = counters_since(before);
@@ -91,9 +84,9 @@ int main(int argc, char **argv)
 		errx(2, "usage: sweep PREFIX CPU-DRIVER DEPTH...");
 	/* One seed gives one key. */
 	keyway = cipher_open(XTS, 1);
-	drivers[CPU] = cipher_open_with(XTS, argv[2], 1).tested;
-	drivers[CARD] = keyway.tested;
-	drivers[AUTO] = keyway.tested;
+	drivers[SIDE_CPU] = cipher_open_with(XTS, argv[2], 1).tested;
+	drivers[SIDE_CARD] = keyway.tested;
+	drivers[SIDE_AUTO] = keyway.tested;
 
 	for (size_t size = AES_BLOCK; size <= MIB; size *= 2) {
 		size_t mark = bytes_mark();
