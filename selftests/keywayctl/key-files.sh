@@ -31,11 +31,30 @@ no_last_newline() { head -c -1; }
 indented() { sed 's/.*/  \t& /'; }
 double_spaced() { sed G; }
 text_above() { printf 'Bag Attributes\n    friendlyName: clé -----\n' && cat; }
-certificate_above() { head -c -1 "$PKI/ca.crt" && mark; }
+certificate_above() { cat "$PKI/ca.crt" -; }
+certificate_joined() { head -c -1 "$PKI/ca.crt" && mark; }
 certificate_below() { cat - "$PKI/ca.crt"; }
+bad_certificate_above() { sed '3s/^./!/' "$PKI/ca.crt" && cat; }
+short_certificate_above() { head -n 3 "$PKI/ca.crt" && cat; }
+gap() { sed 4G; }
+padded() { sed 's/$/ \t/'; }
+one_line() { tr '\n' ' '; }
+escaped() { sed -z 's/\n/\\n/g'; }
+# These are for sealed keys only.
+twice() { cat - "$SEALED"; }
+key_above() { cat "$EC" -; }
+key_below() { cat - "$EC"; }
+relabelled() { sed 's/KEYWAY/OLD KEYWAY/'; }
+bare() { sed '1d;$d' | base64 -d; }
+bare_and_more() { bare && echo; }
 
-readonly SAVINGS=(crlf cr mark powershell utf16_big utf16_unmarked no_last_newline indented
-	double_spaced text_above certificate_above certificate_below)
+readonly SAVINGS=(crlf mark no_last_newline padded text_above certificate_above certificate_below
+	bad_certificate_above)
+# What OpenSSL cannot read, and the cause to name
+declare -rA MISHAPS=([cr]='CR alone' [powershell]=UTF-16 [utf16_big]=UTF-16 [utf16_unmarked]=UTF-16
+	[indented]=indented [double_spaced]='empty lines' [certificate_joined]='not alone on its line'
+	[short_certificate_above]='cut short' [one_line]='not alone on its line'
+	[gap]='empty lines' [escaped]='where its lines should end')
 
 every_format_is_read() {
 	local key form
@@ -51,7 +70,7 @@ every_format_is_read() {
 	accepted <(openssl x509 -in "$PKI/ca.crt" -outform DER &&
 		openssl pkey -in "$EC" -outform DER)
 	accepted <(openssl pkey -in "$EC" -text)
-	accepted <(tr '\n' ' ' <"$EC")
+	accepted <(sed 's/PRIVATE/RSA PRIVATE/' "$RSA")
 	accepted - <"$EC"
 }
 
@@ -66,9 +85,128 @@ however_it_was_saved() {
 		accepted <($saving <"$tmp/locked") --passphrase-file "$tmp/passphrase"
 		expect_eq "$($saving <"$SEALED" | keywayctl key show -)" "$shown" "$saving"
 	done
-	for saving in crlf cr mark powershell utf16_big no_last_newline certificate_below; do
+	for saving in crlf cr mark no_last_newline certificate_below; do
 		accepted "$tmp/locked" --passphrase-file <($saving <"$tmp/passphrase")
 	done
+	for saving in "${!MISHAPS[@]}"; do
+		refused "${MISHAPS[$saving]}" <($saving <"$RSA")
+		expect_error 1 "${MISHAPS[$saving]}" keywayctl key show <($saving <"$SEALED")
+	done
+	for saving in powershell utf16_big; do
+		refused UTF-16 "$tmp/locked" --passphrase-file <($saving <"$tmp/passphrase")
+	done
+}
+
+# With no card here, a provider that has read the key can at most say that the driver is missing.
+provider_reads() {
+	local said
+
+	said=$(OPENSSL_CONF=Documentation/examples/openssl.cnf OPENSSL_MODULES=build/lib/ossl-modules \
+		openssl pkey -pubout -in "$1" 2>&1) || true
+	[[ $said == "$(keywayctl key public "$SEALED")" || $said == *'module is not loaded'* ]]
+}
+
+show_takes_just_what_the_provider_reads() {
+	local saving ours theirs
+
+	provider_reads "$SEALED"
+	for saving in "${SAVINGS[@]}" "${!MISHAPS[@]}" twice key_{above,below} relabelled \
+		bare_and_more; do
+		# OpenSSL's store gets past this by chance, but the PEM calls of servers do not.
+		[[ $saving != short_certificate_above ]] || continue
+		$saving <"$SEALED" >"$tmp/key"
+		ours=no theirs=no
+		[[ $(keywayctl key show "$tmp/key" 2>&1) != *rsa2048* ]] || ours=yes
+		! provider_reads "$tmp/key" || theirs=yes
+		expect_eq $ours $theirs "$saving"
+	done
+}
+
+# repeated FILE: as many whole copies as leave room for a key in 1 MiB
+repeated() {
+	perl -0777 -ne 'print $_ x (1046000 / length)' "$1"
+}
+
+# The tool limits its own time on one key. The kernel's limit here is for all else.
+no_input_stalls_the_tool() {
+	local filler
+
+	openssl x509 -in "$PKI/ca.crt" -outform DER -out "$tmp/certificate"
+	openssl pkey -in "$EC" -outform DER -out "$tmp/key"
+	printf '\x30\0' >"$tmp/empty"
+	printf '\x30\x80' >"$tmp/nested"
+	printf -- '-----BEGIN A-----\n-----END B-----\n' >"$tmp/markers"
+	ulimit -t 2
+	refused 'only a certificate' <(repeated "$tmp/certificate")
+	accepted <(repeated "$tmp/certificate" && cat "$tmp/key")
+	accepted <(repeated "$PKI/ca.crt" && cat "$EC")
+	refused 'more than one key' <(repeated "$tmp/key")
+	refused 'thousands of DER objects' <(repeated "$tmp/empty")
+	for filler in nested markers; do
+		refused '(cut short|nothing that is a key)' <(repeated "$tmp/$filler")
+	done
+}
+
+# der_of CONFIGURATION
+der_of() {
+	openssl asn1parse -genconf <(echo "$1") -noout -out "$tmp/der"
+}
+
+a_key_with_huge_numbers_is_given_up() {
+	local huge
+
+	huge=INTEGER:0x$(printf '7f%.0s' {1..20000})
+	der_of "asn1=SEQUENCE:key
+		[key]
+		version=INTEGER:0
+		algorithm=SEQUENCE:dsa
+		x=OCTWRAP,$huge
+		[dsa]
+		name=OID:dsaEncryption
+		group=SEQUENCE:group
+		[group]
+		p=$huge
+		q=$huge
+		g=INTEGER:2"
+	ulimit -t 10
+	refused '(too long to parse|no PKCS#1)' "$tmp/der"
+}
+
+a_passphrase_of_endless_cost_is_given_up() {
+	[[ $KEYWAY_TIER == full ]] || skip "it takes 20 seconds, so only the full tier runs it"
+	der_of "asn1=SEQUENCE:key
+		[key]
+		algorithm=SEQUENCE:scheme
+		data=OCTETSTRING:12345678
+		[scheme]
+		name=OID:PBE-SHA1-3DES
+		cost=SEQUENCE:cost
+		[cost]
+		salt=OCTETSTRING:12345678
+		iterations=INTEGER:2000000000"
+	ulimit -t 40
+	refused 'too long to decrypt' "$tmp/der" --passphrase-fd 5 5<<<word
+}
+
+# It is looked at while it waits for the passphrase.
+keys_stay_out_of_core_dumps_and_swap() {
+	local writer pid user=()
+
+	(($(ulimit -l | sed s/unlimited/4096/) >= 4096)) || skip "too little memory may be locked"
+	((EUID)) || user=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+	# A copy, where that user can reach it
+	cp -L build/bin/keywayctl build/lib/libkeyway.so.1 "$tmp"
+	mkfifo -m 666 "$tmp/pipe"
+	chmod 777 "$tmp"
+	LD_LIBRARY_PATH=$tmp "${user[@]}" "$tmp/keywayctl" key import --passphrase-file "$tmp/pipe" \
+		- "$tmp/sealed" < <(openssl pkey -aes128 -passout pass:word -in "$EC") 2>/dev/null &
+	pid=$!
+	exec {writer}>"$tmp/pipe"
+	expect_match "$(<"/proc/$pid/status")" 'VmLck:[[:space:]]+4096 kB'
+	# The files of a process that cannot be dumped belong to root.
+	expect_eq "$(stat -c %u "/proc/$pid/status")" 0 owner
+	exec {writer}>&-
+	wait $pid || true
 }
 
 # OPENSSL-COMMAND...
@@ -187,8 +325,10 @@ what_is_no_sealed_key_is_named() {
 			keywayctl key $command "$tmp/plain"
 		expect_error 1 'format 7' keywayctl key $command "$tmp/future"
 		expect_error 1 'damaged' keywayctl key $command "$tmp/damaged"
-		expect_error 1 'more than one key' keywayctl key $command "$tmp/two"
 	done
+	expect_error 1 'more than one key' keywayctl key reseal "$tmp/two"
+	expect_status 0 keywayctl key public "$tmp/two"
+	expect_match "$output" 'more than one key; programs use the first'
 }
 
 nothing_is_overwritten_unasked() {
@@ -226,7 +366,9 @@ a_bad_argument_is_named_in_one_line() {
 	expect_error 2 "not '-'" keywayctl key generate -
 }
 
-run_cases every_format_is_read however_it_was_saved \
+run_cases every_format_is_read however_it_was_saved show_takes_just_what_the_provider_reads \
+	no_input_stalls_the_tool a_key_with_huge_numbers_is_given_up \
+	a_passphrase_of_endless_cost_is_given_up keys_stay_out_of_core_dumps_and_swap \
 	"encrypted_keys_need_their_passphrase rsa -traditional -"{aes256,des3} \
 	"encrypted_keys_need_their_passphrase pkcs8 -topk8"{,' -outform DER',' -scrypt'} \
 	"encrypted_keys_need_their_passphrase pkcs8 -topk8 -v1 PBE-SHA1-3DES" \

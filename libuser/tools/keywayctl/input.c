@@ -1,118 +1,107 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <errno.h>
 #include <fcntl.h>
-#include <openssl/pkcs12.h>
-#include <stdbool.h>
+#include <openssl/crypto.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "input.h"
 #include "keywayctl.h"
 
-#define MAX_BYTES (1 << 20)
-#define UTF8_MARK "\xef\xbb\xbf"
+#define LINE_MAX_BYTES 4096
+#define UTF8_MARK      "\xef\xbb\xbf"
 
-enum encoding {
-	BYTES,
-	UTF16_LITTLE,
-	UTF16_BIG,
-};
+/* The largest input and its decoding fit, and so does the usual RLIMIT_MEMLOCK of 8 MiB. */
+#define SECURE_HEAP_BYTES (4 * (size_t)INPUT_MAX_BYTES)
 
-static enum encoding encoding_of(const struct input *input)
+void input_protect(void)
 {
-	const char *b = input->bytes;
-
-	if (input->length < 4)
-		return BYTES;
-	if (!memcmp(b, "\xff\xfe", 2) || (b[0] && !b[1] && b[2] && !b[3]))
-		return UTF16_LITTLE;
-	if (!memcmp(b, "\xfe\xff", 2) || (!b[0] && b[1] && !b[2] && b[3]))
-		return UTF16_BIG;
-	return BYTES;
+	/* OpenSSL's decoders make passing copies outside its secure heap. */
+	prctl(PR_SET_DUMPABLE, 0);
+	CRYPTO_secure_malloc_init(SECURE_HEAP_BYTES, 64);
 }
 
-static void convert_from_utf16(struct input *input, enum encoding encoding)
+static int read_all(int fd, struct input *input)
 {
-	size_t length = input->length & ~(size_t)1;
-	char *text;
-
-	for (size_t i = 0; encoding == UTF16_LITTLE && i < length; i += 2) {
-		char low = input->bytes[i];
-
-		input->bytes[i] = input->bytes[i + 1];
-		input->bytes[i + 1] = low;
-	}
-	text = OPENSSL_uni2utf8((unsigned char *)input->bytes, length);
-	input_wipe(input);
-	if (!text)
-		die(EXIT_FAILURE, "%s starts as UTF-16 text, but is damaged", input->name);
-	input->bytes = text;
-	input->length = strlen(text);
-}
-
-static void drop_mark(struct input *input)
-{
-	size_t mark = strlen(UTF8_MARK);
-
-	if (strncmp(input->bytes, UTF8_MARK, mark) != 0)
-		return;
-	input->length -= mark;
-	memmove(input->bytes, input->bytes + mark, input->length + 1);
-	OPENSSL_cleanse(input->bytes + input->length, mark);
-}
-
-/* With @line, it does not wait for a writer that keeps the descriptor open after one. */
-static struct input read_all(int fd, const char *name, bool line)
-{
-	struct input input = { .name = name, .bytes = allocated(OPENSSL_zalloc(MAX_BYTES + 2)) };
 	ssize_t got;
+	char more;
 
 	do {
-		got = read(fd, input.bytes + input.length, MAX_BYTES + 1 - input.length);
+		got = read(fd, input->bytes + input->length, INPUT_MAX_BYTES - input->length);
 		if (got < 0)
-			die(EXIT_FAILURE, "cannot read %s: %s", name, strerror(errno));
-		input.length += got;
-		if (input.length > MAX_BYTES)
-			die(EXIT_FAILURE, "%s is too large: the limit is 1 MiB", name);
-	} while (got && !(line && memchr(input.bytes, '\n', input.length)));
+			return -errno;
+		input->length += got;
+	} while (got);
+	return input->length == INPUT_MAX_BYTES && read(fd, &more, 1) ? -EFBIG : 0;
+}
 
-	if (encoding_of(&input) != BYTES)
-		convert_from_utf16(&input, encoding_of(&input));
-	drop_mark(&input);
-	return input;
+static int open_path(const char *path)
+{
+	return strcmp(path, "-") != 0 ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+}
+
+int input_load(const char *path, struct input *input)
+{
+	int fd = open_path(path), error;
+
+	*input = (struct input){ .name = strcmp(path, "-") != 0 ? path : "the standard input" };
+	if (fd < 0)
+		return -errno;
+	input->bytes = allocated(OPENSSL_secure_malloc(INPUT_MAX_BYTES));
+	error = read_all(fd, input);
+	close(fd);
+	return error;
+}
+
+const char *input_strerror(int error)
+{
+	static char text[128];
+
+	if (error == -EFBIG)
+		return "is too large: the limit is 1 MiB";
+	snprintf(text, sizeof(text), "cannot be read: %s", strerror(-error));
+	return text;
 }
 
 int input_open(const char *path)
 {
-	int fd = strcmp(path, "-") != 0 ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+	int fd = open_path(path);
 
 	if (fd < 0)
 		die(EXIT_FAILURE, "cannot open %s: %s", path, strerror(errno));
 	return fd;
 }
 
-struct input input_read(const char *path)
-{
-	int fd = input_open(path);
-	struct input input = read_all(fd, strcmp(path, "-") != 0 ? path : "the standard input",
-				      false);
-
-	close(fd);
-	return input;
-}
-
+/* A byte at a time, so as not to wait for a writer that keeps the descriptor open. */
 struct input input_read_line(int fd, const char *name)
 {
-	struct input input = read_all(fd, name, true);
-	size_t length = strcspn(input.bytes, "\r\n");
+	struct input line = { name, allocated(OPENSSL_secure_zalloc(LINE_MAX_BYTES)), 0 };
 
-	OPENSSL_cleanse(input.bytes + length, input.length - length);
-	input.length = length;
-	return input;
+	for (;;) {
+		char *next = line.bytes + line.length;
+		ssize_t got = read(fd, next, 1);
+
+		if (got < 0)
+			die(EXIT_FAILURE, "cannot read %s: %s", name, strerror(errno));
+		if (!got || *next == '\r' || *next == '\n')
+			return line;
+		if (!*next)
+			die(EXIT_FAILURE,
+			    "%s has a zero byte; if it is UTF-16, 'iconv -f UTF-16 -t UTF-8' converts it",
+			    name);
+		if (++line.length == LINE_MAX_BYTES)
+			die(EXIT_FAILURE, "%s is longer than %d bytes", name, LINE_MAX_BYTES - 1);
+		if (line.length == strlen(UTF8_MARK) && !strcmp(line.bytes, UTF8_MARK)) {
+			memset(line.bytes, 0, line.length);
+			line.length = 0;
+		}
+	}
 }
 
 void input_wipe(struct input *input)
 {
-	OPENSSL_clear_free(input->bytes, input->length);
+	OPENSSL_secure_clear_free(input->bytes, input->length);
 	input->bytes = NULL;
 }

@@ -1,23 +1,31 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Files that may hold secrets, in whatever encoding an editor or a shell gave them. */
+/* Files that may hold secrets. */
 #ifndef KEYWAYCTL_INPUT_H
 #define KEYWAYCTL_INPUT_H
 
 #include <stddef.h>
 
-/* UTF-16 has become UTF-8, and a byte-order mark is gone. A zero follows the bytes. */
+#define INPUT_MAX_BYTES (1 << 20)
+
 struct input {
 	const char *name;
-	char *bytes;
+	char *bytes; /* in the secure heap */
 	size_t length;
 };
 
-/* Each dies if it cannot read, or finds more than 1 MiB. The path "-" is the standard input. */
-struct input input_read(const char *path);
-/* The first line, without its ending */
+/* Keeps secrets out of core dumps and swap from now on. */
+void input_protect(void);
+
+/* The path "-" is the standard input. Returns 0, or a negative errno: -EFBIG above the limit. */
+int input_load(const char *path, struct input *input);
+/* Ends a sentence about the file. */
+const char *input_strerror(int error);
+
+/* Each dies if it cannot read. */
+int input_open(const char *path);
+/* The first line, without its ending or a byte-order mark */
 struct input input_read_line(int fd, const char *name);
 
-int input_open(const char *path);
 void input_wipe(struct input *input);
 
 #endif

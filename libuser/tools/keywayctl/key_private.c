@@ -8,14 +8,18 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "key_parts.h"
+#include "key_find.h"
 #include "key_private.h"
 #include "keywayctl.h"
 #include "libuser/common/pkey.h"
+#include "time_limit.h"
+
+/* Deriving a key from a passphrase is meant to be slow, and is slower under emulation. */
+#define DECRYPTION_SECONDS 20
 
 static struct input ask_passphrase(const char *name)
 {
-	struct input answer = { .bytes = allocated(OPENSSL_zalloc(PEM_BUFSIZE)) };
+	struct input answer = { .bytes = allocated(OPENSSL_secure_zalloc(PEM_BUFSIZE)) };
 	int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
 
 	if (terminal < 0)
@@ -43,15 +47,15 @@ static EVP_PKEY *decode(const unsigned char *der, long length)
 	return d2i_AutoPrivateKey(NULL, &der, length);
 }
 
-static EVP_PKEY *decrypt_pem(const struct part *part, struct input *passphrase)
+static EVP_PKEY *decrypt_pem(const struct key_block *block, struct input *passphrase)
 {
-	long length = part->length;
+	long length = block->length;
 	EVP_CIPHER_INFO cipher;
 
-	if (!PEM_get_EVP_CIPHER_INFO(part->headers, &cipher) ||
-	    !PEM_do_header(&cipher, part->der, &length, supply_passphrase, passphrase))
+	if (!PEM_get_EVP_CIPHER_INFO(block->headers, &cipher) ||
+	    !PEM_do_header(&cipher, block->bytes, &length, supply_passphrase, passphrase))
 		return NULL;
-	return decode(part->der, length);
+	return decode(block->bytes, length);
 }
 
 static EVP_PKEY *decrypt_pkcs8(const X509_SIG *envelope, const struct input *passphrase)
@@ -77,7 +81,7 @@ static bool cipher_was_missing(void)
 	return false;
 }
 
-static EVP_PKEY *decrypt(const char *name, const struct part *part, const X509_SIG *envelope,
+static EVP_PKEY *decrypt(const char *name, const struct key_block *block, const X509_SIG *envelope,
 			 int fd)
 {
 	struct input passphrase = fd < 0 ? ask_passphrase(name) :
@@ -88,7 +92,10 @@ static EVP_PKEY *decrypt(const char *name, const struct part *part, const X509_S
 	OSSL_PROVIDER_load(NULL, "default");
 	OSSL_PROVIDER_load(NULL, "legacy");
 	ERR_clear_error();
-	key = envelope ? decrypt_pkcs8(envelope, &passphrase) : decrypt_pem(part, &passphrase);
+	time_limit_set(
+		DECRYPTION_SECONDS, name,
+		"takes too long to decrypt; pipe 'openssl pkey -in KEY' into 'key import -'");
+	key = envelope ? decrypt_pkcs8(envelope, &passphrase) : decrypt_pem(block, &passphrase);
 	input_wipe(&passphrase);
 	if (!key && cipher_was_missing())
 		die(EXIT_FAILURE, "%s is encrypted with a cipher that this OpenSSL lacks", name);
@@ -132,21 +139,44 @@ static bool halves_match(EVP_PKEY *key)
 	return match;
 }
 
+static struct key_block only_key(const struct input *input)
+{
+	struct found found = key_find(input);
+
+	if (found.fault)
+		die(EXIT_FAILURE, "%s %s", input->name, found.fault);
+	if (!found.count[CONTENT_PRIVATE])
+		die(EXIT_FAILURE, "cannot import %s: it holds %s", input->name,
+		    found_description(&found));
+	if (found.count[CONTENT_PRIVATE] + found.count[CONTENT_SEALED] > 1)
+		die(EXIT_FAILURE, "%s holds more than one key; put each in a file of its own",
+		    input->name);
+	return found.key;
+}
+
 EVP_PKEY *private_key_read(const char *path, int passphrase_fd)
 {
-	struct input input = input_read(path);
-	struct part part = part_find(&input, PART_PRIVATE);
-	const unsigned char *der = part.der;
-	X509_SIG *envelope = d2i_X509_SIG(NULL, &der, part.length);
+	struct key_block block;
+	struct input input;
+	int error = input_load(path, &input);
+	const unsigned char *der;
+	X509_SIG *envelope;
 	EVP_PKEY *key;
 
+	if (error)
+		die(EXIT_FAILURE, "%s %s", input.name, input_strerror(error));
+	block = only_key(&input);
 	input_wipe(&input);
-	if (envelope || (part.headers && *part.headers))
-		key = decrypt(input.name, &part, envelope, passphrase_fd);
+
+	time_limit_parsing(input.name);
+	der = block.bytes;
+	envelope = d2i_X509_SIG(NULL, &der, block.length);
+	if (envelope || (block.headers && *block.headers))
+		key = decrypt(input.name, &block, envelope, passphrase_fd);
 	else
-		key = decode(part.der, part.length);
+		key = decode(block.bytes, block.length);
 	X509_SIG_free(envelope);
-	part_wipe(&part);
+	key_block_wipe(&block);
 
 	if (!key)
 		die(EXIT_FAILURE,
@@ -156,5 +186,6 @@ EVP_PKEY *private_key_read(const char *path, int passphrase_fd)
 	if (!halves_match(key))
 		die(EXIT_FAILURE, "%s is damaged: its private and public values do not match",
 		    input.name);
+	time_limit_clear();
 	return key;
 }

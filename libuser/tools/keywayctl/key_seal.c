@@ -142,12 +142,12 @@ int key_generate_main(int argc, char **argv)
 static void seal(struct keyway *keyway, const EVP_PKEY *pkey, unsigned int uses, struct blob *blob)
 {
 	struct keyway_key *key = NULL;
-	struct key_fields fields;
-	int error = key_fields_from_pkey(pkey, &fields) ?:
-			    keyway_key_transient(keyway, fields.type, fields.field, fields.count,
+	struct key_fields *fields = allocated(OPENSSL_secure_zalloc(sizeof(*fields)));
+	int error = key_fields_from_pkey(pkey, fields) ?:
+			    keyway_key_transient(keyway, fields->type, fields->field, fields->count,
 						 &key);
 
-	key_fields_wipe(&fields);
+	OPENSSL_secure_clear_free(fields, sizeof(*fields));
 	blob->length = error ?: keyway_seal(key, uses, blob->bytes, sizeof(blob->bytes));
 	keyway_key_close(key);
 }
@@ -208,21 +208,17 @@ static bool is_same_key(const struct keyway_sealed_info *a, const struct keyway_
 static void replace_blob(const struct sealed_file *file, const struct blob *blob)
 {
 	const struct input *old = &file->input;
-	BIO *text = allocated(BIO_new(BIO_s_secmem()));
-	char *pem = sealed_to_pem(blob->bytes, blob->length), *bytes;
-	const char *rest = file->part.headers ? old->bytes + file->part.end : "\n";
-	size_t rest_length = file->part.headers ? old->length - file->part.end : 1;
-	size_t pem_length = strlen(pem) - 1, length;
+	char *pem = sealed_to_pem(blob->bytes, blob->length), *text, *end;
+	size_t rest = old->length - file->found.end;
+	size_t length = file->found.start + strlen(pem) + rest;
 
-	BIO_write(text, old->bytes, file->part.start);
-	BIO_write(text, pem, pem_length);
-	BIO_write(text, rest, rest_length);
-	length = BIO_get_mem_data(text, &bytes);
-	if (length != file->part.start + pem_length + rest_length)
-		allocated(NULL);
-	output_write(old->name, OUTPUT_UPDATE, bytes, length);
+	text = allocated(OPENSSL_secure_malloc(length));
+	end = mempcpy(text, old->bytes, file->found.start);
+	end = mempcpy(end, pem, strlen(pem));
+	memcpy(end, old->bytes + file->found.end, rest);
+	output_write(old->name, OUTPUT_UPDATE, text, length);
+	OPENSSL_secure_clear_free(text, length);
 	free(pem);
-	BIO_free(text);
 }
 
 static void reseal_file(struct keyway *keyway, const char *path)
@@ -233,7 +229,13 @@ static void reseal_file(struct keyway *keyway, const char *path)
 
 	check_destination(path, OUTPUT_UPDATE);
 	file = sealed_read(path);
-	blob.length = keyway_reseal(keyway, file.part.der, file.part.length, blob.bytes,
+	/* A second key would be left under a master key that is about to go. */
+	if (file.found.count[CONTENT_SEALED] > 1)
+		die(EXIT_FAILURE, "%s holds more than one key; put each in a file of its own",
+		    path);
+	if (file.found.fault)
+		die(EXIT_FAILURE, "%s %s", path, file.found.fault);
+	blob.length = keyway_reseal(keyway, file.found.key.bytes, file.found.key.length, blob.bytes,
 				    sizeof(blob.bytes));
 	error = prove(keyway, &blob);
 	if (blob.length == -ENOKEY)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <openssl/pem.h>
+#include <stdarg.h>
 #include <string.h>
 
 #include "key_sealed.h"
@@ -18,25 +19,55 @@ static const char *const type_names[] = {
 	[KEYWAY_KEY_P521] = "p521",
 };
 
-struct sealed_file sealed_read(const char *path)
+PRINTF_LIKE(2, 3) static bool refuse(struct sealed_file *file, const char *format, ...)
 {
-	struct sealed_file file = { .input = input_read(path) };
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(file->refusal, sizeof(file->refusal), format, arguments);
+	va_end(arguments);
+	return false;
+}
+
+bool sealed_load(const char *path, struct sealed_file *file)
+{
+	const struct found *found = &file->found;
 	int error;
 
-	file.part = part_find(&file.input, PART_SEALED);
-	error = keyway_sealed_inspect(file.part.der, file.part.length, &file.info);
-	if (error == -EPROTO)
-		die(EXIT_FAILURE,
-		    "%s is a sealed key of format %u, which this keywayctl does not know",
-		    file.input.name, file.info.version);
+	*file = (struct sealed_file){};
+	error = input_load(path, &file->input);
 	if (error)
-		die(EXIT_FAILURE, "%s: %s", file.input.name, keyway_strerror(error));
+		return refuse(file, "%s", input_strerror(error));
+	file->found = key_find(&file->input);
+	if (found->kind == CONTENT_PRIVATE && found->count[CONTENT_SEALED])
+		return refuse(file, "has an ordinary private key first, which programs would use");
+	if (found->kind == CONTENT_NOTHING && found->fault)
+		return refuse(file, "%s", found->fault);
+	if (found->kind != CONTENT_SEALED)
+		return refuse(file, "is not a sealed key: it holds %s", found_description(found));
+
+	error = keyway_sealed_inspect(found->key.bytes, found->key.length, &file->info);
+	if (error == -EPROTO)
+		return refuse(file,
+			      "is a sealed key of format %u, which this keywayctl does not know",
+			      file->info.version);
+	if (error && found->fault)
+		return refuse(file, "%s", found->fault);
+	return !error || refuse(file, "cannot be used: %s", keyway_strerror(error));
+}
+
+struct sealed_file sealed_read(const char *path)
+{
+	struct sealed_file file;
+
+	if (!sealed_load(path, &file))
+		die(EXIT_FAILURE, "%s %s", file.input.name, file.refusal);
 	return file;
 }
 
 void sealed_free(struct sealed_file *file)
 {
-	part_wipe(&file->part);
+	key_block_wipe(&file->found.key);
 	input_wipe(&file->input);
 }
 

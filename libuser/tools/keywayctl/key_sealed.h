@@ -5,7 +5,7 @@
 
 #include <openssl/evp.h>
 
-#include "key_parts.h"
+#include "key_find.h"
 #include "libuser/lib/keyway.h"
 #include "sysfs.h"
 
@@ -13,14 +13,17 @@
 
 struct sealed_file {
 	struct input input;
-	struct part part; /* the blob */
+	struct found found; /* its key is the blob */
 	struct keyway_sealed_info info;
+	char refusal[160]; /* ends a sentence about the file */
 };
 
 /* Indexed by the number of a KEYWAY_USE_* bit */
 extern const char *const use_names[USE_COUNT];
 
-/* Dies unless the file holds one blob that this version understands. */
+/* Returns whether the file's first key is a blob that this version understands. Free it anyway. */
+bool sealed_load(const char *path, struct sealed_file *file);
+/* Likewise, but dies if it is not. */
 struct sealed_file sealed_read(const char *path);
 void sealed_free(struct sealed_file *file);
 

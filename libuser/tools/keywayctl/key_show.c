@@ -13,11 +13,17 @@ struct digest_text {
 
 static struct sealed_file read_only_argument(int argc, char **argv)
 {
+	struct sealed_file file;
+
 	if (optind == argc)
 		die(EXIT_USAGE, "%s needs the file of a sealed key", argv[0]);
 	optind++;
 	refuse_further_arguments(argc, argv);
-	return sealed_read(argv[optind - 1]);
+	file = sealed_read(argv[optind - 1]);
+	if (file.found.count[CONTENT_SEALED] + file.found.count[CONTENT_PRIVATE] > 1)
+		complain("%s holds more than one key; programs use the first, which this is",
+			 file.input.name);
+	return file;
 }
 
 static struct digest_text public_key_digest(const struct sealed_file *file)

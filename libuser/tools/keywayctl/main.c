@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "input.h"
 #include "keywayctl.h"
 
 static const struct command {
@@ -88,6 +89,7 @@ int main(int argc, char **argv)
 
 	/* Key files are read in software, whatever provider the settings prefer. */
 	OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
+	input_protect();
 	status = run(argc - 1, argv + 1);
 	flush_output();
 	return status;

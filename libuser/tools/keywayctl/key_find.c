@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <openssl/decoder.h>
+#include <openssl/err.h>
+#include <openssl/pkcs12.h>
+#include <string.h>
+
+#include "key_find.h"
+#include "key_hints.h"
+#include "keywayctl.h"
+#include "libuser/lib/keyway.h"
+#include "time_limit.h"
+
+#define SEALED_MARKER "-----BEGIN " KEYWAY_SEALED_PEM
+#define DER_SEQUENCE  (V_ASN1_SEQUENCE | V_ASN1_CONSTRUCTED)
+/* More than there are certificates in the largest input */
+#define MAX_DER_OBJECTS 4096
+/* Parsing a certificate is slow, and only serves a message. */
+#define MAX_DER_NAMED 8
+
+static bool has_key(const struct found *found)
+{
+	return found->kind != CONTENT_NOTHING;
+}
+
+/* Takes over @block. Returns whether it is the file's first key. */
+static bool note(struct found *found, enum content kind, struct key_block *block)
+{
+	found->count[kind]++;
+	if (has_key(found) || (kind != CONTENT_SEALED && kind != CONTENT_PRIVATE)) {
+		key_block_wipe(block);
+		return false;
+	}
+	found->kind = kind;
+	found->key = *block;
+	return true;
+}
+
+/* The text before a block may mention its marker. */
+static size_t start_of_sealed(const struct input *input, size_t end)
+{
+	size_t start = end - strlen(SEALED_MARKER);
+
+	while (start && memcmp(input->bytes + start, SEALED_MARKER, strlen(SEALED_MARKER)) != 0)
+		start--;
+	return start;
+}
+
+/* Like OpenSSL, it goes on after a bad block. Returns whether there was a good one. */
+static bool find_pem(const struct input *input, BIO *file, struct found *found)
+{
+	bool any = false;
+
+	for (size_t start = 0, end; start < input->length; start = end) {
+		struct key_block block;
+		enum content kind;
+		bool read;
+
+		ERR_clear_error();
+		read = key_block_read_pem(file, &block);
+		end = input->length - BIO_pending(file);
+		if (end == start)
+			allocated(NULL);
+		if (!read) {
+			found->fault = found->fault ?:
+					       hint_pem_fault(input->bytes + start, end - start);
+			continue;
+		}
+		any = true;
+		kind = key_block_is_sealed(&block) ? CONTENT_SEALED : hint_label(block.label);
+		/* OpenSSL takes what is above an empty line for headers. */
+		if (kind >= CONTENT_SEALED && *block.headers && !strchr(block.headers, ':'))
+			found->fault = HINT_EMPTY_LINES;
+		if (note(found, kind, &block) && kind == CONTENT_SEALED) {
+			found->start = start_of_sealed(input, end);
+			found->end = end;
+		}
+	}
+	return any;
+}
+
+static bool find_blob(const struct input *input, BIO *file, struct found *found)
+{
+	struct key_block block;
+
+	if (!key_block_read_blob(file, &block))
+		return false;
+	found->end = input->length;
+	return note(found, CONTENT_SEALED, &block);
+}
+
+static bool parses_as(const ASN1_ITEM *type, const unsigned char *der, long length)
+{
+	ASN1_VALUE *value = ASN1_item_d2i(NULL, &der, length, type);
+	bool parsed = value;
+
+	ASN1_item_free(value, type);
+	return parsed;
+}
+
+static enum content name_der(const unsigned char *der, long length)
+{
+	const unsigned char *position = der;
+	EVP_PKEY *key;
+
+	if (*der == V_ASN1_OBJECT)
+		return CONTENT_PARAMETERS;
+	if (parses_as(ASN1_ITEM_rptr(X509), der, length))
+		return CONTENT_CERTIFICATE;
+	if (parses_as(ASN1_ITEM_rptr(X509_REQ), der, length))
+		return CONTENT_REQUEST;
+	if (parses_as(ASN1_ITEM_rptr(PKCS12), der, length))
+		return CONTENT_PKCS12;
+	key = d2i_PublicKey(EVP_PKEY_RSA, NULL, &position, length);
+	EVP_PKEY_free(key);
+	if (key || parses_as(ASN1_ITEM_rptr(X509_PUBKEY), der, length))
+		return CONTENT_PUBLIC;
+	return CONTENT_UNKNOWN_DER;
+}
+
+/* Making a decoder takes far longer than using it, so one serves for the whole file. */
+struct key_decoder {
+	OSSL_DECODER_CTX *context;
+	EVP_PKEY *key;
+};
+
+static bool is_private_key(struct key_decoder *decoder, const unsigned char *der, size_t length)
+{
+	bool decoded = parses_as(ASN1_ITEM_rptr(X509_SIG), der, length) ||
+		       parses_as(ASN1_ITEM_rptr(PKCS8_PRIV_KEY_INFO), der, length) ||
+		       OSSL_DECODER_from_data(decoder->context, &der, &length);
+
+	EVP_PKEY_free(decoder->key);
+	decoder->key = NULL;
+	return decoded;
+}
+
+static void note_der(struct found *found, struct key_decoder *decoder, const unsigned char *der,
+		     long length, bool name)
+{
+	struct key_block block = { .length = length };
+
+	if (is_private_key(decoder, der, length)) {
+		block.bytes = memcpy(allocated(OPENSSL_secure_malloc(length)), der, length);
+		note(found, CONTENT_PRIVATE, &block);
+	} else if (name) {
+		found->count[name_der(der, length)]++;
+	}
+}
+
+static void find_der(const struct input *input, struct found *found)
+{
+	const unsigned char *next = (unsigned char *)input->bytes, *end = next + input->length;
+	struct key_decoder decoder = {};
+
+	decoder.context = allocated(OSSL_DECODER_CTX_new_for_pkey(&decoder.key, "DER", NULL, NULL,
+								  EVP_PKEY_KEYPAIR, NULL, NULL));
+	for (int i = 0; next < end && (*next == DER_SEQUENCE || *next == V_ASN1_OBJECT); i++) {
+		const unsigned char *der = next;
+		ASN1_TYPE *object;
+
+		if (found->count[CONTENT_PRIVATE] > 1)
+			break;
+		if (i == MAX_DER_OBJECTS) {
+			found->fault =
+				"holds thousands of DER objects; give the key a file of its own";
+			break;
+		}
+		object = d2i_ASN1_TYPE(NULL, &next, end - der);
+		if (!object) {
+			found->fault = has_key(found) ? NULL : "is cut short: its DER has no end";
+			break;
+		}
+		if (object->type == V_ASN1_SEQUENCE)
+			OPENSSL_cleanse(object->value.sequence->data, next - der);
+		ASN1_TYPE_free(object);
+		time_limit_parsing(input->name);
+		note_der(found, &decoder, der, next - der, i < MAX_DER_NAMED);
+		time_limit_clear();
+	}
+	OSSL_DECODER_CTX_free(decoder.context);
+}
+
+struct found key_find(const struct input *input)
+{
+	BIO *file = allocated(BIO_new_mem_buf(input->bytes, input->length));
+	struct found found = { .fault = input->length ? NULL : "is empty" };
+
+	if (!find_pem(input, file, &found) && !found.fault && BIO_reset(file) > 0 &&
+	    !find_blob(input, file, &found)) {
+		find_der(input, &found);
+		found.count[hint_other_format(input->bytes, input->length)]++;
+	}
+	BIO_free(file);
+	ERR_clear_error();
+	return found;
+}
+
+const char *found_description(const struct found *found)
+{
+	static const char *const descriptions[CONTENTS] = {
+		[CONTENT_NOTHING] = "nothing that is a key in PEM or DER",
+		[CONTENT_UNKNOWN_DER] = "DER that is damaged, or is no key that OpenSSL knows",
+		[CONTENT_PARAMETERS] = "only a key's parameters",
+		[CONTENT_REQUEST] = "only a certificate request",
+		[CONTENT_CERTIFICATE] = "only a certificate",
+		[CONTENT_PUBLIC] = "only a public key",
+		[CONTENT_PKCS12] = "a PKCS#12 bundle; 'openssl pkcs12 -nocerts' extracts its key",
+		[CONTENT_PUTTY] =
+			"a key in PuTTY's format; 'puttygen -O private-openssh' converts it",
+		[CONTENT_OPENSSH] =
+			"a key in OpenSSH's format; 'ssh-keygen -p -m PKCS8' converts a copy",
+		[CONTENT_SEALED] = "a key that is already sealed",
+		[CONTENT_PRIVATE] = "an ordinary private key; 'keywayctl key import' seals it",
+	};
+	enum content best = CONTENTS - 1;
+
+	while (best != CONTENT_NOTHING && !found->count[best])
+		best--;
+	return descriptions[best];
+}
