@@ -38,16 +38,36 @@ static bool kw_is_superseded(u64 master)
 }
 
 /* A new master key reaches the cards one by one. No blob is made under the one on its way out. */
-static bool kw_has_master_for(const struct kw_card *card, const struct kw_request *req)
+static bool kw_master_suits(const struct kw_card *card, const struct kw_request *req)
 {
 	u64 master = req->key->master;
 
-	if (likely(!(req->options & KW_REQ_MASTER)))
-		return true;
 	if (!card->master || (req->opcode >= KW_OP_SEAL && kw_is_superseded(card->master)))
 		return false;
 	return !master || master == card->master ||
 	       (req->opcode == KW_OP_RESEAL && master == card->old_master);
+}
+
+/* Cards take turns, so where their master keys differ, the first card's is that of new blobs. */
+static u64 kw_sealing_master(const struct kw_request *req)
+{
+	unsigned long cards = READ_ONCE(kw_card_mask);
+	struct kw_card *card;
+
+	while ((card = kw_next_card(&cards))) {
+		if (kw_health_will_serve(card, KW_CLASS_PUBKEY) &&
+		    (card->capabilities & req->capability) && kw_master_suits(card, req))
+			return card->master;
+	}
+	return 0;
+}
+
+static bool kw_has_master_for(const struct kw_card *card, const struct kw_request *req)
+{
+	if (likely(!(req->options & KW_REQ_MASTER)))
+		return true;
+	return kw_master_suits(card, req) &&
+	       (req->opcode < KW_OP_SEAL || card->master == kw_sealing_master(req));
 }
 
 static bool kw_can_do(const struct kw_card *card, const struct kw_request *req)
