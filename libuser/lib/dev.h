@@ -45,6 +45,8 @@ int kw_link_get_checked(struct keyway *keyway, const struct kw_link **link);
 /* This process's link, or NULL if it has not needed one. */
 const struct kw_link *kw_link_peek(struct keyway *keyway);
 void kw_link_close(struct keyway *keyway);
+/* KW_CAP_* of the cards in service, or 0 if the driver cannot be asked. */
+uint32_t kw_link_capabilities(struct keyway *keyway);
 
 /* Gives the key a handle in this process, in place of the one that it was seen to have. */
 int kw_dev_load(struct kw_secret *secret, uint64_t stale);

@@ -132,14 +132,12 @@ static int check_service(struct kw_bulk *bulk)
 		.out = text,
 		.room = sizeof(text),
 	};
-	struct kw_dev_info info = {};
 	const struct kw_link *link;
 	int err = kw_link_get(bulk->secret.keyway, &link);
 
 	if (err)
 		return err;
-	if (!ioctl(link->descriptor.fd, KW_IOC_INFO, &info) &&
-	    info.capabilities & capability_for(bulk->mode))
+	if (kw_link_capabilities(bulk->secret.keyway) & capability_for(bulk->mode))
 		return 0;
 	err = keyway_run(&probe) < 0 ? (int)probe.result : 0;
 	explicit_bzero(text, sizeof(text));

@@ -145,6 +145,14 @@ const struct kw_link *kw_link_peek(struct keyway *keyway)
 	return link && link->generation == *keyway->generation ? link : NULL;
 }
 
+uint32_t kw_link_capabilities(struct keyway *keyway)
+{
+	const struct kw_link *link = kw_link_peek(keyway);
+	struct kw_dev_info info = {};
+
+	return link && !ioctl(link->descriptor.fd, KW_IOC_INFO, &info) ? info.capabilities : 0;
+}
+
 void kw_link_close(struct keyway *keyway)
 {
 	for (struct kw_link *link = keyway->link, *previous; link; link = previous) {

@@ -109,6 +109,34 @@ ssize_t keyway_reseal(struct keyway *keyway, const void *blob, size_t length, vo
 	return result;
 }
 
+/* Says why no card would use a blob. A previous master key opens one only to reseal it. */
+static int explain_missing_master(struct keyway_key *key)
+{
+	uint8_t discarded[KEYWAY_SEALED_MAX];
+	ssize_t result = make_blob(&key->secret, KW_OP_RESEAL, 0, 0, discarded, sizeof(discarded));
+
+	if (result >= 0)
+		return -EKEYEXPIRED;
+	if (result == -ENOKEY && !(kw_link_capabilities(key->secret.keyway) & KW_CAP_SEALED))
+		return -ENOMEDIUM;
+	return (int)result;
+}
+
+int keyway_sealed_check(struct keyway *keyway, const void *blob, size_t length)
+{
+	struct kw_dev_run run = { .request.opcode = KW_OP_CHECK };
+	struct keyway_key *key;
+	int err = wrap_blob(keyway, blob, length, &key);
+
+	if (err)
+		return err;
+	err = (int)kw_dev_call(&key->secret, &run);
+	if (err == -ENOKEY)
+		err = explain_missing_master(key);
+	keyway_key_close(key);
+	return err;
+}
+
 int keyway_key_import_sealed(struct keyway *keyway, const void *blob, size_t length,
 			     struct keyway_key **result)
 {

@@ -709,6 +709,22 @@ struct keyway_sealed_info {
 int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_info *info);
 
 /**
+ * keyway_sealed_check() - have a card prove that a blob will serve
+ * @keyway: the context
+ * @blob: with any uses
+ * @length: of @blob
+ *
+ * A good blob takes one command and no private operation. Neither the driver nor a card keeps it.
+ *
+ * Return: 0, or the cause. -EILSEQ: the blob is damaged. -EPROTO: its format is unknown.
+ * -EKEYEXPIRED: it is intact, but under a card's previous master key, so it must be resealed.
+ * -ENOKEY: it names another master key, or that name is what was damaged. -ENOMEDIUM: no card in
+ * service has a master key. -ENODEV: no card is in service. -ENOPKG or -ENXIO: there is no
+ * /dev/keyway. -EACCES: no permission to open it.
+ */
+int keyway_sealed_check(struct keyway *keyway, const void *blob, size_t length);
+
+/**
  * keyway_key_import_sealed() - load a sealed key, which then serves like any other
  * @keyway: the context
  * @blob: copied

@@ -129,6 +129,8 @@ TEST(a_changed_byte_anywhere_or_another_length_is_refused)
 		EXPECT_EQ(i >= 8 && i < 16 ? -ENOKEY : expected,
 			  keyway_key_import_sealed(context(), BYTES(blob), &key))
 		TH_LOG("byte %zu", i);
+		EXPECT_EQ(i >= 8 && i < 16 ? -ENOKEY : expected,
+			  keyway_sealed_check(context(), BYTES(blob)));
 		blob.data[i] ^= 1 << i % 8;
 		EXPECT_EQ(-EILSEQ, keyway_key_import_sealed(context(), blob.data, i, &key));
 	}
@@ -150,9 +152,38 @@ TEST(a_blob_of_the_previous_master_key_works_once_resealed)
 	ASSERT_EQ(0, keyway_sealed_inspect(old, length, &info));
 	EXPECT_EQ(master_key("previous_master_key"), info.master);
 	EXPECT_EQ(-ENOKEY, keyway_key_import_sealed(context(), old, length, &key));
+	EXPECT_EQ(-EKEYEXPIRED, keyway_sealed_check(context(), old, length));
+	old[length - 1] ^= 1;
+	EXPECT_EQ(-EILSEQ, keyway_sealed_check(context(), old, length));
+	old[length - 1] ^= 1;
 	EXPECT_EQ(-EOVERFLOW, keyway_reseal(context(), old, length, blob.data, length - 1));
 	ASSERT_TRUE(got_blob(&blob, keyway_reseal(context(), old, length, ROOM(blob))));
 	check_signs(_metadata, &blob);
+}
+
+TEST(one_command_proves_a_key_of_any_uses)
+{
+	static const struct {
+		enum keyway_key_type type;
+		unsigned int bits, uses;
+	} cases[] = {
+		{ KEYWAY_KEY_RSA, 1024, KEYWAY_USE_SIGN },
+		{ KEYWAY_KEY_RSA, 1024, KEYWAY_USE_DECRYPT },
+		{ KEYWAY_KEY_P256, 0, KEYWAY_USE_SIGN },
+		{ KEYWAY_KEY_P384, 0, KEYWAY_USE_AGREE },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct counters before;
+		struct blob blob;
+
+		ASSERT_TRUE(got_blob(&blob,
+				     keyway_sealed_generate(context(), cases[i].type, cases[i].bits,
+							    cases[i].uses, ROOM(blob))));
+		before = counters_read();
+		EXPECT_EQ(0, keyway_sealed_check(context(), BYTES(blob)));
+		EXPECT_EQ(1, counters_since(before).completed);
+	}
 }
 
 TEST(what_cannot_be_sealed_is_refused)
