@@ -271,8 +271,9 @@ void kw_job_free(struct kw_job *job)
 	const struct kw_request *req = &job->req;
 
 	if (req->key->class == KW_CLASS_BULK) {
-		kvfree(job->input);
-		kvfree(job->output);
+		/* Either may be the secret: CTR's two directions are the same. */
+		kvfree_sensitive(job->input, req->src.length);
+		kvfree_sensitive(job->output, req->dst.length);
 	} else {
 		memzero_explicit(job->tail, max(req->src.length, req->dst.length));
 	}
