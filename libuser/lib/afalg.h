@@ -27,7 +27,8 @@ ssize_t kw_afalg_bulk_run(const struct keyway_request *request, size_t result_le
 
 /* An accepted socket, which one thread of one process has to itself until it gives it back. */
 struct kw_channel {
-	struct kcapi_handle *handle;
+	int fd;
+	uint64_t mark;
 	unsigned long generation;
 	size_t limit; /* of one request's input, and of its output */
 };

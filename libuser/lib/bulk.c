@@ -6,6 +6,7 @@
 
 #include "afalg.h"
 #include "dev.h"
+#include "libuser/common/secret_memory.h"
 
 static bool is_key_length(int mode, size_t length)
 {
@@ -21,7 +22,7 @@ static bool is_tag_length(size_t length)
 
 static void free_bulk(struct kw_bulk *bulk)
 {
-	explicit_bzero(bulk->key, sizeof(bulk->key));
+	secret_free(bulk->key, bulk->secret.length);
 	free(bulk);
 }
 
@@ -36,6 +37,11 @@ static int open_bulk(struct keyway *keyway, int mode, const void *key, size_t ke
 	bulk = calloc(1, sizeof(*bulk));
 	if (!bulk)
 		return -ENOMEM;
+	bulk->key = secret_alloc(key_length);
+	if (!bulk->key) {
+		free(bulk);
+		return -ENOMEM;
+	}
 
 	obstacle = kw_dev_obstacle(keyway);
 	bulk->secret = (struct kw_secret){

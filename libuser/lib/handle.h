@@ -10,13 +10,13 @@
 #include "uapi/keyway_card.h"
 
 #define KW_BLOCK_SIZE	   16
-#define KW_MAX_AES_KEY	   64
 #define KW_MAX_NUMBER_SIZE (KW_DH_MAX_BITS / 8)
 
 /* A key of any kind, in the card's format. It is kept so that a child can load it again. */
 struct kw_secret {
 	struct keyway *keyway;
 	bool over_dev;
+	bool sealed;
 	enum kw_class cls;
 	const void *bytes;
 	size_t length;
@@ -28,11 +28,10 @@ struct kw_bulk {
 	struct kw_secret secret;
 	int mode;	   /* an enum keyway_cipher_mode or keyway_aead_mode */
 	size_t tag_length; /* 0 for a cipher */
-	uint8_t key[KW_MAX_AES_KEY];
+	uint8_t *key;	   /* from secret_alloc() */
 	/* AF_ALG's */
-	struct kcapi_handle *transform;
+	uint64_t transform; /* the mark of the socket that has the key */
 	struct kw_channel *_Atomic spare;
-	uint64_t witness; /* a socket that is closed if the program closes libkcapi's */
 };
 
 struct keyway_cipher {
@@ -68,7 +67,8 @@ struct keyway_key {
 	struct kw_shape shape;				/* points into storage */
 	atomic_uint_least64_t sockets[KW_SOCKET_COUNT]; /* marks; 0 until first needed */
 	size_t storage_size;
-	uint8_t storage[];
+	uint8_t *storage; /* from secret_alloc() if there is a private value, or else in_place */
+	uint8_t in_place[];
 };
 
 enum kw_intent {

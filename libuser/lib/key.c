@@ -7,6 +7,7 @@
 
 #include "afalg.h"
 #include "dev.h"
+#include "libuser/common/secret_memory.h"
 
 static void store(struct keyway_key *key, struct keyway_field *field)
 {
@@ -19,16 +20,22 @@ static void store(struct keyway_key *key, struct keyway_field *field)
 struct keyway_key *kw_key_new(struct keyway *keyway, const struct kw_shape *shape, bool over_dev)
 {
 	struct kw_key_header header = { .type = shape->type };
-	size_t length = sizeof(header);
+	size_t length = sizeof(header), size;
 	struct keyway_key *key;
 
 	for (size_t i = 0; i < KW_KEY_FIELDS; i++) {
 		header.length[i] = htole16(shape->fields[i].length);
 		length += shape->fields[i].length;
 	}
-	key = malloc(sizeof(*key) + length + shape->public_value.length);
+	size = length + shape->public_value.length;
+	key = malloc(sizeof(*key) + (shape->has_private ? 0 : size));
 	if (!key)
 		return NULL;
+	key->storage = shape->has_private ? secret_alloc(size) : key->in_place;
+	if (!key->storage) {
+		free(key);
+		return NULL;
+	}
 
 	key->secret = (struct kw_secret){
 		.keyway = keyway,
@@ -105,7 +112,10 @@ void keyway_key_close(struct keyway_key *key)
 		kw_dev_unload(&key->secret);
 	else
 		kw_afalg_key_close(key);
-	explicit_bzero(key->storage, key->storage_size);
+	if (key->storage == key->in_place)
+		explicit_bzero(key->storage, key->storage_size);
+	else
+		secret_free(key->storage, key->storage_size);
 	free(key);
 }
 

@@ -4,7 +4,7 @@
 
 # The guest has no network, so whatever the manual has apt install is there already.
 image_packages=(systemd-sysv udev linux-{image,headers}-cloud-amd64 cryptsetup-initramfs zstd
-	e2fsprogs dkms libc6-dev libjson-c5 libkcapi1 openssl p11-kit pkgconf nginx apache2 haproxy)
+	e2fsprogs dkms libc6-dev libjson-c5 openssl p11-kit pkgconf nginx apache2 haproxy)
 
 # Sets $image, a folder with "root.img", and with the kernel and initramfs in "boot.tar".
 prepare_image() {
