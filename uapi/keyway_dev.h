@@ -14,7 +14,7 @@
 #include "keyway_card.h"
 
 #define KW_DEV_PATH    "/dev/keyway"
-#define KW_DEV_VERSION 1 /* rises when something is added */
+#define KW_DEV_VERSION 2 /* rises when something is added */
 
 /* Of a context with all of its queues. */
 #define KW_DEV_MAX_KEYS	    65536      /* ENOSPC */
@@ -104,6 +104,23 @@ struct kw_dev_fallbacks {
 	__u32 reason;
 	__u32 count;
 };
+
+/* What a read of exactly this size gives the process that made the descriptor. Since version 2. */
+struct kw_dev_ticket {
+	__aligned_u64 pass;  /* random, and this descriptor's alone */
+	__aligned_u64 queue; /* as from KW_IOC_INFO */
+};
+
+/* read(fd, &call, 0) does what ioctl(fd, command, argument) does, and adds 1 to a success. */
+struct kw_dev_call {
+	__aligned_u64 pass;
+	__aligned_u64 argument;
+	__u32 command; /* KW_IOC_*, or KW_DEV_CALL_NOTHING */
+	__u32 reserved;
+};
+
+/* Succeeds if the descriptor is the one that the pass came from. */
+#define KW_DEV_CALL_NOTHING 0
 
 #define KW_IOC_TYPE 0xd9
 

@@ -4,6 +4,7 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/poll.h>
+#include <linux/random.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -21,6 +22,10 @@
 struct kw_file {
 	u64 id;
 	struct mm_struct *owner; /* where its jobs' output addresses mean something */
+	/* What fork() keeps of the owner, and exec does not. */
+	u64 owner_execs;
+	unsigned long owner_stack;
+	u64 pass;
 	struct kw_inbox inbox;
 };
 
@@ -43,6 +48,9 @@ static struct kw_file *kw_file_new(struct kw_context *context)
 	file->owner = current->mm;
 	if (file->owner)
 		mmgrab(file->owner);
+	file->owner_execs = current->self_exec_id;
+	file->owner_stack = file->owner ? file->owner->start_stack : 0;
+	file->pass = get_random_u64();
 	kw_inbox_init(&file->inbox, context);
 	return file;
 }
@@ -277,12 +285,63 @@ static long kw_ioctl(struct file *filp, unsigned int command, unsigned long valu
 	}
 }
 
+static ssize_t kw_give_ticket(const struct kw_file *file, char __user *to)
+{
+	struct kw_dev_ticket ticket = { .pass = file->pass, .queue = file->id };
+
+	if (file->owner != current->mm)
+		return -EBADFD;
+	return copy_to_user(to, &ticket, sizeof(ticket)) ? -EFAULT : sizeof(ticket);
+}
+
+/*
+ * Any program can be handed a descriptor and made to read from it, into a buffer that holds a
+ * stranger's bytes. So addresses are followed only for the process that made the descriptor. Its
+ * forks get the two calls that touch no memory, and other programs get none.
+ */
+static bool kw_may_call(const struct kw_file *file, const struct kw_dev_call *call)
+{
+	if (call->pass != file->pass || !current->mm)
+		return false;
+	if (file->owner == current->mm)
+		return true;
+	return (call->command == KW_DEV_CALL_NOTHING || call->command == KW_IOC_NEW_CONTEXT) &&
+	       file->owner_execs == current->self_exec_id &&
+	       file->owner_stack == current->mm->start_stack;
+}
+
+/*
+ * The calls again, for sandboxes that forbid ioctl(). A call has a length of 0, so that it moves no
+ * byte of another file that has taken the descriptor's number. There must be no read_iter: without
+ * one, splice() and the kernel's own reads are refused.
+ */
+static ssize_t kw_read(struct file *filp, char __user *buffer, size_t length, loff_t *position)
+{
+	struct kw_file *file = filp->private_data;
+	struct kw_dev_call call;
+	long result = 0;
+
+	if (length)
+		return length == sizeof(struct kw_dev_ticket) ? kw_give_ticket(file, buffer) :
+								-EINVAL;
+	if (copy_from_user(&call, buffer, sizeof(call)))
+		return -EFAULT;
+	if (!kw_may_call(file, &call))
+		return -EBADFD;
+	if (call.reserved)
+		return -EINVAL;
+	if (call.command != KW_DEV_CALL_NOTHING)
+		result = kw_ioctl(filp, call.command, call.argument);
+	return result < 0 ? result : result + 1;
+}
+
+/* EPOLLMSG, which other files do not report, tells a program that this one is safe to call. */
 static __poll_t kw_poll(struct file *filp, poll_table *table)
 {
 	struct kw_file *file = filp->private_data;
 
 	poll_wait(filp, &file->inbox.changed, table);
-	return READ_ONCE(file->inbox.finished_count) ? EPOLLIN | EPOLLRDNORM : 0;
+	return EPOLLMSG | (READ_ONCE(file->inbox.finished_count) ? EPOLLIN | EPOLLRDNORM : 0);
 }
 
 static int kw_open(struct inode *inode, struct file *filp)
@@ -301,6 +360,7 @@ static const struct file_operations kw_file_operations = {
 	.owner = THIS_MODULE,
 	.open = kw_open,
 	.release = kw_release,
+	.read = kw_read,
 	.poll = kw_poll,
 	.unlocked_ioctl = kw_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,

@@ -30,7 +30,7 @@ static int open_context(enum kw_transport transport, struct keyway **result)
 	}
 
 	/* Later the process may lack the permission or the path. If this fails, handles try again. */
-	(void)kw_link_get(keyway, &link);
+	keyway->first_error = kw_link_get(keyway, false, &link);
 	*result = keyway;
 	return 0;
 }
@@ -52,6 +52,11 @@ int keyway_open(struct keyway **keyway)
 int keyway_open_dev(struct keyway **keyway)
 {
 	return open_context(KW_TRANSPORT_DEV, keyway);
+}
+
+void keyway_expect_sandbox(struct keyway *keyway)
+{
+	keyway->expects_sandbox = true;
 }
 
 void keyway_close(struct keyway *keyway)
@@ -79,7 +84,7 @@ int kw_dev_obstacle(struct keyway *keyway)
 
 	if (keyway->transport == KW_TRANSPORT_DEV || keyway->link)
 		return 0;
-	return kw_link_get(keyway, &link);
+	return kw_link_get(keyway, false, &link);
 }
 
 int kw_blame(const struct keyway *keyway, int afalg_error, int dev_obstacle)

@@ -3,6 +3,7 @@
 #define LIBKEYWAY_CONTEXT_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 #include "keyway.h"
 
@@ -20,6 +21,8 @@ struct keyway {
 	atomic_ulong *generation;
 	atomic_ulong last_generation;
 	struct kw_link *_Atomic link; /* NULL until /dev/keyway has been opened */
+	int first_error;	      /* why it could not be opened at once */
+	atomic_bool expects_sandbox;
 };
 
 /* A number that differs from that of every process from which this one was forked. */

@@ -2,11 +2,11 @@
 /*
  * The /dev/keyway transport.
  *
- * A descriptor may have been inherited, or closed by the program and its number reused. Requests
- * do not look first: an unknown call does nothing to another kind of file, and the driver refuses
- * a key or queue of another context, since their numbers are never reused. Only after a refusal
- * does the library ask what the descriptor is, and replace what is stale. Each replacement is
- * published with one compare-and-swap, so there is no lock for fork() to catch.
+ * A descriptor may have been inherited, or closed by the program and its number reused. A call
+ * does nothing to another kind of file, and the driver refuses the pass of another descriptor and
+ * the key of another context. Only after a refusal does the library ask what the descriptor is,
+ * and replace what is stale. Each replacement is published with one compare-and-swap, so there is
+ * no lock for fork() to catch.
  */
 #ifndef LIBKEYWAY_DEV_H
 #define LIBKEYWAY_DEV_H
@@ -23,10 +23,12 @@
 /* A descriptor of the node, and the means to recognize it. */
 struct kw_descriptor {
 	int fd;
-	uint64_t queue;
+	struct kw_dev_ticket ticket;
 };
 
-/* Takes the result of the call that made the descriptor, and returns its errno if that failed. */
+/* Makes one of the driver's calls. Returns its result or an error. */
+int kw_descriptor_call(const struct kw_descriptor *descriptor, uint32_t command, void *argument);
+/* fd may be an error, which is passed on. */
 int kw_descriptor_adopt(struct kw_descriptor *descriptor, int fd);
 bool kw_descriptor_is_ours(const struct kw_descriptor *descriptor);
 void kw_descriptor_close(const struct kw_descriptor *descriptor);
@@ -38,10 +40,13 @@ struct kw_link {
 	struct kw_link *previous;
 };
 
-/* Gives this process's link, and makes one if need be. The program may have closed it since. */
-int kw_link_get(struct keyway *keyway, const struct kw_link **link);
+/*
+ * Gives this process's link, and makes one if need be. The program may have closed it since.
+ * for_sealed allows an open() even after keyway_expect_sandbox().
+ */
+int kw_link_get(struct keyway *keyway, bool for_sealed, const struct kw_link **link);
 /* Likewise, but makes sure that it is open. */
-int kw_link_get_checked(struct keyway *keyway, const struct kw_link **link);
+int kw_link_get_checked(struct keyway *keyway, bool for_sealed, const struct kw_link **link);
 /* This process's link, or NULL if it has not needed one. */
 const struct kw_link *kw_link_peek(struct keyway *keyway);
 void kw_link_close(struct keyway *keyway);

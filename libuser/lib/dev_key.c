@@ -2,14 +2,13 @@
 /* Loads keys of every kind into the driver, and has the card check or make them. */
 #include <errno.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
 #include "dev.h"
 
 static void free_handle(const struct kw_link *link, uint64_t handle)
 {
 	/* The driver refuses a handle of the parent's, or of a context that has been closed. */
-	(void)ioctl(link->descriptor.fd, KW_IOC_FREE_KEY, &handle);
+	(void)kw_descriptor_call(&link->descriptor, KW_IOC_FREE_KEY, &handle);
 }
 
 int kw_dev_load(struct kw_secret *secret, uint64_t stale)
@@ -19,13 +18,13 @@ int kw_dev_load(struct kw_secret *secret, uint64_t stale)
 		.cls = secret->cls,
 	};
 	const struct kw_link *link;
-	/* Nothing in this call would stop the key from going to somebody else's context. */
-	int err = kw_link_get_checked(secret->keyway, &link);
+	int err = kw_link_get_checked(secret->keyway, secret->sealed, &link);
 
 	if (err || secret->handle != stale)
 		return err;
-	if (ioctl(link->descriptor.fd, KW_IOC_LOAD_KEY, &key))
-		return -errno;
+	err = kw_descriptor_call(&link->descriptor, KW_IOC_LOAD_KEY, &key);
+	if (err)
+		return err;
 	if (!atomic_compare_exchange_strong(&secret->handle, &stale, key.handle))
 		free_handle(link, key.handle);
 	return 0;
@@ -133,7 +132,7 @@ static int check_service(struct kw_bulk *bulk)
 		.room = sizeof(text),
 	};
 	const struct kw_link *link;
-	int err = kw_link_get(bulk->secret.keyway, &link);
+	int err = kw_link_get(bulk->secret.keyway, false, &link);
 
 	if (err)
 		return err;

@@ -3,59 +3,22 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "dev.h"
 
-/* Whatever has the number of a closed stdin, stdout or stderr is liable to be used as one. */
-static int move_above_stdio(int fd)
+/* Not access(), which a sandbox that allows open() may still forbid. */
+static bool module_is_loaded(void)
 {
-	int moved;
+	int fd = open("/sys/module/keyway", O_PATH | O_CLOEXEC);
 
-	if (fd < 0)
-		return -errno;
-	if (fd > STDERR_FILENO)
-		return fd;
-	moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	if (moved < 0)
-		moved = -errno;
-	close(fd);
-	return moved;
-}
-
-int kw_descriptor_adopt(struct kw_descriptor *descriptor, int fd)
-{
-	struct kw_dev_info info = {};
-
-	fd = move_above_stdio(fd);
-	if (fd < 0)
-		return fd;
-	if (ioctl(fd, KW_IOC_INFO, &info) || !info.version) {
-		close(fd);
-		return -ENXIO;
-	}
-	*descriptor = (struct kw_descriptor){ fd, info.queue };
-	return 0;
-}
-
-bool kw_descriptor_is_ours(const struct kw_descriptor *descriptor)
-{
-	struct kw_dev_info info = {};
-
-	return !ioctl(descriptor->fd, KW_IOC_INFO, &info) && info.version &&
-	       info.queue == descriptor->queue;
-}
-
-void kw_descriptor_close(const struct kw_descriptor *descriptor)
-{
-	if (kw_descriptor_is_ours(descriptor))
-		close(descriptor->fd);
+	return fd >= 0 && !close(fd);
 }
 
 static int open_node(struct kw_descriptor *descriptor, bool was_open)
 {
-	int err = kw_descriptor_adopt(descriptor, open(KW_DEV_PATH, O_RDWR | O_CLOEXEC));
+	int fd = open(KW_DEV_PATH, O_RDWR | O_CLOEXEC);
+	int err = kw_descriptor_adopt(descriptor, fd < 0 ? -errno : fd);
 	bool missing = err == -ENOENT || err == -ENOTDIR || err == -ENODEV || err == -ENXIO;
 	bool forbidden = err == -EACCES || err == -EPERM;
 
@@ -65,7 +28,7 @@ static int open_node(struct kw_descriptor *descriptor, bool was_open)
 		return -EBADF;
 	if (forbidden)
 		return -EACCES;
-	return access("/sys/module/keyway", F_OK) ? -ENOPKG : -ENXIO;
+	return module_is_loaded() ? -ENXIO : -ENOPKG;
 }
 
 /*
@@ -80,7 +43,8 @@ static const struct kw_descriptor *find_inherited(const struct kw_link *link)
 	return NULL;
 }
 
-static int replace(struct keyway *keyway, struct kw_link *stale, const struct kw_link **result)
+static int replace(struct keyway *keyway, bool for_sealed, struct kw_link *stale,
+		   const struct kw_link **result)
 {
 	const struct kw_descriptor *inherited = find_inherited(stale);
 	struct kw_link *link = malloc(sizeof(*link)), *current = stale;
@@ -92,7 +56,9 @@ static int replace(struct keyway *keyway, struct kw_link *stale, const struct kw
 	link->previous = stale;
 	if (inherited)
 		err = kw_descriptor_adopt(&link->descriptor,
-					  ioctl(inherited->fd, KW_IOC_NEW_CONTEXT, 0));
+					  kw_descriptor_call(inherited, KW_IOC_NEW_CONTEXT, NULL));
+	else if (keyway->expects_sandbox && !for_sealed)
+		err = stale ? -EBADF : keyway->first_error;
 	else
 		err = open_node(&link->descriptor, stale);
 
@@ -116,7 +82,7 @@ static int replace(struct keyway *keyway, struct kw_link *stale, const struct kw
 	return 0;
 }
 
-int kw_link_get(struct keyway *keyway, const struct kw_link **result)
+int kw_link_get(struct keyway *keyway, bool for_sealed, const struct kw_link **result)
 {
 	struct kw_link *link = keyway->link;
 
@@ -126,16 +92,16 @@ int kw_link_get(struct keyway *keyway, const struct kw_link **result)
 	}
 	if (keyway->transport == KW_TRANSPORT_AFALG)
 		return -EOPNOTSUPP;
-	return replace(keyway, link, result);
+	return replace(keyway, for_sealed, link, result);
 }
 
-int kw_link_get_checked(struct keyway *keyway, const struct kw_link **result)
+int kw_link_get_checked(struct keyway *keyway, bool for_sealed, const struct kw_link **result)
 {
-	int err = kw_link_get(keyway, result);
+	int err = kw_link_get(keyway, for_sealed, result);
 
 	if (err || kw_descriptor_is_ours(&(*result)->descriptor))
 		return err;
-	return replace(keyway, (struct kw_link *)*result, result);
+	return replace(keyway, for_sealed, (struct kw_link *)*result, result);
 }
 
 const struct kw_link *kw_link_peek(struct keyway *keyway)
@@ -150,7 +116,9 @@ uint32_t kw_link_capabilities(struct keyway *keyway)
 	const struct kw_link *link = kw_link_peek(keyway);
 	struct kw_dev_info info = {};
 
-	return link && !ioctl(link->descriptor.fd, KW_IOC_INFO, &info) ? info.capabilities : 0;
+	return link && !kw_descriptor_call(&link->descriptor, KW_IOC_INFO, &info) ?
+		       info.capabilities :
+		       0;
 }
 
 void kw_link_close(struct keyway *keyway)

@@ -3,13 +3,12 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
 #include <time.h>
 
 #include "dev.h"
 
-/* In one system call. They are on the stack, of which an OpenSSL job has only 32 KiB. */
+/* In one call to the driver. They are on the stack, of which an OpenSSL job has only 32 KiB. */
 #define BATCH ((size_t)64)
 
 /* What a request's reserved words hold, since its handle may be closed before it is collected. */
@@ -33,10 +32,11 @@ int keyway_queue_open(struct keyway *keyway, struct keyway_queue **result)
 	if (!queue)
 		return -ENOMEM;
 	queue->keyway = keyway;
-	err = kw_link_get_checked(keyway, &queue->link);
+	err = kw_link_get_checked(keyway, false, &queue->link);
 	if (!err)
 		err = kw_descriptor_adopt(&queue->descriptor,
-					  ioctl(queue->link->descriptor.fd, KW_IOC_NEW_QUEUE, 0));
+					  kw_descriptor_call(&queue->link->descriptor,
+							     KW_IOC_NEW_QUEUE, NULL));
 	if (err) {
 		free(queue);
 		return err;
@@ -64,14 +64,11 @@ static bool is_inherited(const struct keyway_queue *queue)
 }
 
 /* Returns a count, or an error. */
-static int call(const struct keyway_queue *queue, unsigned long command, void *argument)
+static int call(const struct keyway_queue *queue, uint32_t command, void *argument)
 {
-	int result = ioctl(queue->descriptor.fd, command, argument);
+	int result = kw_descriptor_call(&queue->descriptor, command, argument);
 
-	if (result >= 0)
-		return result;
-	result = -errno;
-	return kw_descriptor_is_ours(&queue->descriptor) ? result : -EBADF;
+	return result >= 0 || kw_descriptor_is_ours(&queue->descriptor) ? result : -EBADF;
 }
 
 static int prepare(const struct keyway_queue *queue, struct keyway_request *request,
@@ -103,7 +100,7 @@ static int submit_batch(const struct keyway_queue *queue, struct keyway_request 
 {
 	struct kw_dev_request batch[BATCH];
 	struct kw_dev_submit submit = {
-		.queue = queue->descriptor.queue,
+		.queue = queue->descriptor.ticket.queue,
 		.requests = (uintptr_t)batch,
 	};
 	int result = 0;
@@ -174,7 +171,7 @@ ssize_t keyway_collect(struct keyway_queue *queue, struct keyway_request **done,
 	int64_t deadline = least && timeout_ms > 0 ? now_us() + (int64_t)timeout_ms * 1000 : 0;
 	struct kw_dev_result results[BATCH];
 	struct kw_dev_collect collect = {
-		.queue = queue->descriptor.queue,
+		.queue = queue->descriptor.ticket.queue,
 		.results = (uintptr_t)results,
 		.timeout_ms = timeout_ms,
 	};

@@ -2,7 +2,6 @@
 /* Requests that wait. */
 #include <errno.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
 
 #include "dev.h"
@@ -15,7 +14,7 @@ static int recover(struct kw_secret *secret, const struct kw_link *link, uint64_
 		   int refusal)
 {
 	const struct kw_link *checked;
-	int err = kw_link_get_checked(secret->keyway, &checked);
+	int err = kw_link_get_checked(secret->keyway, secret->sealed, &checked);
 
 	if (err || checked != link)
 		return err;
@@ -26,18 +25,18 @@ ssize_t kw_dev_call(struct kw_secret *secret, struct kw_dev_run *run)
 {
 	for (int attempt = 0; attempt < KW_MAX_ATTEMPTS; attempt++) {
 		const struct kw_link *link;
-		int err = kw_link_get(secret->keyway, &link);
+		int err = kw_link_get(secret->keyway, secret->sealed, &link);
 
 		if (err)
 			return err;
 		kw_dev_name_key(&run->request, secret);
 		/* Some other driver might return 0, and that must not pass for a good signature. */
 		run->result = (struct kw_dev_result){ .error = -EBADF };
-		err = ioctl(link->descriptor.fd, KW_IOC_RUN, run) ? -errno : 0;
+		err = kw_descriptor_call(&link->descriptor, KW_IOC_RUN, run);
 		if (!err && run->result.error != -EBADF)
 			return run->result.error ? run->result.error : (ssize_t)run->result.length;
 
-		err = recover(secret, link, run->request.handle, err ? err : -EBADF);
+		err = recover(secret, link, run->request.handle, err < 0 ? err : -EBADF);
 		if (err)
 			return err;
 	}

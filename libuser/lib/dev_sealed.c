@@ -92,6 +92,7 @@ static int wrap_blob(struct keyway *keyway, const void *blob, size_t length,
 		return -EILSEQ;
 	}
 	key->shape.has_private = true;
+	key->secret.sealed = true;
 	*result = key;
 	return 0;
 }

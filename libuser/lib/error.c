@@ -10,6 +10,8 @@ static const struct {
 } meanings[] = {
 	{ -ENOPKG, "the keyway module is not loaded" },
 	{ -ENXIO, "the keyway module is loaded, but /dev/keyway is missing here" },
+	{ -EPROTONOSUPPORT,
+	  "the loaded keyway module is older than libkeyway: reload it or reboot" },
 	{ -ESOCKTNOSUPPORT, "the algif_keyway module is not loaded" },
 	{ -ENODEV, "no Keyway card is in service" },
 	{ -EACCES,

@@ -48,6 +48,16 @@ int keyway_open(struct keyway **keyway);
 int keyway_open_dev(struct keyway **keyway);
 
 /**
+ * keyway_expect_sandbox() - stop opening /dev/keyway again, except to use a sealed key
+ * @keyway: a context from keyway_open_dev()
+ *
+ * The library opens the node again if it could not at first, or if the program has closed its
+ * descriptor. A seccomp filter may kill for that. After this call, what would have opened the node
+ * fails instead, with the first error or -EBADF. It suits a caller that can use the CPU.
+ */
+void keyway_expect_sandbox(struct keyway *keyway);
+
+/**
  * keyway_close() - free a context, after all of its handles
  * @keyway: the context, or NULL
  */
@@ -298,7 +308,7 @@ int keyway_key_generate(struct keyway *keyway, enum keyway_key_type type,
 			const struct keyway_field *fields, size_t count, struct keyway_key **key);
 
 /**
- * keyway_key_transient() - make a key for an operation or two, with no system call
+ * keyway_key_transient() - make a key for an operation or two, with no call to the driver
  * @keyway: the context
  * @type: the algorithm
  * @fields: as for keyway_key_import(); KEYWAY_GENERATE and KEYWAY_CHECK need only the group
@@ -535,7 +545,7 @@ struct keyway_request {
  * keyway_run() - carry out a request and wait for it
  * @request: the request
  *
- * Over /dev/keyway this is one system call. AF_ALG has no KEYWAY_GENERATE or KEYWAY_CHECK.
+ * Over /dev/keyway this is a poll() and a read(). AF_ALG has no KEYWAY_GENERATE or KEYWAY_CHECK.
  *
  * Return: @request->result.
  */

@@ -13,8 +13,8 @@ selftests/libkeyway/$(1).cflags := -Wno-missing-prototypes
 selftests/libkeyway/$(1).deps := $(B)/lib/libkeyway.so
 selftests/libkeyway/$(1).libs := -lkeyway -lcrypto
 endef
-$(foreach name,arrival ciphers contexts curves daemon masters paddings queues rate rsa sealed \
-	sharing,$(eval $(call libkeyway_test,$(name))))
+$(foreach name,arrival ciphers contexts curves daemon masters paddings queues rate rsa \
+	sandbox sealed secrets sharing,$(eval $(call libkeyway_test,$(name))))
 $(eval $(call libkeyway_test,vectors,selftests/lib/cavp.c))
 
 OUTPUTS += selftests/libkeyway/fuzz_inspect

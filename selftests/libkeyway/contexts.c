@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/inotify.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 
 #include "expect.h"
@@ -39,19 +41,31 @@ static uint64_t context_of(int fd)
 	return ioctl(fd, KW_IOC_INFO, &info) ? 0 : info.context;
 }
 
-/* A key that had to be loaded again would take other calls. */
+static long reads_so_far(void)
+{
+	FILE *file = fopen("/proc/self/io", "re");
+	char line[64];
+
+	while (file && fgets(line, sizeof(line), file))
+		if (!strncmp(line, "syscr:", 6) && !fclose(file))
+			return strtol(line + 6, NULL, 10);
+	abort();
+}
+
+/* A key that had to be loaded again would take other calls. Looking takes one read itself. */
 static bool signs_with_one_call(void)
 {
-	allow_only_ioctl(KW_IOC_RUN);
-	return !signer_check(&signer);
+	long before = reads_so_far();
+
+	return !signer_check(&signer) && reads_so_far() - before == 2;
 }
 
 TEST_F(dev, an_operation_is_one_call_and_a_child_frees_nothing_of_its_parents)
 {
 	pid_t parent, child;
 
-	if (!can_filter_calls())
-		SKIP(return, NO_SECCOMP);
+	if (access("/proc/self/io", R_OK))
+		SKIP(return, "this kernel does not count a process's reads");
 	parent = fork();
 	if (parent) {
 		EXPECT_EQ(0, child_status(parent));
@@ -84,11 +98,11 @@ TEST_F(dev, a_transient_key_makes_no_call)
 		SKIP(return, NO_SECCOMP);
 	child = fork();
 	if (!child) {
-		/* So that malloc() has the memory at hand. */
+		/* So that the memory is at hand. */
 		if (keyway_key_transient(context(), KEYWAY_KEY_X25519, &field, 1, &key))
 			_exit(2);
 		keyway_key_close(key);
-		allow_only_ioctl(0);
+		allow_only(NULL, 0);
 		failed = keyway_key_transient(context(), KEYWAY_KEY_X25519, &field, 1, &key);
 		keyway_key_close(key);
 		_exit(failed);
@@ -188,6 +202,24 @@ TEST_F(dev, a_strangers_context_is_not_closed)
 	keyway_close(context());
 	EXPECT_NE(0, stranger);
 	EXPECT_EQ(stranger, context_of(FIRST));
+}
+
+TEST_F(dev, a_file_that_takes_the_number_is_neither_read_nor_waited_for)
+{
+	char byte = 0;
+	int ends[2];
+
+	closefrom(FIRST);
+	ASSERT_EQ(FIRST, inotify_init());
+	EXPECT_EQ(0, signer_check(&signer));
+
+	closefrom(FIRST + 1);
+	ASSERT_EQ(0, socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0, ends));
+	ASSERT_EQ(1, write(ends[1], "x", 1));
+	EXPECT_EQ(0, signer_check(&signer));
+	EXPECT_EQ(1, read(ends[0], &byte, 1));
+	EXPECT_EQ(-1, read(ends[1], &byte, 1));
+	EXPECT_ON_CARD(self->before, 2);
 }
 
 TEST_F(dev, the_node_never_takes_the_place_of_stdin)

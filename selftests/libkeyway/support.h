@@ -42,8 +42,8 @@ struct keyway_request signer_request(const struct signer *signer, struct value *
 int open_descriptors(void);
 
 bool can_filter_calls(void);
-/* From here on, any system call but this ioctl and _exit() kills the process. */
-void allow_only_ioctl(unsigned int command);
+/* From here on, any system call but these few and _exit() kills the process. */
+void allow_only(const unsigned int *calls, size_t count);
 /* From here on, this system call gives EPERM. */
 void forbid_call(unsigned int number);
 
