@@ -73,8 +73,10 @@ static CK_RV open_file(struct file *file)
 	file->read_only = fd < 0 && (errno == EACCES || errno == EPERM || errno == EROFS);
 	if (file->read_only)
 		fd = open(file->path, O_RDONLY | flags);
+	if (fd < 0 && errno == EACCES)
+		return FILE_FORBIDDEN;
 	if (fd < 0)
-		return errno == ENOENT ? CKR_TOKEN_NOT_PRESENT : failure("open", file->path);
+		return errno == ENOENT ? FILE_ABSENT : failure("open", file->path);
 
 	/* As a standard stream's number, it would have messages written into it. */
 	file->fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);

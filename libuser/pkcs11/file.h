@@ -19,6 +19,10 @@ struct file {
 	struct stat status; /* as last seen */
 };
 
+/* Why there is no file to use. Neither is said aloud, and neither reaches the module's callers. */
+#define FILE_ABSENT    (CKR_VENDOR_DEFINED + 1)
+#define FILE_FORBIDDEN (CKR_VENDOR_DEFINED + 2)
+
 enum file_lock {
 	FILE_READ,
 	FILE_READ_IF_FREE, /* CKR_CANT_LOCK if it is not */
@@ -30,7 +34,7 @@ void file_close(struct file *file);
 /* Makes the file and its folder, all or nothing. *made is false if someone else just did. */
 CK_RV file_create(const struct file *file, const void *data, size_t length, bool *made);
 
-/* Excludes other processes, but not threads. CKR_TOKEN_NOT_PRESENT if there is no file. */
+/* Excludes other processes, but not threads. May give FILE_ABSENT or FILE_FORBIDDEN. */
 CK_RV file_lock(struct file *file, enum file_lock lock);
 void file_unlock(struct file *file);
 

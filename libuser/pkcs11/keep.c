@@ -24,6 +24,8 @@ CK_RV keep_may_write(const struct session *session, struct attributes list,
 {
 	if (attribute_true(list, CKA_TOKEN) && !session->read_write)
 		return CKR_SESSION_READ_ONLY;
+	if (attribute_true(list, CKA_TOKEN) && token_is_read_only())
+		return CKR_TOKEN_WRITE_PROTECTED;
 	if ((attribute_true(list, CKA_PRIVATE) || needs_token_key(list)) && logged_in() != CKU_USER)
 		return CKR_USER_NOT_LOGGED_IN;
 	if (attribute_true(template, CKA_TRUSTED) && logged_in() != CKU_SO)

@@ -39,14 +39,26 @@ bool secret_size_fits(struct attributes list, size_t size)
 	return size >= 1 && size <= SECRET_MAX_SIZE;
 }
 
-/* A private key that is asked for no use gets all that it has not been denied. */
-static void default_private_key(struct draft *draft, bool rsa)
+bool generated_sealed(struct attributes list)
 {
-	bool all = !uses_asked(draft->list);
+	return attribute_true(list, CKA_SENSITIVE) && !attribute_true(list, CKA_EXTRACTABLE);
+}
+
+/*
+ * A private key that is asked for no use gets all that it has not been denied. But a sealed RSA
+ * key that signs does only that, because decryption can be made to forge signatures.
+ */
+static void default_private_key(struct draft *draft, bool rsa, enum template_use use)
+{
+	bool all = !uses_asked(draft->list), sealed;
 
 	draft_default_bool(draft, CKA_PRIVATE, true);
 	draft_default_bool(draft, CKA_SENSITIVE, true);
 	draft_default_bool(draft, CKA_SIGN, all);
+	sealed = attribute_true(draft->list, CKA_TOKEN) ||
+		 (use == TEMPLATE_GENERATE && generated_sealed(draft->list));
+	if (rsa && sealed && attribute_true(draft->list, CKA_SIGN))
+		all = false;
 	draft_default_bool(draft, rsa ? CKA_DECRYPT : CKA_DERIVE, all);
 	draft_default_bool(draft, CKA_UNWRAP,
 			   rsa && all && attribute_true(draft->list, CKA_DECRYPT));
@@ -60,15 +72,16 @@ static void default_secret_key(struct draft *draft)
 
 	draft_default_bool(draft, CKA_PRIVATE, token);
 	draft_default_bool(draft, CKA_SENSITIVE, token);
-	draft_default_bool(draft, CKA_EXTRACTABLE, !token);
+	draft_default_bool(draft, CKA_EXTRACTABLE,
+			   !token && !attribute_true(draft->list, CKA_SENSITIVE));
 	draft_default_bool(draft, CKA_ENCRYPT, aes);
 	draft_default_bool(draft, CKA_DECRYPT, aes);
 }
 
-static void add_defaults(struct draft *draft, enum shape shape)
+static void add_defaults(struct draft *draft, enum shape shape, enum template_use use)
 {
 	if (shape & SHAPE_PRIVATE)
-		default_private_key(draft, shape == SHAPE_RSA_PRIVATE);
+		default_private_key(draft, shape == SHAPE_RSA_PRIVATE, use);
 	if (shape == SHAPE_SECRET)
 		default_secret_key(draft);
 	if (shape & SHAPE_PUBLIC) {
@@ -122,7 +135,7 @@ CK_RV make_draft(struct draft *draft, struct attributes template, enum template_
 		rv = check_given_key(template, shape);
 	if (rv)
 		return rv;
-	add_defaults(draft, shape);
+	add_defaults(draft, shape, use);
 	if (!(shape & SHAPE_PRIVATE))
 		return CKR_OK;
 	if (uses_asked(draft->list) & ~uses_allowed(draft->list))

@@ -18,6 +18,8 @@ void make_local(struct draft *draft, CK_MECHANISM_TYPE mechanism);
 /* Once the draft has its key values. A private key for the token is sealed here, by a card. */
 CK_RV make_object(struct draft *draft, struct object **object);
 
+/* Whether a private key is generated inside a card, if one has a master key. */
+bool generated_sealed(struct attributes list);
 bool secret_size_fits(struct attributes list, size_t size);
 /* The KEYWAY_USE_* bits that a private key's attributes ask for, and those that its blob has. */
 unsigned int uses_asked(struct attributes list);

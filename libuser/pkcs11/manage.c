@@ -4,6 +4,7 @@
 
 #include "keep.h"
 #include "make.h"
+#include "mirror.h"
 #include "token.h"
 
 /* Another process may have changed or destroyed a token object. */
@@ -34,6 +35,25 @@ CK_RV C_CreateObject(CK_SESSION_HANDLE session, CK_ATTRIBUTE *items, CK_ULONG co
 	return rv ?: keep_draft(session, &draft, handle);
 }
 
+/* Trust is in an object as the officer left it, so nobody else may change it or hand it on. */
+static bool is_the_officers(struct attributes list)
+{
+	return attribute_true(list, CKA_TRUSTED) && logged_in() != CKU_SO;
+}
+
+/* What a copy does not inherit, unless its template asks. */
+static void start_copy(struct draft *draft, struct attributes old, struct attributes template)
+{
+	draft_start(draft, old);
+	state_lock();
+	if (is_the_officers(old))
+		draft_set_bool(draft, CKA_TRUSTED, false);
+	state_unlock();
+	if (attribute_true(template, CKA_SENSITIVE) && !attribute_true(old, CKA_SENSITIVE) &&
+	    attribute_true(old, CKA_EXTRACTABLE) && !attribute_find(template, CKA_EXTRACTABLE))
+		draft_set_bool(draft, CKA_EXTRACTABLE, false);
+}
+
 static CK_RV copy(CK_SESSION_HANDLE session, const struct object *old, struct attributes template,
 		  CK_OBJECT_HANDLE *handle)
 {
@@ -44,7 +64,10 @@ static CK_RV copy(CK_SESSION_HANDLE session, const struct object *old, struct at
 		return CKR_ACTION_PROHIBITED;
 	if (object_is_locked(old))
 		return CKR_USER_NOT_LOGGED_IN;
-	draft_start(&draft, old->list);
+	rv = template_check(template);
+	if (rv)
+		return rv;
+	start_copy(&draft, old->list, template);
 	rv = make_draft(&draft, template, TEMPLATE_COPY);
 	if (!rv)
 		rv = keep_check(session, draft.list, template);
@@ -71,6 +94,11 @@ static CK_RV destroy(const struct session *session, const struct object *old,
 	*object = NULL;
 	if (!attribute_true(old->list, CKA_DESTROYABLE))
 		return CKR_ACTION_PROHIBITED;
+	/* The officer cannot reach what is under the user's login, so the user may remove that. */
+	if (is_the_officers(old->list) && attribute_true(old->list, CKA_TOKEN) &&
+	    !needs_token_key(old->list))
+		return report(CKR_ACTION_PROHIBITED,
+			      "only the officer may destroy a trusted object");
 	return keep_may_write(session, old->list, (struct attributes){});
 }
 
@@ -90,6 +118,9 @@ static CK_RV change(const struct session *session, const struct object *old, con
 		return rv;
 	if (!attribute_true(old->list, CKA_MODIFIABLE))
 		return CKR_ACTION_PROHIBITED;
+	if (is_the_officers(old->list))
+		return report(CKR_ACTION_PROHIBITED,
+			      "only the officer may change a trusted object");
 	draft_start(&draft, old->list);
 	return make_draft(&draft, *template, TEMPLATE_CHANGE) ?: object_new(draft.list, object);
 }

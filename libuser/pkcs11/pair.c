@@ -148,8 +148,7 @@ static CK_RV generate(struct pair *pair)
 {
 	struct attributes list = pair->private.list;
 
-	if (attribute_true(list, CKA_SENSITIVE) && !attribute_true(list, CKA_EXTRACTABLE) &&
-	    uses_asked(list)) {
+	if (generated_sealed(list) && uses_asked(list)) {
 		int err = generate_sealed(pair);
 
 		if (err != -ENOKEY || attribute_true(list, CKA_TOKEN))

@@ -155,8 +155,7 @@ static CK_RV add_session(bool read_write, CK_SESSION_HANDLE *handle)
 
 	if (!read_write && logged_in() == CKU_SO)
 		return CKR_SESSION_READ_WRITE_SO_EXISTS;
-	if (read_write && token_is_read_only())
-		return CKR_TOKEN_WRITE_PROTECTED;
+	/* Even on a write-protected token: OpenSSH asks for read-write, and never writes. */
 	session = calloc(1, sizeof(*session));
 	if (!session || table_put_next(&sessions, &last_handle, session)) {
 		free(session);
@@ -181,7 +180,7 @@ CK_RV C_OpenSession(CK_SLOT_ID slot, CK_FLAGS flags, void *application __attribu
 	if (!(flags & CKF_SERIAL_SESSION))
 		return CKR_SESSION_PARALLEL_NOT_SUPPORTED;
 	/* NSS opens a session for each signature, so the file is read only if it was in trouble. */
-	if (token_poll())
+	if (!token_poll())
 		rv = token_refresh();
 	if (!rv)
 		rv = slot_enter(slot);

@@ -30,13 +30,13 @@ CK_RV C_GetInfo(CK_INFO *info)
 	return CKR_OK;
 }
 
-CK_RV C_GetSlotList(CK_BBOOL with_token __attribute__((unused)), CK_SLOT_ID *slots, CK_ULONG *count)
+CK_RV C_GetSlotList(CK_BBOOL with_token, CK_SLOT_ID *slots, CK_ULONG *count)
 {
 	CK_RV rv = slot_check(THE_SLOT);
 
 	if (rv || !count)
 		return rv ?: CKR_ARGUMENTS_BAD;
-	if (output_fits(slots, count, 1, &rv))
+	if (output_fits(slots, count, !with_token || token_is_present(), &rv) && *count)
 		slots[0] = THE_SLOT;
 	return rv;
 }
@@ -52,6 +52,11 @@ CK_RV C_GetSlotInfo(CK_SLOT_ID slot, CK_SLOT_INFO *info)
 				.firmwareVersion = version };
 	SET_TEXT(info->slotDescription, "Keyway cards");
 	SET_TEXT(info->manufacturerID, "Keyway");
+	if (!token_is_present()) {
+		/* The standard lets only a removable token be absent. */
+		info->flags = CKF_REMOVABLE_DEVICE | CKF_HW_SLOT;
+		SET_TEXT(info->slotDescription, "Keyway cards (no permission to read the token)");
+	}
 	return CKR_OK;
 }
 

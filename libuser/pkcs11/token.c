@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,7 +89,7 @@ static CK_RV catch_up(void)
 }
 
 /*
- * With the store lock. CKR_TOKEN_NOT_PRESENT means that there is no file. Only a writer keeps the
+ * With the store lock. FILE_ABSENT means that there is no file. Only a writer keeps the
  * file's lock: a reader goes on from its copy, and so holds up no other process.
  */
 static CK_RV enter(enum file_lock lock)
@@ -98,7 +99,7 @@ static CK_RV enter(enum file_lock lock)
 	read_only = store.file.fd >= 0 && store.file.read_only;
 	if (rv == CKR_CANT_LOCK || rv == CKR_TOKEN_WRITE_PROTECTED)
 		return rv;
-	if (rv == CKR_TOKEN_NOT_PRESENT) {
+	if (rv == FILE_ABSENT) {
 		store.known = false;
 		forget_token();
 	} else if (!rv) {
@@ -110,10 +111,13 @@ static CK_RV enter(enum file_lock lock)
 	return rv;
 }
 
-/* The slot always has a token, though it may be blank. */
+/* With no file the slot has a blank token. With another user's file it has none. */
 static CK_RV for_callers(CK_RV rv)
 {
-	return rv == CKR_TOKEN_NOT_PRESENT ? CKR_TOKEN_NOT_RECOGNIZED : rv;
+	if (rv == FILE_FORBIDDEN)
+		return report(CKR_TOKEN_NOT_PRESENT, "cannot open %s: %s", store.file.path,
+			      strerrordesc_np(EACCES));
+	return rv == FILE_ABSENT ? CKR_TOKEN_NOT_RECOGNIZED : rv;
 }
 
 CK_RV token_open(void)
@@ -208,7 +212,7 @@ CK_RV token_refresh(void)
 	return rv;
 }
 
-CK_RV token_poll(void)
+bool token_poll(void)
 {
 	struct timespec now;
 
@@ -219,7 +223,7 @@ CK_RV token_poll(void)
 			polled_at = now.tv_sec;
 		token_unlock();
 	}
-	return for_callers(latest_outcome);
+	return !latest_outcome;
 }
 
 bool token_is_read_only(void)
@@ -236,7 +240,22 @@ CK_RV token_describe(struct store_header *header)
 	rv = latest_outcome;
 	*header = rv ? (struct store_header){} : store.header;
 	token_unlock();
-	return rv == CKR_TOKEN_NOT_PRESENT ? CKR_OK : rv;
+	if (rv == FILE_FORBIDDEN)
+		return CKR_TOKEN_NOT_PRESENT;
+	return rv == FILE_ABSENT ? CKR_OK : rv;
+}
+
+bool token_is_present(void)
+{
+	bool present;
+
+	/* Callers ask often, and a file that is open cannot be forbidden. */
+	if (latest_outcome != FILE_FORBIDDEN)
+		return true;
+	token_lock();
+	present = enter(FILE_READ) != FILE_FORBIDDEN;
+	token_unlock();
+	return present;
 }
 
 CK_RV token_initialize(struct store_header *header, struct keyway_field so_pin)
@@ -247,7 +266,7 @@ CK_RV token_initialize(struct store_header *header, struct keyway_field so_pin)
 
 	token_lock();
 	rv = enter(FILE_WRITE);
-	if (rv == CKR_TOKEN_NOT_PRESENT)
+	if (rv == FILE_ABSENT)
 		rv = file_create(&store.file, header, sizeof(*header), &made) ?: enter(FILE_WRITE);
 	if (rv) {
 		token_unlock();

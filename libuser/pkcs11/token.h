@@ -29,8 +29,10 @@ CK_RV token_explain(CK_RV rv);
 
 /* These take the locks themselves. */
 CK_RV token_refresh(void);
-/* Refreshes about once a second, if that needs no waiting. Returns the latest outcome. */
-CK_RV token_poll(void);
+/* Refreshes about once a second, if that needs no waiting. False if the latest try failed. */
+bool token_poll(void);
+/* False, with nothing said, for a user who may not read it: p11-kit loads us into all programs. */
+bool token_is_present(void);
 /* As last seen. */
 bool token_is_read_only(void);
 /* *header is all zero if the token has not been initialised. */

@@ -47,9 +47,10 @@ SESSION_TEST(a_generated_rsa_key_is_unreadable_and_signs_after_a_restart)
 	struct pair pair;
 
 	log_in(session);
-	ASSERT_EQ(CKR_OK, ON_CARD(try_generate(session, CKM_RSA_PKCS_KEY_PAIR_GEN,
-					       WITH(stored, number(CKA_MODULUS_BITS, 2048)), stored,
-					       &pair)));
+	ASSERT_EQ(CKR_OK,
+		  ON_CARD(try_generate(session, CKM_RSA_PKCS_KEY_PAIR_GEN,
+				       WITH(stored, number(CKA_MODULUS_BITS, 2048)),
+				       WITH(stored, yes(CKA_SIGN), yes(CKA_DECRYPT)), &pair)));
 	n = value_of(session, pair.public, CKA_MODULUS);
 	e = value_of(session, pair.public, CKA_PUBLIC_EXPONENT);
 	EXPECT_EQ(2048, BN_num_bits(number_from(n)));
@@ -213,6 +214,34 @@ SESSION_TEST(a_sealed_key_and_its_copies_do_only_what_it_was_sealed_for)
 		use.mechanism = MECHANISM(CKM_RSA_X_509);
 		EXPECT_EQ(CKR_MECHANISM_INVALID, attempt(use, ciphertext, NULL));
 	}
+}
+
+SESSION_TEST(a_sealed_rsa_key_only_signs_unless_more_is_asked)
+{
+	struct attributes signs = ATTRIBUTES(yes(CKA_SIGN), no(CKA_DECRYPT), no(CKA_UNWRAP));
+	struct attributes size = ATTRIBUTES(number(CKA_MODULUS_BITS, 1024));
+	struct key rsa = rsa_key(1024);
+	struct attributes silent =
+		without(without(without(private_key(&rsa), CKA_SIGN), CKA_DECRYPT), CKA_UNWRAP);
+	struct pair stored, brief;
+	CK_OBJECT_HANDLE keys[3];
+
+	log_in(session);
+	MUST_OK(try_generate(session, CKM_RSA_PKCS_KEY_PAIR_GEN, size, ATTRIBUTES(yes(CKA_TOKEN)),
+			     &stored));
+	MUST_OK(try_generate(session, CKM_RSA_PKCS_KEY_PAIR_GEN, size, NO_ATTRIBUTES, &brief));
+	keys[0] = stored.private;
+	keys[1] = brief.private;
+	keys[2] = ON_CARD(create(session, on_token(silent)));
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		EXPECT_TRUE(has(session, keys[i], signs));
+		EXPECT_EQ(CKR_ATTRIBUTE_READ_ONLY,
+			  try_set(session, keys[i], ATTRIBUTES(yes(CKA_DECRYPT))));
+	}
+	EXPECT_TRUE(has(session, create(session, WITH(on_token(silent), no(CKA_SIGN))),
+			ATTRIBUTES(yes(CKA_DECRYPT))));
+	/* This one is not sealed. */
+	EXPECT_TRUE(has(session, create(session, silent), ATTRIBUTES(yes(CKA_DECRYPT))));
 }
 
 SESSION_TEST(a_private_key_stops_working_at_logout_even_in_a_begun_operation)

@@ -165,6 +165,64 @@ SESSION_TEST(a_key_that_has_been_closed_cannot_be_opened_again)
 	}
 }
 
+SESSION_TEST(a_sensitive_key_is_extractable_only_if_its_template_says_so)
+{
+	struct attributes sensitive = ATTRIBUTES(yes(CKA_SENSITIVE));
+	struct attributes sized = WITH(sensitive, number(CKA_VALUE_LEN, 16));
+	struct attributes key = merged(secret_key(bytes_random(16)), sensitive);
+	struct attributes closed = WITH(sensitive, no(CKA_EXTRACTABLE));
+	CK_MECHANISM mechanism = MECHANISM(CKM_AES_KEY_GEN);
+	CK_OBJECT_HANDLE made, open = create(session, without(key, CKA_SENSITIVE));
+
+	EXPECT_TRUE(has(session, create(session, key), closed));
+	MUST_OK(p11->C_GenerateKey(session, &mechanism, sized.at, sized.count, &made));
+	EXPECT_TRUE(has(session, made, WITH(closed, yes(CKA_NEVER_EXTRACTABLE))));
+	MUST_OK(try_copy(session, open, sensitive, &made));
+	EXPECT_TRUE(has(session, made, closed));
+	EXPECT_TRUE(has(session, open, ATTRIBUTES(no(CKA_SENSITIVE), yes(CKA_EXTRACTABLE))));
+
+	MUST_OK(try_copy(session, create(session, WITH(key, yes(CKA_EXTRACTABLE))), sensitive,
+			 &made));
+	EXPECT_TRUE(has(session, made, WITH(sensitive, yes(CKA_EXTRACTABLE))));
+}
+
+SESSION_TEST(only_the_officer_changes_copies_or_destroys_what_is_trusted)
+{
+	struct key rsa = rsa_key(1024);
+	const struct attributes kinds[] = { certificate_object("trusted"),
+					    WITH(public_key(&rsa), no(CKA_WRAP)) };
+	const struct attributes changes[] = { ATTRIBUTES(string(CKA_ID, "another")),
+					      ATTRIBUTES(yes(CKA_WRAP)) };
+	struct attributes distrust = ATTRIBUTES(no(CKA_TRUSTED));
+	CK_OBJECT_HANDLE objects[2], copy;
+
+	MUST_OK(p11->C_Login(session, CKU_SO, PIN(SO_PIN)));
+	for (int i = 0; i < 2; i++)
+		objects[i] = create(session, WITH(kinds[i], yes(CKA_TOKEN), yes(CKA_TRUSTED)));
+	MUST_OK(p11->C_Logout(session));
+	for (int user = 0; user < 2; user++) {
+		if (user)
+			log_in(session);
+		for (int i = 0; i < 2; i++) {
+			struct attributes brief = WITH(changes[i], no(CKA_TOKEN));
+
+			EXPECT_EQ(CKR_ACTION_PROHIBITED, try_set(session, objects[i], changes[i]));
+			EXPECT_EQ(CKR_ACTION_PROHIBITED, try_set(session, objects[i], distrust));
+			EXPECT_EQ(CKR_ACTION_PROHIBITED, p11->C_DestroyObject(session, objects[i]));
+			ASSERT_EQ(CKR_OK, try_copy(session, objects[i], brief, &copy));
+			EXPECT_TRUE(has(session, copy, distrust));
+		}
+	}
+	MUST_OK(p11->C_Logout(session));
+	MUST_OK(p11->C_Login(session, CKU_SO, PIN(SO_PIN)));
+	for (int i = 0; i < 2; i++) {
+		EXPECT_EQ(CKR_OK, try_set(session, objects[i], changes[i]));
+		ASSERT_EQ(CKR_OK, try_copy(session, objects[i], NO_ATTRIBUTES, &copy));
+		EXPECT_TRUE(has(session, copy, ATTRIBUTES(yes(CKA_TRUSTED))));
+		EXPECT_EQ(CKR_OK, p11->C_DestroyObject(session, objects[i]));
+	}
+}
+
 SESSION_TEST(an_object_can_forbid_changing_copying_and_destroying)
 {
 	struct attributes label = ATTRIBUTES(string(CKA_LABEL, "new"));

@@ -6,7 +6,7 @@ selftests/token/$(1).cflags = $$(PKCS11_CFLAGS) -Wno-missing-prototypes
 selftests/token/$(1).deps := $(B)/lib/keyway-pkcs11.so
 selftests/token/$(1).libs := -l:keyway-pkcs11.so -lcrypto
 endef
-$(foreach name,contents damage sharing reseal,$(eval $(call token_test,$(name))))
+$(foreach name,access contents damage sharing reseal,$(eval $(call token_test,$(name))))
 $(eval $(call token_test,crashes,selftests/token/interrupt.c))
 $(eval $(call token_test,sealed,selftests/token/interrupt.c selftests/lib/counters.c))
 

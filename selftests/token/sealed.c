@@ -55,8 +55,8 @@ TOKEN_TEST(a_full_file_system_loses_nothing)
 
 	MUST(p11->C_Finalize(NULL));
 	MUST(mount("small", scratch_folder, "tmpfs", MS_REMOUNT | MS_RDONLY, NULL));
-	EXPECT_EQ(CKR_TOKEN_WRITE_PROTECTED, reopen());
-	MUST(p11->C_OpenSession(0, CKF_SERIAL_SESSION, NULL, NULL, &session));
+	MUST(reopen());
+	EXPECT_EQ(CKR_TOKEN_WRITE_PROTECTED, add_data("more", false, 3000));
 	EXPECT_EQ(added + 1, count_objects("more"));
 	umount2(scratch_folder, MNT_DETACH);
 }
