@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "buffer.h"
+#include "libuser/common/secret_memory.h"
 
 uint8_t *buffer_extend(struct buffer *buffer, size_t length)
 {
@@ -12,7 +13,7 @@ uint8_t *buffer_extend(struct buffer *buffer, size_t length)
 		return NULL;
 	if (!buffer->data || length > buffer->room - before) {
 		size_t room = 2 * before + length + 64;
-		uint8_t *data = malloc(room);
+		uint8_t *data = buffer->secret ? secret_alloc(room) : malloc(room);
 
 		if (!data)
 			return NULL;
@@ -41,8 +42,11 @@ CK_RV buffer_append(struct buffer *buffer, const void *data, size_t length)
 
 void buffer_free(struct buffer *buffer)
 {
-	if (buffer->data)
+	if (buffer->data && buffer->secret) {
+		secret_free(buffer->data, buffer->room);
+	} else if (buffer->data) {
 		explicit_bzero(buffer->data, buffer->room);
-	free(buffer->data);
-	*buffer = (struct buffer){};
+		free(buffer->data);
+	}
+	*buffer = (struct buffer){ .secret = buffer->secret };
 }

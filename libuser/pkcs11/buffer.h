@@ -8,6 +8,7 @@
 struct buffer {
 	uint8_t *data;
 	size_t length, room;
+	bool secret; /* keep it out of core dumps and swap */
 };
 
 /* Returns where the caller is to put @length more bytes, or NULL. */

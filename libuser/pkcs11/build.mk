@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
-PKCS11_SRCS := $(wildcard libuser/pkcs11/*.c) libuser/common/pkey.c
+PKCS11_SRCS := $(filter-out %/survey.c,$(wildcard libuser/pkcs11/*.c)) libuser/common/pkey.c \
+	libuser/common/secret_memory.c
+TOKEN_SURVEY_SRCS := $(patsubst %,libuser/pkcs11/%.c,survey buffer file format layout software \
+	store table) libuser/common/secret_memory.c
 PKCS11_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags p11-kit-1))
 
 OUTPUTS += lib/keyway-pkcs11.so
@@ -7,5 +10,6 @@ lib/keyway-pkcs11.so.srcs := $(PKCS11_SRCS)
 lib/keyway-pkcs11.so.cflags = $(PKCS11_CFLAGS)
 lib/keyway-pkcs11.so.deps := $(B)/lib/libkeyway.so libuser/pkcs11/module.map
 # It is never unloaded, because its libcrypto context is never freed.
-lib/keyway-pkcs11.so.libs := -Wl,--no-undefined,-Bsymbolic,-z,nodelete,-rpath,'$$ORIGIN' \
+# Binding a symbol late would spill the registers, and any key in them, onto the stack.
+lib/keyway-pkcs11.so.libs := -Wl,--no-undefined,-Bsymbolic,-z,nodelete,-z,now,-rpath,'$$ORIGIN' \
 	-Wl,--version-script=libuser/pkcs11/module.map -lkeyway -lcrypto

@@ -26,6 +26,26 @@ struct keyway *card_context(void)
 	return context;
 }
 
+static CK_RV answer_to(int error)
+{
+	switch (-error) {
+	case ENOMEM:
+		return CKR_HOST_MEMORY;
+	case ENODEV:
+	case ENOPKG:
+	case ENXIO:
+		return CKR_DEVICE_REMOVED;
+	case ENOKEY:
+		return CKR_KEY_NEEDED;
+	case ENOSPC:
+	case EAGAIN:
+	case ENOBUFS:
+		return CKR_DEVICE_MEMORY;
+	default:
+		return CKR_DEVICE_ERROR;
+	}
+}
+
 CK_RV card_error(ssize_t result, CK_RV invalid)
 {
 	if (result >= 0)
@@ -42,22 +62,28 @@ CK_RV card_error(ssize_t result, CK_RV invalid)
 	case ENOMEM:
 		return CKR_HOST_MEMORY;
 	}
+	return report(answer_to(result), "%s", keyway_strerror(result));
+}
 
-	say("%s", keyway_strerror(result));
-	switch (-result) {
-	case ENODEV:
-	case ENOPKG:
-	case ENXIO:
-		return CKR_DEVICE_REMOVED;
-	case ENOKEY:
-		return CKR_KEY_NEEDED;
-	case ENOSPC:
-	case EAGAIN:
-	case ENOBUFS:
-		return CKR_DEVICE_MEMORY;
-	default:
-		return CKR_DEVICE_ERROR;
-	}
+uint64_t sealed_master(struct keyway_field blob)
+{
+	struct keyway_sealed_info info;
+
+	return keyway_sealed_inspect(blob.data, blob.length, &info) ? 0 : info.master;
+}
+
+CK_RV card_refusal(int error, const char *whom, struct keyway_field blob)
+{
+	unsigned long long master = sealed_master(blob);
+
+	if (error != -ENOKEY)
+		say("%s cannot be used: %s", whom, keyway_strerror(error));
+	else if (keyway_sealed_check(context, blob.data, blob.length) == -EKEYEXPIRED)
+		say("no card in service has master key %016llx, which %s needs, except as its previous one: log in with KEYWAY_TOKEN_RESEAL=1",
+		    master, whom);
+	else
+		say("no card in service has master key %016llx, which %s needs", master, whom);
+	return answer_to(error);
 }
 
 /* Threads may race to load a key. Returns @handle if it lost, for the caller to close. */
@@ -71,22 +97,16 @@ static void *install(lazy_handle *place, void *handle)
 static CK_RV load_key(struct attributes list, struct keyway_key **key)
 {
 	struct keyway_field blob = attribute_bytes(list, CKA_KEYWAY_SEALED), fields[KW_KEY_FIELDS];
-	struct keyway_sealed_info info;
 	enum keyway_key_type type;
 	size_t count;
 	int err;
 
-	if (!blob.length) {
-		count = fields_of(list, &type, fields);
-		err = keyway_key_import(context, type, fields, count, key);
-	} else {
+	if (blob.length) {
 		err = keyway_key_import_sealed(context, blob.data, blob.length, key);
-		if (err == -ENOKEY && !keyway_sealed_inspect(blob.data, blob.length, &info))
-			return report(
-				CKR_KEY_NEEDED,
-				"no card in service has master key %016llx, which this key needs",
-				(unsigned long long)info.master);
+		return err ? card_refusal(err, "this key", blob) : CKR_OK;
 	}
+	count = fields_of(list, &type, fields);
+	err = keyway_key_import(context, type, fields, count, key);
 	if (err == -EINVAL)
 		say("the card does not accept this key's values");
 	return card_error(err, CKR_KEY_TYPE_INCONSISTENT);

@@ -8,7 +8,8 @@
 
 #include "file.h"
 
-#define PATIENCE_MS 1000
+#define DEFAULT_FOLDER "/var/lib/keyway/token"
+#define PATIENCE_MS    1000
 
 static CK_RV failure(const char *action, const char *path)
 {
@@ -42,6 +43,13 @@ void file_close(struct file *file)
 	if (file->fd >= 0)
 		close(file->fd);
 	file->fd = -1;
+}
+
+const char *file_folder(void)
+{
+	const char *folder = secure_getenv("KEYWAY_TOKEN_DIR");
+
+	return folder && *folder ? folder : DEFAULT_FOLDER;
 }
 
 CK_RV file_set_folder(struct file *file, const char *folder)
@@ -129,18 +137,19 @@ static void name_stubborn_reader(const struct file *file)
 
 CK_RV file_lock(struct file *file, enum file_lock lock)
 {
+	bool waits = lock == FILE_READ || lock == FILE_WRITE;
 	CK_RV rv = find_file(file);
 
 	if (rv)
 		return rv;
-	if (lock == FILE_WRITE && file->read_only)
+	if (lock_is_for_writing(lock) && file->read_only)
 		return CKR_TOKEN_WRITE_PROTECTED;
 	if (lock == FILE_WRITE)
 		name_stubborn_reader(file);
-	if (!set_lock(file, lock == FILE_READ_IF_FREE ? F_SETLK : F_SETLKW,
-		      lock == FILE_WRITE ? F_WRLCK : F_RDLCK))
+	if (!set_lock(file, waits ? F_SETLKW : F_SETLK,
+		      lock_is_for_writing(lock) ? F_WRLCK : F_RDLCK))
 		return CKR_OK;
-	if (lock == FILE_READ_IF_FREE && (errno == EAGAIN || errno == EACCES))
+	if (!waits && (errno == EAGAIN || errno == EACCES))
 		return CKR_CANT_LOCK;
 	return failure("lock", file->path);
 }
@@ -185,11 +194,22 @@ CK_RV file_write(const struct file *file, uint64_t offset, const void *data, siz
 	return TEMP_FAILURE_RETRY(fdatasync(file->fd)) ? failure("write", file->path) : CKR_OK;
 }
 
-void file_trim(struct file *file, uint64_t length)
+CK_RV file_erase(const struct file *file, uint64_t offset, size_t length)
 {
-	if (!file_restat(file) && (uint64_t)file->status.st_size > length &&
-	    ftruncate(file->fd, length))
-		failure("shorten", file->path);
+	void *zeros = calloc(1, length);
+	CK_RV rv = zeros ? file_write(file, offset, zeros, length) : CKR_HOST_MEMORY;
+
+	free(zeros);
+	return rv;
+}
+
+CK_RV file_trim(struct file *file, uint64_t length)
+{
+	CK_RV rv = file_restat(file);
+
+	if (!rv && (uint64_t)file->status.st_size > length && ftruncate(file->fd, length))
+		return failure("shorten", file->path);
+	return rv;
 }
 
 /* Makes the name of @path last. A folder that we may not read was not changed by us. */

@@ -19,16 +19,24 @@ struct file {
 	struct stat status; /* as last seen */
 };
 
-/* Why there is no file to use. Neither is said aloud, and neither reaches the module's callers. */
-#define FILE_ABSENT    (CKR_VENDOR_DEFINED + 1)
-#define FILE_FORBIDDEN (CKR_VENDOR_DEFINED + 2)
-
 enum file_lock {
 	FILE_READ,
 	FILE_READ_IF_FREE, /* CKR_CANT_LOCK if it is not */
 	FILE_WRITE,
+	FILE_WRITE_IF_FREE,
 };
 
+static inline bool lock_is_for_writing(enum file_lock lock)
+{
+	return lock == FILE_WRITE || lock == FILE_WRITE_IF_FREE;
+}
+
+/* Why there is no file to use. Neither is said aloud, and neither reaches the module's callers. */
+#define FILE_ABSENT    (CKR_VENDOR_DEFINED + 1)
+#define FILE_FORBIDDEN (CKR_VENDOR_DEFINED + 2)
+
+/* KEYWAY_TOKEN_DIR, or the default. */
+const char *file_folder(void);
 CK_RV file_set_folder(struct file *file, const char *folder);
 void file_close(struct file *file);
 /* Makes the file and its folder, all or nothing. *made is false if someone else just did. */
@@ -42,7 +50,9 @@ CK_RV file_restat(struct file *file);
 CK_RV file_read(const struct file *file, uint64_t offset, void *data, size_t length);
 /* Returns once the bytes are on the disk. */
 CK_RV file_write(const struct file *file, uint64_t offset, const void *data, size_t length);
-/* Drops whatever follows @length, if it can. */
-void file_trim(struct file *file, uint64_t length);
+/* Overwrites with zeros, likewise. */
+CK_RV file_erase(const struct file *file, uint64_t offset, size_t length);
+/* Drops whatever follows @length. */
+CK_RV file_trim(struct file *file, uint64_t length);
 
 #endif /* KEYWAY_PKCS11_FILE_H */

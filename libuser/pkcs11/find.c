@@ -1,20 +1,68 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The calls that search for objects. */
-#include "session.h"
+#include "card.h"
+#include "keep.h"
 #include "token.h"
+
+/* As a server does to load its key. A listing names none. */
+static bool names_a_private_key(struct attributes template)
+{
+	return attribute_number(template, CKA_CLASS) == CKO_PRIVATE_KEY &&
+	       (attribute_find(template, CKA_ID) || attribute_find(template, CKA_LABEL));
+}
+
+static CK_RV prove(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle)
+{
+	struct keyway_key *key;
+	struct object *object;
+	CK_RV rv = CKR_OK;
+
+	if (keep_fetch(session, handle, &object))
+		return CKR_OK;
+	if (attribute_find(object->list, CKA_KEYWAY_SEALED))
+		rv = card_key(object, &key);
+	object_put(object);
+	return rv;
+}
+
+/* Fails, and says why, if the search finds keys of which no card can use any. */
+static CK_RV load_keys(CK_SESSION_HANDLE session, struct attributes template)
+{
+	struct buffer found = {};
+	CK_RV rv;
+
+	state_lock();
+	rv = handle_search(template, &found);
+	state_unlock();
+	for (size_t i = 0; i < found.length / sizeof(CK_OBJECT_HANDLE); i++) {
+		rv = prove(session, ((CK_OBJECT_HANDLE *)found.data)[i]);
+		if (!rv)
+			break;
+	}
+	buffer_free(&found);
+	return rv;
+}
 
 CK_RV C_FindObjectsInit(CK_SESSION_HANDLE handle, CK_ATTRIBUTE *items, CK_ULONG count)
 {
 	struct attributes template = { items, count };
 	struct session *session;
 	CK_RV rv = session_check(handle) ?: template_check(template);
+	CK_RV loaded = CKR_OK;
 
 	if (!rv)
-		rv = token_refresh() ?: session_enter(handle, &session);
+		rv = token_refresh();
+	if (!rv && names_a_private_key(template))
+		loaded = load_keys(handle, template);
+	if (!rv)
+		rv = session_enter(handle, &session);
 	if (rv)
 		return rv;
 	if (session->searching) {
 		rv = CKR_OPERATION_ACTIVE;
+	} else if (loaded && !session->read_write) {
+		/* A read-write session may have come to destroy the key, so it only hears why. */
+		rv = loaded;
 	} else {
 		session->found.length = 0;
 		session->next_found = 0;

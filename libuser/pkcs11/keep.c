@@ -28,6 +28,9 @@ CK_RV keep_may_write(const struct session *session, struct attributes list,
 		return CKR_TOKEN_WRITE_PROTECTED;
 	if ((attribute_true(list, CKA_PRIVATE) || needs_token_key(list)) && logged_in() != CKU_USER)
 		return CKR_USER_NOT_LOGGED_IN;
+	if (needs_token_key(list) && !mirror_token_key())
+		return report(CKR_USER_NOT_LOGGED_IN,
+			      "another process has given the token a new key: log in again");
 	if (attribute_true(template, CKA_TRUSTED) && logged_in() != CKU_SO)
 		return CKR_ATTRIBUTE_READ_ONLY;
 	return CKR_OK;
@@ -90,7 +93,7 @@ CK_RV keep_add(CK_SESSION_HANDLE session, struct object **objects, size_t count,
 		return rv;
 	rv = start_adding(session, objects, count, added, &log);
 	if (!rv && stored)
-		rv = token_append(buffer_contents(&log));
+		rv = token_change(buffer_contents(&log));
 
 	state_lock();
 	for (size_t i = 0; i < count; i++) {
@@ -170,7 +173,7 @@ CK_RV keep_edit(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle, editor_fn ed
 	if (rv)
 		return rv;
 	rv = start_editing(session, handle, editor, argument, &log) ?:
-		     token_append(buffer_contents(&log));
+		     token_change(buffer_contents(&log));
 	token_end();
 	buffer_free(&log);
 	return rv;

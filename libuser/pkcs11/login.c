@@ -3,37 +3,31 @@
 #include <string.h>
 
 #include "mirror.h"
-#include "pin.h"
 #include "random.h"
+#include "rekey.h"
 #include "reseal.h"
 #include "session.h"
 #include "token.h"
 
-static CK_RV new_header(struct store_header *header, struct keyway_field so_pin, const char *label)
+static CK_RV initialize(struct keyway_field so_pin, const char *label)
 {
-	uint8_t token_key[BOX_KEY_SIZE];
+	struct store_header header = {};
+	struct buffer keys = {};
 	CK_RV rv;
 
-	*header = (struct store_header){
-		.start = htole64(sizeof(*header)),
-		.end = htole64(sizeof(*header)),
-	};
 	/* The standard has it padded with spaces, but some callers give a C string. */
-	memset(header->label, ' ', sizeof(header->label));
-	memcpy(header->label, label, strnlen(label, sizeof(header->label)));
-	rv = random_bytes(header->serial, sizeof(header->serial));
+	memset(header.label, ' ', sizeof(header.label));
+	memcpy(header.label, label, strnlen(label, sizeof(header.label)));
+	rv = random_bytes(header.serial, sizeof(header.serial)) ?:
+		     rekey_new_token(&header, so_pin, &keys);
 	if (!rv)
-		rv = random_bytes(token_key, sizeof(token_key));
-	if (!rv)
-		rv = pin_set(header, CKU_SO, so_pin, token_key);
-	explicit_bzero(token_key, sizeof(token_key));
-	return rv ?: header_finish(header);
+		rv = token_initialize(&header, buffer_contents(&keys), so_pin);
+	buffer_free(&keys);
+	return rv;
 }
 
 CK_RV C_InitToken(CK_SLOT_ID slot, CK_UTF8CHAR *pin, CK_ULONG length, CK_UTF8CHAR *label)
 {
-	struct keyway_field so_pin = { pin, length };
-	struct store_header header;
 	CK_ULONG all, read_write;
 	CK_RV rv = slot_enter(slot);
 
@@ -45,12 +39,11 @@ CK_RV C_InitToken(CK_SLOT_ID slot, CK_UTF8CHAR *pin, CK_ULONG length, CK_UTF8CHA
 		return CKR_ARGUMENTS_BAD;
 	if (all)
 		return CKR_SESSION_EXISTS;
-	return new_header(&header, so_pin, (const char *)label) ?:
-								  token_initialize(&header, so_pin);
+	return initialize((struct keyway_field){ pin, length }, (const char *)label);
 }
 
-/* Whose PIN the session may change. The officer's login also gives the token's key. */
-static CK_RV pin_owner(CK_SESSION_HANDLE handle, CK_USER_TYPE *user, uint8_t *token_key)
+/* Whose PIN the session may change. */
+static CK_RV pin_owner(CK_SESSION_HANDLE handle, CK_USER_TYPE *user)
 {
 	struct session *session;
 	CK_RV rv = session_enter(handle, &session);
@@ -58,8 +51,6 @@ static CK_RV pin_owner(CK_SESSION_HANDLE handle, CK_USER_TYPE *user, uint8_t *to
 	if (rv)
 		return rv;
 	*user = logged_in() == CKU_SO ? CKU_SO : CKU_USER;
-	if (*user == CKU_SO)
-		memcpy(token_key, mirror_token_key(), BOX_KEY_SIZE);
 	rv = session->read_write ? CKR_OK : CKR_SESSION_READ_ONLY;
 	state_unlock();
 	return rv;
@@ -69,25 +60,24 @@ static CK_RV pin_owner(CK_SESSION_HANDLE handle, CK_USER_TYPE *user, uint8_t *to
 static CK_RV change_pin(CK_SESSION_HANDLE session, const struct keyway_field *old,
 			struct keyway_field pin)
 {
-	uint8_t token_key[BOX_KEY_SIZE];
-	struct store_header header;
+	struct unlocked *unlocked = NULL;
 	CK_USER_TYPE user = NOBODY;
 	CK_RV rv = token_begin(FILE_WRITE);
 
 	if (rv)
 		return rv;
-	header = *token_header();
-	rv = pin_owner(session, &user, token_key);
+	rv = pin_owner(session, &user);
 	if (!old && user == CKU_USER)
 		rv = CKR_USER_NOT_LOGGED_IN;
-	if (!rv && old)
-		rv = pin_try(&header, user, *old, token_key);
 	if (!rv)
-		rv = pin_set(&header, old ? user : CKU_USER, pin, token_key);
+		rv = unlocked_new(&unlocked);
 	if (!rv)
-		rv = token_set_header(&header);
+		rv = old ? token_try_pin(user, *old, unlocked) :
+			   token_unlock_again(unlocked, &user);
+	if (!rv)
+		rv = rekey_set_pin(unlocked, old ? user : CKU_USER, pin);
 	token_end();
-	explicit_bzero(token_key, sizeof(token_key));
+	unlocked_free(unlocked);
 	return rv;
 }
 
@@ -116,15 +106,17 @@ static CK_RV may_log_in(CK_USER_TYPE user)
 	CK_ULONG all, read_write;
 
 	sessions_count(&all, &read_write);
+	/* A login that has gone stale can be made again. */
 	if (logged_in() == user)
-		return CKR_USER_ALREADY_LOGGED_IN;
+		return mirror_token_key() ? CKR_USER_ALREADY_LOGGED_IN : CKR_OK;
 	if (logged_in() != NOBODY)
 		return CKR_USER_ANOTHER_ALREADY_LOGGED_IN;
 	return user == CKU_SO && all > read_write ? CKR_SESSION_READ_ONLY_EXISTS : CKR_OK;
 }
 
-/* With no @token_key, only sees if it could be done. */
-static CK_RV log_in(CK_SESSION_HANDLE handle, CK_USER_TYPE user, const uint8_t *token_key)
+/* With no @credentials, only sees if it could be done. */
+static CK_RV log_in(CK_SESSION_HANDLE handle, CK_USER_TYPE user,
+		    const struct credentials *credentials)
 {
 	struct session *session;
 	CK_RV rv = session_enter(handle, &session);
@@ -132,10 +124,10 @@ static CK_RV log_in(CK_SESSION_HANDLE handle, CK_USER_TYPE user, const uint8_t *
 	if (rv)
 		return rv;
 	rv = may_log_in(user);
-	if (!rv && token_key) {
-		rv = token_explain(mirror_log_in(user, token_key));
-		if (rv)
-			mirror_log_out();
+	if (!rv && credentials) {
+		rv = token_explain(mirror_log_in(user, credentials));
+		if (rv && logged_in() != NOBODY)
+			sessions_log_out();
 	}
 	state_unlock();
 	return rv;
@@ -143,7 +135,8 @@ static CK_RV log_in(CK_SESSION_HANDLE handle, CK_USER_TYPE user, const uint8_t *
 
 CK_RV C_Login(CK_SESSION_HANDLE session, CK_USER_TYPE user, CK_UTF8CHAR *pin, CK_ULONG length)
 {
-	uint8_t token_key[BOX_KEY_SIZE];
+	struct unlocked *unlocked = NULL;
+	bool upgrade;
 	CK_RV rv = session_check(session);
 
 	if (rv)
@@ -160,12 +153,16 @@ CK_RV C_Login(CK_SESSION_HANDLE session, CK_USER_TYPE user, CK_UTF8CHAR *pin, CK
 	if (!rv && !pin)
 		rv = CKR_ARGUMENTS_BAD;
 	if (!rv)
-		rv = pin_try(token_header(), user, (struct keyway_field){ pin, length }, token_key);
+		rv = unlocked_new(&unlocked) ?:
+			     token_try_pin(user, (struct keyway_field){ pin, length }, unlocked);
 	if (!rv)
-		rv = log_in(session, user, token_key);
+		rv = log_in(session, user, &unlocked->credentials);
+	upgrade = !rv && rekey_is_due(unlocked, user);
 	token_end();
-	explicit_bzero(token_key, sizeof(token_key));
+	unlocked_free(unlocked);
 
+	if (upgrade)
+		rekey_upgrade();
 	if (!rv && user == CKU_USER) {
 		rv = reseal_if_asked(session);
 		if (rv)

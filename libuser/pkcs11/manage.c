@@ -98,7 +98,7 @@ static CK_RV destroy(const struct session *session, const struct object *old,
 	if (is_the_officers(old->list) && attribute_true(old->list, CKA_TOKEN) &&
 	    !needs_token_key(old->list))
 		return report(CKR_ACTION_PROHIBITED,
-			      "only the officer may destroy a trusted object");
+			      "only the officer may remove a trusted object");
 	return keep_may_write(session, old->list, (struct attributes){});
 }
 
@@ -119,8 +119,7 @@ static CK_RV change(const struct session *session, const struct object *old, con
 	if (!attribute_true(old->list, CKA_MODIFIABLE))
 		return CKR_ACTION_PROHIBITED;
 	if (is_the_officers(old->list))
-		return report(CKR_ACTION_PROHIBITED,
-			      "only the officer may change a trusted object");
+		return report(CKR_ACTION_PROHIBITED, "only the officer may edit a trusted object");
 	draft_start(&draft, old->list);
 	return make_draft(&draft, *template, TEMPLATE_CHANGE) ?: object_new(draft.list, object);
 }

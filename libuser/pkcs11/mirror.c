@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "handles.h"
+#include "libuser/common/secret_memory.h"
 #include "mirror.h"
 
 struct copy {
@@ -11,17 +12,21 @@ struct copy {
 };
 
 static struct table copies;
-static size_t total_size;
 static CK_USER_TYPE current_user = NOBODY;
-static uint8_t key[BOX_KEY_SIZE];
+static struct credentials *keys;
+static bool stale;
 
 /* Makes the copy's handle stand for as much of the object as may be seen now. */
 static CK_RV show(struct copy *copy)
 {
 	struct entry *entry = handle_find(copy->handle);
 	struct object *object;
-	CK_RV rv = record_decode(&copy->record, current_user == CKU_USER ? key : NULL, &object);
+	CK_RV rv;
 
+	if (stale && entry && copy->record.hidden_length)
+		return CKR_OK;
+	rv = record_decode(&copy->record, current_user == CKU_USER ? mirror_token_key() : NULL,
+			   &object);
 	if (!object) {
 		handle_remove(copy->handle);
 		copy->handle = CK_INVALID_HANDLE;
@@ -38,7 +43,6 @@ static void drop(struct copy *copy)
 {
 	handle_remove(copy->handle);
 	table_remove(&copies, le64toh(copy->record.id));
-	total_size -= record_size(&copy->record);
 	free(copy);
 }
 
@@ -62,7 +66,6 @@ static CK_RV apply(const struct record *record)
 	}
 	copy->handle = old ? old->handle : CK_INVALID_HANDLE;
 	memcpy((uint8_t *)copy + offsetof(struct copy, record), record, size);
-	total_size += size - (old ? record_size(&old->record) : 0);
 	free(old);
 	rv = show(copy);
 	/* Kept, it would pass for unchanged next time, and the fault would be forgotten. */
@@ -118,11 +121,6 @@ CK_OBJECT_HANDLE mirror_handle(uint64_t id)
 	return copy ? copy->handle : CK_INVALID_HANDLE;
 }
 
-size_t mirror_size(void)
-{
-	return total_size;
-}
-
 static CK_RV show_hidden_parts(void)
 {
 	struct copy *copy;
@@ -135,10 +133,14 @@ static CK_RV show_hidden_parts(void)
 	return rv;
 }
 
-CK_RV mirror_log_in(CK_USER_TYPE user, const uint8_t *token_key)
+CK_RV mirror_log_in(CK_USER_TYPE user, const struct credentials *credentials)
 {
+	keys = keys ?: secret_alloc(sizeof(*keys));
+	if (!keys)
+		return CKR_HOST_MEMORY;
+	*keys = *credentials;
 	current_user = user;
-	memcpy(key, token_key, sizeof(key));
+	stale = false;
 	return user == CKU_USER ? show_hidden_parts() : CKR_OK;
 }
 
@@ -147,7 +149,10 @@ void mirror_log_out(void)
 	bool were_shown = current_user == CKU_USER;
 
 	current_user = NOBODY;
-	explicit_bzero(key, sizeof(key));
+	stale = false;
+	if (keys)
+		secret_free(keys, sizeof(*keys));
+	keys = NULL;
 	if (were_shown)
 		show_hidden_parts();
 }
@@ -157,7 +162,17 @@ CK_USER_TYPE logged_in(void)
 	return current_user;
 }
 
+void mirror_lose_key(void)
+{
+	stale = current_user != NOBODY;
+}
+
 const uint8_t *mirror_token_key(void)
 {
-	return key;
+	return keys && !stale ? keys->token_key : NULL;
+}
+
+const uint8_t *mirror_pin_key(void)
+{
+	return keys->pin_key;
 }

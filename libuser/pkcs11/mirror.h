@@ -3,6 +3,7 @@
 #ifndef KEYWAY_PKCS11_MIRROR_H
 #define KEYWAY_PKCS11_MIRROR_H
 
+#include "pin.h"
 #include "record.h"
 
 #define NOBODY ((CK_USER_TYPE)-1)
@@ -14,14 +15,20 @@ CK_RV mirror_extend(struct keyway_field log, uint64_t last_id);
 void mirror_clear(void);
 /* CK_INVALID_HANDLE if the object is gone, or is private and no user is logged in. */
 CK_OBJECT_HANDLE mirror_handle(uint64_t id);
-/* The size of a log with nothing to spare. */
-size_t mirror_size(void);
 
 /* The user's login shows the hidden parts. After a failure, the caller must log out. */
-CK_RV mirror_log_in(CK_USER_TYPE user, const uint8_t *token_key);
+CK_RV mirror_log_in(CK_USER_TYPE user, const struct credentials *credentials);
 void mirror_log_out(void);
 CK_USER_TYPE logged_in(void);
-/* Valid while someone is logged in. */
+
+/*
+ * The token has a new key, so the login is stale until mirror_log_in(). Its objects stay as they
+ * are, unless they are destroyed, so that a change of PIN does not stop a running server.
+ */
+void mirror_lose_key(void);
+/* NULL if nobody is logged in, or the login is stale. */
 const uint8_t *mirror_token_key(void);
+/* Valid while someone is logged in. */
+const uint8_t *mirror_pin_key(void);
 
 #endif /* KEYWAY_PKCS11_MIRROR_H */

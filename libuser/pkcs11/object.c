@@ -2,7 +2,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libuser/common/secret_memory.h"
 #include "object.h"
+
+/* A sealed key has none, and memory that may be locked is scarce. */
+static bool has_secret(struct attributes list)
+{
+	if (schema_shape(list) & SHAPE_PRIVATE)
+		return !attribute_find(list, CKA_KEYWAY_SEALED);
+	if (schema_shape(list) == SHAPE_SECRET)
+		return attribute_find(list, CKA_VALUE);
+	return schema_shape(list) == SHAPE_DATA && attribute_true(list, CKA_PRIVATE);
+}
 
 CK_RV object_new(struct attributes list, struct object **result)
 {
@@ -12,7 +23,7 @@ CK_RV object_new(struct attributes list, struct object **result)
 
 	for (size_t i = 0; i < list.count; i++)
 		size += list.items[i].ulValueLen;
-	object = calloc(1, size);
+	object = has_secret(list) ? secret_alloc(size) : calloc(1, size);
 	if (!object)
 		return CKR_HOST_MEMORY;
 	object->references = 1;
@@ -45,8 +56,12 @@ void object_put(struct object *object)
 	keyway_cipher_close(object->cbc);
 	for (size_t i = 0; i < ARRAY_SIZE(object->gcm); i++)
 		keyway_aead_close(object->gcm[i]);
-	explicit_bzero(object, object->size);
-	free(object);
+	if (has_secret(object->list)) {
+		secret_free(object, object->size);
+	} else {
+		explicit_bzero(object, object->size);
+		free(object);
+	}
 }
 
 bool needs_token_key(struct attributes list)

@@ -4,11 +4,6 @@
 
 #include "record.h"
 
-struct stored_attribute {
-	__le32 type;
-	__le32 length;
-} __attribute__((packed));
-
 /* Numbers are stored in 64 bits, so that 32-bit programs can share a token. */
 static bool has_numbers(CK_ATTRIBUTE_TYPE type)
 {
@@ -44,16 +39,10 @@ static bool is_hidden(struct attributes list, CK_ATTRIBUTE_TYPE type)
 	       (type == CKA_VALUE && schema_shape(list) == SHAPE_SECRET);
 }
 
-/* What the hidden part authenticates besides itself. */
-static struct keyway_field clear_prefix(const struct record *record)
-{
-	return (struct keyway_field){ record, sizeof(*record) + le32toh(record->clear_length) };
-}
-
 CK_RV record_encode(struct buffer *log, uint64_t id, struct attributes list,
 		    const uint8_t *token_key)
 {
-	struct buffer hidden = {};
+	struct buffer hidden = { .secret = true };
 	size_t start = log->length, box_length;
 	struct record *record;
 	uint8_t *box = NULL;
@@ -73,8 +62,10 @@ CK_RV record_encode(struct buffer *log, uint64_t id, struct attributes list,
 	record->id = htole64(id);
 	record->clear_length = htole32(box - (uint8_t *)(record + 1));
 	record->hidden_length = htole32(box_length);
-	if (box_length)
-		rv = box_close(token_key, clear_prefix(record), buffer_contents(&hidden), box);
+	if (box_length && !token_key)
+		rv = CKR_USER_NOT_LOGGED_IN;
+	else if (box_length)
+		rv = box_close(token_key, record_prefix(record), buffer_contents(&hidden), box);
 	buffer_free(&hidden);
 	return rv;
 }
@@ -101,45 +92,55 @@ static bool decode_numbers(struct draft *draft, CK_ATTRIBUTE_TYPE type, const ui
 	return true;
 }
 
-static bool decode_attributes(struct draft *draft, const uint8_t *data, size_t left)
+static bool decode_attributes(struct draft *draft, struct keyway_field stored)
 {
-	while (left) {
-		const struct stored_attribute *stored = (const void *)data;
-		size_t type, length;
+	struct keyway_field value;
+	CK_ATTRIBUTE_TYPE type;
 
-		if (left < sizeof(*stored))
-			return false;
-		type = le32toh(stored->type);
-		length = le32toh(stored->length);
-		data += sizeof(*stored);
-		left -= sizeof(*stored);
-		if (length > left || draft->list.count == MAX_ATTRIBUTES ||
-		    attribute_find(draft->list, type))
+	while (attribute_next(&stored, &type, &value)) {
+		if (draft->list.count == MAX_ATTRIBUTES || attribute_find(draft->list, type))
 			return false;
 		if (!has_numbers(type))
-			draft_set(draft, type, data, length);
-		else if (!decode_numbers(draft, type, data, length))
+			draft_set(draft, type, value.data, value.length);
+		else if (!decode_numbers(draft, type, value.data, value.length))
 			return false;
-		data += length;
-		left -= length;
 	}
-	return true;
+	return !stored.length;
+}
+
+static CK_RV open_hidden(const struct record *record, const uint8_t *token_key, struct buffer *text)
+{
+	struct keyway_field box = record_hidden(record);
+	CK_RV rv;
+
+	if (box.length <= BOX_OVERHEAD)
+		return CKR_DEVICE_ERROR;
+	if (!buffer_extend(text, box.length - BOX_OVERHEAD))
+		return CKR_HOST_MEMORY;
+	rv = box_open(token_key, record_prefix(record), box, text->data);
+	return rv == CKR_ENCRYPTED_DATA_INVALID ? CKR_DEVICE_ERROR : rv;
 }
 
 static CK_RV decode_hidden(struct draft *draft, const struct record *record,
 			   const uint8_t *token_key, struct buffer *text)
 {
-	struct keyway_field prefix = clear_prefix(record);
-	struct keyway_field box = { (const uint8_t *)record + prefix.length,
-				    le32toh(record->hidden_length) };
+	CK_RV rv = open_hidden(record, token_key, text);
+
+	return !rv && !decode_attributes(draft, buffer_contents(text)) ? CKR_DEVICE_ERROR : rv;
+}
+
+CK_RV record_rekey(struct record *record, const uint8_t *old_key, const uint8_t *new_key)
+{
+	struct buffer text = { .secret = true };
 	CK_RV rv;
 
-	if (!buffer_extend(text, box.length - BOX_OVERHEAD))
-		return CKR_HOST_MEMORY;
-	rv = box_open(token_key, prefix, box, text->data);
-	if (rv == CKR_ENCRYPTED_DATA_INVALID ||
-	    (!rv && !decode_attributes(draft, text->data, text->length)))
-		return CKR_DEVICE_ERROR;
+	if (!record->hidden_length)
+		return CKR_OK;
+	rv = open_hidden(record, old_key, &text);
+	if (!rv)
+		rv = box_close(new_key, record_prefix(record), buffer_contents(&text),
+			       (uint8_t *)record_hidden(record).data);
+	buffer_free(&text);
 	return rv;
 }
 
@@ -155,7 +156,7 @@ static bool is_consistent(const struct record *record, struct attributes list, s
 
 CK_RV record_decode(const struct record *record, const uint8_t *token_key, struct object **object)
 {
-	struct buffer text = {};
+	struct buffer text = { .secret = true };
 	struct draft draft;
 	size_t clear_count;
 	CK_RV rv = CKR_OK;
@@ -167,8 +168,7 @@ CK_RV record_decode(const struct record *record, const uint8_t *token_key, struc
 		return CKR_OK;
 
 	draft_start(&draft, (struct attributes){});
-	if (!decode_attributes(&draft, (const uint8_t *)(record + 1),
-			       le32toh(record->clear_length)))
+	if (!decode_attributes(&draft, record_clear(record)))
 		return CKR_DEVICE_ERROR;
 	clear_count = draft.list.count;
 	if (record->hidden_length && token_key)

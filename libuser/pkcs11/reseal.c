@@ -4,6 +4,7 @@
 
 #include "card.h"
 #include "keep.h"
+#include "rekey.h"
 #include "reseal.h"
 
 static CK_RV set_blob(const struct session *session __attribute__((unused)),
@@ -15,13 +16,6 @@ static CK_RV set_blob(const struct session *session __attribute__((unused)),
 	draft_start(&draft, old->list);
 	draft_set(&draft, CKA_KEYWAY_SEALED, blob->data, blob->length);
 	return object_new(draft.list, object);
-}
-
-static uint64_t master_of(struct keyway_field blob)
-{
-	struct keyway_sealed_info info;
-
-	return keyway_sealed_inspect(blob.data, blob.length, &info) ? 0 : info.master;
 }
 
 static CK_RV reseal(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle, size_t *moved)
@@ -38,7 +32,7 @@ static CK_RV reseal(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle, size_t *
 	length = keyway_reseal(card_context(), old.data, old.length, room, sizeof(room));
 	blob = (struct keyway_field){ room, length };
 	rv = card_error(length, CKR_DEVICE_ERROR);
-	if (!rv && master_of(blob) != master_of(old)) {
+	if (!rv && sealed_master(blob) != sealed_master(old)) {
 		rv = keep_edit(session, handle, set_blob, &blob);
 		*moved += !rv;
 	}
@@ -72,6 +66,9 @@ CK_RV reseal_if_asked(CK_SESSION_HANDLE session)
 		rv = rv ?: result;
 	}
 	buffer_free(&found);
-	return report(rv, "private keys: %zu resealed, %zu already current, %zu failed", moved,
-		      count - moved - failed, failed);
+	say("private keys: %zu resealed, %zu already current, %zu failed", moved,
+	    count - moved - failed, failed);
+
+	/* Last, so that a card key which has moved shows that the others have had their turn. */
+	return rekey_to_new_master() ?: rv;
 }

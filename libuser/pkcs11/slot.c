@@ -60,7 +60,8 @@ CK_RV C_GetSlotInfo(CK_SLOT_ID slot, CK_SLOT_INFO *info)
 	return CKR_OK;
 }
 
-static void describe_token(CK_TOKEN_INFO *info, const struct store_header *header)
+static void describe_token(CK_TOKEN_INFO *info, const struct store_header *header,
+			   bool has_user_pin)
 {
 	char serial[2 * sizeof(header->serial) + 1] = "";
 
@@ -71,7 +72,7 @@ static void describe_token(CK_TOKEN_INFO *info, const struct store_header *heade
 		for (size_t i = 0; i < sizeof(header->serial); i++)
 			snprintf(serial + 2 * i, 3, "%02x", header->serial[i]);
 	}
-	if (header->pins[CKU_USER].method != PIN_UNSET)
+	if (has_user_pin)
 		info->flags |= CKF_USER_PIN_INITIALIZED;
 	if (token_is_read_only())
 		info->flags |= CKF_WRITE_PROTECTED;
@@ -84,11 +85,12 @@ static void describe_token(CK_TOKEN_INFO *info, const struct store_header *heade
 CK_RV C_GetTokenInfo(CK_SLOT_ID slot, CK_TOKEN_INFO *info)
 {
 	struct store_header header;
+	bool has_user_pin;
 	CK_RV rv = slot_check(slot);
 
 	if (rv || !info)
 		return rv ?: CKR_ARGUMENTS_BAD;
-	rv = token_describe(&header);
+	rv = token_describe(&header, &has_user_pin);
 	if (rv)
 		return rv;
 	*info = (CK_TOKEN_INFO){
@@ -104,7 +106,7 @@ CK_RV C_GetTokenInfo(CK_SLOT_ID slot, CK_TOKEN_INFO *info)
 		.hardwareVersion = version,
 		.firmwareVersion = version,
 	};
-	describe_token(info, &header);
+	describe_token(info, &header, has_user_pin);
 	state_lock();
 	sessions_count(&info->ulSessionCount, &info->ulRwSessionCount);
 	state_unlock();

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <pthread.h>
+#include <string.h>
 
+#include <openssl/core_names.h>
+#include <openssl/kdf.h>
 #include <openssl/provider.h>
 
 #include "software.h"
@@ -16,6 +19,7 @@ static const char *const cbc_names[] = { "AES-128-CBC", "AES-192-CBC", "AES-256-
 /* Fetched ahead, because a fetch takes locks that a child of fork() may find held for ever. */
 static EVP_MD *hashes[ARRAY_SIZE(hash_names)];
 static EVP_CIPHER *cbc[ARRAY_SIZE(cbc_names)], *gcm;
+static EVP_KDF *hkdf;
 static OSSL_LIB_CTX *context;
 
 static void fetch_all(void)
@@ -35,7 +39,9 @@ static void fetch_all(void)
 		if (!cbc[i])
 			return;
 	}
-	gcm = EVP_CIPHER_fetch(context, "AES-256-GCM", NULL);
+	hkdf = EVP_KDF_fetch(context, "HKDF", NULL);
+	if (hkdf)
+		gcm = EVP_CIPHER_fetch(context, "AES-256-GCM", NULL);
 }
 
 CK_RV software_start(void)
@@ -75,5 +81,22 @@ CK_RV sha256(struct keyway_field first, struct keyway_field second, uint8_t *out
 		  EVP_DigestFinal_ex(hash, out, NULL);
 
 	EVP_MD_CTX_free(hash);
+	return ok ? CKR_OK : CKR_HOST_MEMORY;
+}
+
+CK_RV derive_key(struct keyway_field secret, const char *purpose, uint8_t *out)
+{
+	const OSSL_PARAM parameters[] = {
+		OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, "SHA256", 0),
+		OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_KEY, (void *)secret.data,
+						  secret.length),
+		OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_INFO, (void *)purpose,
+						  strlen(purpose)),
+		OSSL_PARAM_construct_end(),
+	};
+	EVP_KDF_CTX *kdf = EVP_KDF_CTX_new(hkdf);
+	bool ok = kdf && EVP_KDF_derive(kdf, out, SHA256_SIZE, parameters) > 0;
+
+	EVP_KDF_CTX_free(kdf);
 	return ok ? CKR_OK : CKR_HOST_MEMORY;
 }

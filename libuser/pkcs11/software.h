@@ -19,5 +19,7 @@ const EVP_CIPHER *software_gcm(void); /* with AES-256 */
 
 /* Of @first and then @second. */
 CK_RV sha256(struct keyway_field first, struct keyway_field second, uint8_t *out);
+/* 32 bytes of HKDF-SHA256, with no salt. */
+CK_RV derive_key(struct keyway_field secret, const char *purpose, uint8_t *out);
 
 #endif /* KEYWAY_PKCS11_SOFTWARE_H */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
+/* Reading and checking the store, in either format. */
 #include <string.h>
 
 #include "store.h"
@@ -22,39 +23,127 @@ static CK_RV read_header(struct store *store, struct store_header *header)
 	return rv;
 }
 
-/* Reads the log from @offset, where its chain stood at @before, and sees if it fits @header. */
-static CK_RV read_from(const struct store *store, const struct store_header *header,
-		       uint64_t offset, const uint8_t *before, struct buffer *log, bool *fits)
+static CK_RV read_body(const struct store *store, const struct store_header *header,
+		       uint64_t offset, struct buffer *body)
 {
-	size_t length = le64toh(header->end) - offset;
-	uint8_t chain[SHA256_SIZE];
-	CK_RV rv;
+	uint64_t start = le64toh(header->start) + offset, length = le64toh(header->end) - start;
 
-	log->length = 0;
-	if (!buffer_extend(log, length))
+	if (!buffer_extend(body, length))
 		return CKR_HOST_MEMORY;
-	rv = file_read(&store->file, offset, log->data, length);
-	if (rv)
-		return rv;
-	memcpy(chain, before, sizeof(chain));
-	rv = log_chain(buffer_contents(log), chain);
-	*fits = !rv && !memcmp(chain, header->chain, sizeof(chain)) &&
-		log_highest_id(buffer_contents(log)) <= le64toh(header->last_id);
-	return rv == CKR_DEVICE_ERROR ? CKR_OK : rv;
+	return file_read(&store->file, start, body->data, length);
 }
 
-static CK_RV read_whole(const struct store *store, const struct store_header *header,
-			struct buffer *log)
+/* Every id must be above @after, and have been given out. */
+static CK_RV make_log(const struct table *records, const struct store_header *header,
+		      uint64_t after, struct buffer *log)
 {
-	static const uint8_t zero[SHA256_SIZE];
-	bool fits = false;
-	CK_RV rv = read_from(store, header, le64toh(header->start), zero, log, &fits);
+	const struct record *record;
+	size_t cursor = 0;
+	CK_RV rv = CKR_OK;
 
-	if (!rv && !fits)
-		return report(CKR_DEVICE_ERROR,
-			      "%s is damaged: its records do not match its header",
-			      store->file.path);
+	log->length = 0;
+	while (!rv && (record = table_next(records, &cursor))) {
+		if (le64toh(record->id) <= after || le64toh(record->id) > le64toh(header->last_id))
+			return CKR_DEVICE_ERROR;
+		rv = buffer_append(log, record, record_size(record));
+	}
 	return rv;
+}
+
+static CK_RV parse_format_1(struct store *store, const struct store_header *header,
+			    struct keyway_field body, struct table *records)
+{
+	uint8_t chain[SHA256_SIZE] = {}, *hidden;
+	struct keyring keyring = {};
+	CK_RV rv = log_chain(body, chain);
+
+	if (rv || memcmp(chain, header->digest, sizeof(chain)) ||
+	    log_highest_id(body) > le64toh(header->last_id))
+		return rv ?: CKR_DEVICE_ERROR;
+	memcpy(keyring.pins, header->pins, sizeof(keyring.pins));
+	hidden = key_record_start(&store->keys, &keyring, (struct keyway_field){});
+	if (!hidden)
+		return CKR_HOST_MEMORY;
+	memcpy(hidden, &keyring, sizeof(keyring));
+	return log_replay(body, records);
+}
+
+static CK_RV parse_format_2(struct store *store, const struct store_header *header,
+			    struct buffer *body, struct table *records)
+{
+	uint64_t erase_start = le64toh(header->erase_start);
+	const struct record *keys;
+	CK_RV rv;
+
+	memset(body->data + erase_start, 0, le64toh(header->erase_end) - erase_start);
+	rv = layout_add(&store->layout, 0, buffer_contents(body), records);
+	if (rv)
+		return rv;
+	keys = table_get(records, 0);
+	if (memcmp(store->layout.digest, header->digest, sizeof(header->digest)) || !keys ||
+	    !key_record_is_valid(keys))
+		return CKR_DEVICE_ERROR;
+	table_remove(records, 0);
+	return buffer_append(&store->keys, keys, record_size(keys));
+}
+
+void store_forget(struct store *store)
+{
+	store->known = false;
+	layout_free(&store->layout);
+	buffer_free(&store->keys);
+}
+
+static CK_RV read_whole(struct store *store, const struct store_header *header, struct buffer *log)
+{
+	struct table records = {};
+	struct buffer body = {};
+	CK_RV rv = read_body(store, header, 0, &body);
+
+	store_forget(store);
+	if (!rv) {
+		if (le32toh(header->version) == 1)
+			rv = parse_format_1(store, header, buffer_contents(&body), &records);
+		else
+			rv = parse_format_2(store, header, &body, &records);
+		rv = rv ?: make_log(&records, header, 0, log);
+		if (rv == CKR_DEVICE_ERROR)
+			say("%s is damaged: its records do not match its header", store->file.path);
+	}
+	store->known = !rv;
+	table_free(&records);
+	buffer_free(&body);
+	return rv;
+}
+
+CK_RV store_read_all(struct store *store, struct buffer *log)
+{
+	return read_whole(store, &store->header, log);
+}
+
+/* True if new objects at the end are all that has changed. Otherwise the layout is spoilt. */
+static bool read_additions(struct store *store, const struct store_header *header,
+			   struct buffer *log)
+{
+	const struct store_header *old = &store->header;
+	uint64_t offset = le64toh(old->end) - le64toh(old->start);
+	struct table records = {};
+	struct buffer part = {};
+	bool follows;
+
+	if (le32toh(old->version) == 1 || header->version != old->version ||
+	    header->start != old->start || le64toh(header->end) <= le64toh(old->end) ||
+	    header->erase_end || old->erase_end ||
+	    le64toh(header->last_id) < le64toh(old->last_id) ||
+	    memcmp(header->serial, old->serial, sizeof(old->serial)))
+		return false;
+	follows = !read_body(store, header, offset, &part) &&
+		  !layout_add(&store->layout, offset, buffer_contents(&part), &records) &&
+		  !memcmp(store->layout.digest, header->digest, sizeof(header->digest)) &&
+		  !make_log(&records, header, le64toh(old->last_id), log);
+	table_free(&records);
+	buffer_free(&part);
+	return follows;
 }
 
 static bool untouched(const struct store *store)
@@ -66,19 +155,16 @@ static bool untouched(const struct store *store)
 
 CK_RV store_read(struct store *store, struct buffer *log, bool *whole)
 {
-	const struct store_header *old = &store->header;
 	struct store_header header;
 	bool follows = false;
 	CK_RV rv = read_header(store, &header);
 
 	if (!rv && store->known) {
 		/* A write that left the header alone was cut short, or was not one of ours. */
-		if (!memcmp(&header, old, sizeof(header)))
+		if (!memcmp(&header, &store->header, sizeof(header)))
 			follows = untouched(store);
-		else if (header.start == old->start && le64toh(header.end) >= le64toh(old->end) &&
-			 !memcmp(header.serial, old->serial, sizeof(header.serial)))
-			rv = read_from(store, &header, le64toh(old->end), old->chain, log,
-				       &follows);
+		else
+			follows = read_additions(store, &header, log);
 	}
 	if (!rv && !follows)
 		rv = read_whole(store, &header, log);
@@ -89,97 +175,4 @@ CK_RV store_read(struct store *store, struct buffer *log, bool *whole)
 	store->modified = store->file.status.st_mtim;
 	*whole = !follows;
 	return CKR_OK;
-}
-
-CK_RV store_set_header(struct store *store, struct store_header *header)
-{
-	CK_RV rv = header_finish(header);
-
-	if (rv)
-		return rv;
-	rv = file_write(&store->file, 0, header, sizeof(*header));
-	/* If it was the flush that failed, readers would see a change that we say we did not make. */
-	if (rv)
-		file_write(&store->file, 0, &store->header, sizeof(store->header));
-	else
-		file_trim(&store->file, le64toh(header->end));
-	return rv;
-}
-
-/* Puts @records, where the present log is not, at the end of the log that @header describes. */
-static CK_RV commit(struct store *store, struct store_header *header, struct keyway_field records)
-{
-	CK_RV rv = file_write(&store->file, le64toh(header->end) - records.length, records.data,
-			      records.length);
-
-	if (!rv)
-		return store_set_header(store, header);
-	file_trim(&store->file, le64toh(store->header.end));
-	return rv;
-}
-
-CK_RV store_append(struct store *store, struct keyway_field records, uint64_t last_id)
-{
-	struct store_header header = store->header;
-	uint64_t end = le64toh(header.end) + records.length;
-
-	if (end - le64toh(header.start) > STORE_MAX_LOG && !record_removes(records.data))
-		return report(CKR_DEVICE_MEMORY, "%s is full: a token holds %u MiB",
-			      store->file.path, STORE_MAX_LOG >> 20);
-	if (last_id > INT64_MAX)
-		return report(CKR_DEVICE_MEMORY, "%s has run out of ids", store->file.path);
-	header.end = htole64(end);
-	header.last_id = htole64(last_id);
-	return log_chain(records, header.chain) ?: commit(store, &header, records);
-}
-
-/* Reads the file afresh, so that damage is found and not papered over from memory. */
-static CK_RV read_live_records(const struct store *store, struct buffer *kept)
-{
-	const struct record *record;
-	struct table live = {};
-	struct buffer log = {};
-	size_t cursor = 0;
-	CK_RV rv = read_whole(store, &store->header, &log) ?:
-							     log_replay(buffer_contents(&log), &live);
-
-	while (!rv && (record = table_next(&live, &cursor)))
-		rv = buffer_append(kept, record, record_size(record));
-	table_free(&live);
-	buffer_free(&log);
-	return rv;
-}
-
-static CK_RV move_log(struct store *store, uint64_t start, struct keyway_field log,
-		      const uint8_t *chain)
-{
-	struct store_header header = store->header;
-	CK_RV rv;
-
-	header.start = htole64(start);
-	header.end = htole64(start + log.length);
-	memcpy(header.chain, chain, sizeof(header.chain));
-	rv = commit(store, &header, log);
-	if (!rv)
-		store->header = header;
-	return rv;
-}
-
-CK_RV store_compact(struct store *store)
-{
-	uint8_t chain[SHA256_SIZE] = {};
-	struct buffer kept = {};
-	CK_RV rv = read_live_records(store, &kept) ?: log_chain(buffer_contents(&kept), chain);
-
-	/* The new log is no longer than the old, so its second place cannot overlap its first. */
-	if (!rv)
-		rv = move_log(store, le64toh(store->header.end), buffer_contents(&kept), chain);
-	if (!rv)
-		rv = move_log(store, sizeof(store->header), buffer_contents(&kept), chain);
-	if (!rv)
-		rv = file_restat(&store->file);
-	store->known = !rv;
-	store->modified = store->file.status.st_mtim;
-	buffer_free(&kept);
-	return rv;
 }

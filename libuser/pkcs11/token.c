@@ -6,19 +6,15 @@
 #include <time.h>
 
 #include "mirror.h"
-#include "pin.h"
 #include "session.h"
 #include "token.h"
-
-#define DEFAULT_FOLDER "/var/lib/keyway/token"
-
-/* A file this small is compacted at every chance, so that nothing destroyed lingers in it. */
-#define SMALL_FILE (64 << 10)
 
 static pthread_mutex_t store_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct store store = { .file.fd = -1 };
 static bool is_open;
 static uint64_t last_id;
+static struct buffer seen_keys; /* the key record that the mirror's records go with */
+static bool may_follow;		/* a stale login has not yet been shown to have an old PIN */
 
 /* For those who do not take the lock. */
 static _Atomic CK_RV latest_outcome = CKR_CRYPTOKI_NOT_INITIALIZED;
@@ -50,6 +46,67 @@ static void forget_token(void)
 	state_unlock();
 }
 
+static CK_RV notice_new_keys(void)
+{
+	if (seen_keys.length == store.keys.length &&
+	    !memcmp(seen_keys.data, store.keys.data, seen_keys.length))
+		return CKR_OK;
+	mirror_lose_key();
+	may_follow = logged_in() != NOBODY;
+	seen_keys.length = 0;
+	return buffer_append(&seen_keys, store.keys.data, store.keys.length);
+}
+
+CK_RV token_try_pin(CK_USER_TYPE user, struct keyway_field pin, struct unlocked *unlocked)
+{
+	return unlock(&store.header, store_keys(&store), user, &pin, unlocked);
+}
+
+CK_RV token_unlock_again(struct unlocked *unlocked, CK_USER_TYPE *user)
+{
+	CK_RV rv;
+
+	state_lock();
+	*user = logged_in();
+	if (*user != NOBODY)
+		memcpy(unlocked->credentials.pin_key, mirror_pin_key(), BOX_KEY_SIZE);
+	state_unlock();
+	if (*user == NOBODY)
+		return CKR_USER_NOT_LOGGED_IN;
+	rv = unlock(&store.header, store_keys(&store), *user, NULL, unlocked);
+	return rv == CKR_PIN_INCORRECT ? CKR_USER_NOT_LOGGED_IN : rv;
+}
+
+/* Does nothing unless @user is still logged in. */
+static CK_RV renew_login(CK_USER_TYPE user, const struct credentials *credentials)
+{
+	CK_RV rv = CKR_OK;
+
+	state_lock();
+	if (logged_in() == user) {
+		rv = token_explain(mirror_log_in(user, credentials));
+		may_follow = false;
+	}
+	if (rv)
+		sessions_log_out();
+	state_unlock();
+	return rv;
+}
+
+/* A login whose own PIN is unchanged finds the new key. With no card now, it tries again later. */
+static void follow_new_key(void)
+{
+	struct unlocked *unlocked;
+	CK_USER_TYPE user;
+	CK_RV rv;
+
+	if (!may_follow || unlocked_new(&unlocked))
+		return;
+	rv = token_unlock_again(unlocked, &user) ?: renew_login(user, &unlocked->credentials);
+	may_follow = rv && rv != CKR_USER_NOT_LOGGED_IN;
+	unlocked_free(unlocked);
+}
+
 static CK_RV read_news(bool *start_over)
 {
 	uint64_t given_out = le64toh(store.header.last_id);
@@ -65,7 +122,8 @@ static CK_RV read_news(bool *start_over)
 	if (!rv && (whole || log.length)) {
 		state_lock();
 		if (whole)
-			rv = token_explain(mirror_replace(buffer_contents(&log)));
+			rv = notice_new_keys() ?:
+						 token_explain(mirror_replace(buffer_contents(&log)));
 		else
 			rv = mirror_extend(buffer_contents(&log), given_out);
 		state_unlock();
@@ -85,6 +143,8 @@ static CK_RV catch_up(void)
 	if (start_over)
 		rv = read_news(&start_over);
 	last_id = le64toh(store.header.last_id);
+	if (!rv)
+		follow_new_key();
 	return rv;
 }
 
@@ -104,7 +164,7 @@ static CK_RV enter(enum file_lock lock)
 		forget_token();
 	} else if (!rv) {
 		rv = catch_up();
-		if (rv || lock != FILE_WRITE)
+		if (rv || !lock_is_for_writing(lock))
 			file_unlock(&store.file);
 	}
 	latest_outcome = rv;
@@ -122,8 +182,7 @@ static CK_RV for_callers(CK_RV rv)
 
 CK_RV token_open(void)
 {
-	const char *folder = secure_getenv("KEYWAY_TOKEN_DIR");
-	CK_RV rv = file_set_folder(&store.file, folder && *folder ? folder : DEFAULT_FOLDER);
+	CK_RV rv = file_set_folder(&store.file, file_folder());
 
 	if (rv)
 		return rv == CKR_HOST_MEMORY ? rv : CKR_FUNCTION_FAILED;
@@ -137,7 +196,8 @@ void token_close(bool keep_file)
 {
 	forget_token();
 	is_open = false;
-	store.known = false;
+	store_forget(&store);
+	buffer_free(&seen_keys);
 	latest_outcome = CKR_CRYPTOKI_NOT_INITIALIZED;
 	if (!keep_file)
 		file_close(&store.file);
@@ -177,30 +237,55 @@ uint64_t token_new_id(void)
 	return last_id;
 }
 
-/* A large file waits until half of it is waste, so that the work stays in step with the changes. */
-static bool worth_compacting(void)
+CK_RV token_read_all(struct buffer *log)
 {
-	uint64_t size = le64toh(store.header.end) - sizeof(store.header), needed;
-
-	state_lock();
-	needed = mirror_size();
-	state_unlock();
-	return size > needed && (size <= SMALL_FILE || size > 2 * needed);
+	return store_read_all(&store, log);
 }
 
-CK_RV token_append(struct keyway_field records)
+bool token_is_tidy(void)
 {
-	CK_RV rv = store_append(&store, records, last_id) ?: catch_up();
+	return store_is_tidy(&store);
+}
 
-	/* The change has been made, whether or not there is room for this. */
-	if (!rv && worth_compacting())
-		store_compact(&store);
+CK_RV token_tidy(void)
+{
+	return store_tidy(&store);
+}
+
+CK_RV token_change(struct keyway_field records)
+{
+	uint64_t given_out = le64toh(store.header.last_id);
+	bool erased = false;
+	CK_RV rv = store_change(&store, records, last_id, &erased);
+
+	if (rv)
+		return rv;
+	state_lock();
+	rv = mirror_extend(records, given_out);
+	state_unlock();
+	if (rv)
+		store.known = false;
+	if (!rv && !erased && record_removes(records.data))
+		return report(CKR_DEVICE_ERROR,
+			      "the object is destroyed, but stays in %s until a write succeeds",
+			      store.file.path);
 	return rv;
 }
 
-CK_RV token_set_header(struct store_header *header)
+CK_RV token_rewrite(struct keyway_field keys, struct keyway_field log, CK_USER_TYPE user,
+		    const struct credentials *credentials)
 {
-	return store_set_header(&store, header) ?: catch_up();
+	CK_RV rv = store_rewrite(&store, &store.header, keys, log);
+	bool start_over;
+
+	if (rv)
+		return rv;
+	/* The change has been made. A fault in reading it back will be met by the next call. */
+	if (!read_news(&start_over)) {
+		renew_login(user, credentials);
+		follow_new_key();
+	}
+	return CKR_OK;
 }
 
 CK_RV token_refresh(void)
@@ -231,7 +316,7 @@ bool token_is_read_only(void)
 	return read_only;
 }
 
-CK_RV token_describe(struct store_header *header)
+CK_RV token_describe(struct store_header *header, bool *has_user_pin)
 {
 	CK_RV rv;
 
@@ -239,6 +324,7 @@ CK_RV token_describe(struct store_header *header)
 	enter(FILE_READ);
 	rv = latest_outcome;
 	*header = rv ? (struct store_header){} : store.header;
+	*has_user_pin = !rv && store_keys(&store)->has_user_pin;
 	token_unlock();
 	if (rv == FILE_FORBIDDEN)
 		return CKR_TOKEN_NOT_PRESENT;
@@ -258,23 +344,36 @@ bool token_is_present(void)
 	return present;
 }
 
-CK_RV token_initialize(struct store_header *header, struct keyway_field so_pin)
+static CK_RV replace_token(const struct store_header *header, struct keyway_field keys,
+			   struct keyway_field so_pin)
 {
-	uint8_t old_key[BOX_KEY_SIZE];
+	struct unlocked *old;
+	CK_RV rv = unlocked_new(&old) ?: token_try_pin(CKU_SO, so_pin, old);
+
+	unlocked_free(old);
+	if (!rv)
+		rv = store_rewrite(&store, header, keys, (struct keyway_field){});
+	if (!rv)
+		forget_token();
+	return rv ?: catch_up();
+}
+
+CK_RV token_initialize(const struct store_header *header, struct keyway_field keys,
+		       struct keyway_field so_pin)
+{
 	bool made = false;
 	CK_RV rv;
 
 	token_lock();
 	rv = enter(FILE_WRITE);
 	if (rv == FILE_ABSENT)
-		rv = file_create(&store.file, header, sizeof(*header), &made) ?: enter(FILE_WRITE);
+		rv = store_create(&store, header, keys, &made) ?: enter(FILE_WRITE);
 	if (rv) {
 		token_unlock();
 		return for_callers(rv);
 	}
 	if (!made)
-		rv = pin_try(&store.header, CKU_SO, so_pin, old_key) ?: token_set_header(header);
-	explicit_bzero(old_key, sizeof(old_key));
+		rv = replace_token(header, keys, so_pin);
 	token_end();
 	return rv;
 }

@@ -4,6 +4,7 @@
 #define KEYWAY_PKCS11_TOKEN_H
 
 #include "store.h"
+#include "unlock.h"
 
 /*
  * The store lock lets one thread at a time use the store. It is taken before the state lock,
@@ -19,11 +20,23 @@ void token_close(bool keep_file);
 /* Takes the store lock and catches up. A writer keeps the file's too. On failure, it holds neither. */
 CK_RV token_begin(enum file_lock lock);
 void token_end(void);
-/* Between those two. The last two need FILE_WRITE, and leave the mirror up to date. */
+
+/* Between those two. */
 const struct store_header *token_header(void);
+CK_RV token_read_all(struct buffer *log);
+bool token_is_tidy(void);
+CK_RV token_try_pin(CK_USER_TYPE user, struct keyway_field pin, struct unlocked *unlocked);
+/* For whoever is logged in, with no PIN. CKR_USER_NOT_LOGGED_IN if theirs has changed since. */
+CK_RV token_unlock_again(struct unlocked *unlocked, CK_USER_TYPE *user);
+
+/* These also need a lock for writing, and leave the mirror up to date. */
 uint64_t token_new_id(void);
-CK_RV token_append(struct keyway_field records);
-CK_RV token_set_header(struct store_header *header);
+CK_RV token_change(struct keyway_field records);
+CK_RV token_tidy(void);
+/* If @user is logged in here, the login goes on with @credentials. */
+CK_RV token_rewrite(struct keyway_field keys, struct keyway_field log, CK_USER_TYPE user,
+		    const struct credentials *credentials);
+
 /* Says that a record which passed its checksum could not be decoded, if that is what @rv means. */
 CK_RV token_explain(CK_RV rv);
 
@@ -36,8 +49,9 @@ bool token_is_present(void);
 /* As last seen. */
 bool token_is_read_only(void);
 /* *header is all zero if the token has not been initialised. */
-CK_RV token_describe(struct store_header *header);
+CK_RV token_describe(struct store_header *header, bool *has_user_pin);
 /* Replaces any token that there is, if @so_pin is its own, with an empty one. */
-CK_RV token_initialize(struct store_header *header, struct keyway_field so_pin);
+CK_RV token_initialize(const struct store_header *header, struct keyway_field keys,
+		       struct keyway_field so_pin);
 
 #endif /* KEYWAY_PKCS11_TOKEN_H */

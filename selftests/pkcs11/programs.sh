@@ -73,6 +73,64 @@ ssh_keygen_lists_the_public_keys() {
 	done
 }
 
+# as_nobody COMMAND...: in the card's group, with a copy of the module that it can reach.
+as_nobody() {
+	setpriv --reuid nobody --regid "$(stat -c %g /dev/keyway)" --clear-groups "$@"
+}
+
+publish_module() {
+	mkdir -p /run/published
+	cp build/lib/libkeyway.so.1 "$MODULE" /run/published
+}
+
+another_users_p11_kit_programs_print_no_error() {
+	need_keys
+	publish_module
+	mount -t tmpfs modules /usr/share/p11-kit/modules
+	defer umount /usr/share/p11-kit/modules
+	echo 'module: /run/published/keyway-pkcs11.so' >/usr/share/p11-kit/modules/keyway.module
+	as_nobody p11-kit list-modules >"$tmp/modules" 2>"$tmp/errors"
+	as_nobody p11tool --list-tokens >"$tmp/tokens" 2>>"$tmp/errors"
+	expect_match "$(<"$tmp/modules")" 'Keyway PKCS#11 module'
+	expect_eq "$(cat "$tmp/tokens" "$tmp/errors")" ''
+}
+
+openssh_signs_with_a_token_that_it_may_only_read() {
+	local copy=/run/published/token
+
+	need_keys
+	publish_module
+	install -D -m 644 "$KEYWAY_TOKEN_DIR/token" "$copy/token"
+	ssh-keygen -i -m PKCS8 -f "$WORK/rsa.pem" >"$copy/rsa.pub"
+	printf '#!/bin/sh\necho %s\n' "$PIN" | install /dev/stdin "$copy/ask"
+	chmod g+rw /dev/keyway
+	expect_offload 1 expect_status 0 as_nobody env KEYWAY_TOKEN_DIR="$copy" \
+		SSH_ASKPASS="$copy/ask" SSH_ASKPASS_REQUIRE=force ssh-agent -P '/run/published/*' \
+		sh -c "ssh-add -s /run/published/keyway-pkcs11.so && ssh-add -T $copy/rsa.pub"
+}
+
+# Its template names no use, so the key is sealed to sign alone.
+pkcs11_tool_signs_with_a_key_that_it_imported() {
+	need_keys
+	openssl pkey -in "$PKI/rsa2048.key" -outform DER -out "$tmp/key.der"
+	expect_status 0 user_tool --write-object "$tmp/key.der" --type privkey --id 03
+	defer user_tool --delete-object --type privkey --id 03
+	expect_match "$output" 'Usage: +sign[[:space:]]+Access'
+	expect_offload 1 expect_status 0 user_tool --sign --id 03 --mechanism SHA256-RSA-PKCS-PSS \
+		--input-file README.md --output-file "$tmp/signature"
+	openssl dgst -prverify "$PKI/rsa2048.key" -sigopt rsa_padding_mode:pss -sha256 \
+		-signature "$tmp/signature" README.md
+}
+
+selfserv_does_not_start_with_a_key_that_cannot_work() {
+	make_certificate www-idle -k ec -q nistp256
+	defer keywayctl online 0
+	keywayctl offline 0 >/dev/null
+	timeout 60 selfserv -d "$NSS_DB" -f "$PIN_FILE" -p 443 -e web:www-idle &>"$tmp/log" ||
+		echo "status $?" >>"$tmp/log"
+	expect_match "$(<"$tmp/log")" 'the token cannot be used: no Keyway card.*status [0-9]{1,2}$'
+}
+
 # expect_page CA-FILE VERSION SIGNATURE [S_CLIENT-OPTION...]: the card must have done the signing.
 expect_page() {
 	expect_offload 1 expect_status 0 openssl s_client -brief -ign_eof -connect 127.0.0.1:443 \
@@ -116,8 +174,11 @@ selfserv_serves_from_a_key_that_pk12util_imported() {
 }
 
 cases=(pkcs11_tool_passes_its_own_test p11_kit_finds_the_module_and_p11tool_uses_it
+	another_users_p11_kit_programs_print_no_error openssh_signs_with_a_token_that_it_may_only_read
 	ssh_keygen_lists_the_public_keys selfserv_serves_from_keys_that_certutil_made_on_the_token)
 [[ ${KEYWAY_TIER:-} != full ]] || cases+=(pkcs11_tool_signs_what_openssl_verifies
 	p11tool_sees_that_keys_are_sealed_and_signs_with_its_own
+	pkcs11_tool_signs_with_a_key_that_it_imported
+	selfserv_does_not_start_with_a_key_that_cannot_work
 	"selfserv_serves_from_a_key_that_pk12util_imported "{"rsa2048 RSA.PSS","p384 ECDSA"})
 run_cases "${cases[@]}"

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # One token in a guest, labelled "web", and NSS's server with a key on it. Needs lib/test.sh.
 
-readonly MODULE=$PWD/build/lib/keyway-pkcs11.so WORK=/run/pkcs11 PIN=123456
+readonly MODULE=$PWD/build/lib/keyway-pkcs11.so WORK=/run/pkcs11 PIN=12345678
 readonly NSS_DB=sql:$WORK/nss PIN_FILE=$WORK/pin
 export KEYWAY_TOKEN_DIR=$WORK/token
 
@@ -17,7 +17,7 @@ user_tool() {
 make_token() {
 	[[ ! -e $PIN_FILE ]] || return 0
 	mkdir -p "$WORK"
-	token_tool --init-token --label web --so-pin officer --init-pin --pin "$PIN"
+	token_tool --init-token --label web --so-pin officers-pin --init-pin --pin "$PIN"
 	echo "$PIN" >"$PIN_FILE"
 }
 

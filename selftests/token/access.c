@@ -52,7 +52,7 @@ TOKEN_TEST(a_reader_gets_a_read_write_session_whose_writes_are_refused)
 
 TOKEN_TEST(a_reader_of_format_1_is_let_in_too)
 {
-	open_fixture();
+	open_fixture(FORMAT_1);
 	expect_a_reader_is_let_in(_metadata, "private data");
 }
 

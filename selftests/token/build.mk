@@ -1,14 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0
 define token_test
 OUTPUTS += selftests/token/$(1)
-selftests/token/$(1).srcs := selftests/token/$(1).c selftests/token/support.c $(2)
+selftests/token/$(1).srcs := selftests/token/$(1).c selftests/token/support.c \
+	selftests/token/outsider.c $(2)
 selftests/token/$(1).cflags = $$(PKCS11_CFLAGS) -Wno-missing-prototypes
 selftests/token/$(1).deps := $(B)/lib/keyway-pkcs11.so
-selftests/token/$(1).libs := -l:keyway-pkcs11.so -lcrypto
+selftests/token/$(1).libs := -Wl,-z,now -l:keyway-pkcs11.so -lcrypto
 endef
-$(foreach name,access contents damage sharing reseal,$(eval $(call token_test,$(name))))
+$(foreach name,access contents damage erasure formats memory pins reseal sharing,$(eval $(call token_test,$(name))))
 $(eval $(call token_test,crashes,selftests/token/interrupt.c))
-$(eval $(call token_test,sealed,selftests/token/interrupt.c selftests/lib/counters.c))
+$(eval $(call token_test,sealed,selftests/token/interrupt.c selftests/lib/counters.c \
+	$(TOKEN_SURVEY_SRCS)))
+
+$(eval $(call token_test,survey,$(TOKEN_SURVEY_SRCS)))
 
 OUTPUTS += selftests/token/fuzz
 selftests/token/fuzz.cc := clang

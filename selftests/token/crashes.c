@@ -71,7 +71,7 @@ static CK_RV relabel(void)
 	return set_label(find_object("second"), "renamed");
 }
 
-TOKEN_TEST(changing_an_object_and_compacting)
+TOKEN_TEST(changing_an_object)
 {
 	make_used_token();
 	ASSERT_TRUE(survives_interruption(relabel));
@@ -82,17 +82,48 @@ static CK_RV destroy(void)
 	return p11->C_DestroyObject(session, find_object("first"));
 }
 
-TOKEN_TEST(destroying_an_object_and_compacting)
+TOKEN_TEST(destroying_an_object)
 {
 	make_used_token();
 	ASSERT_TRUE(survives_interruption(destroy));
 }
 
-TOKEN_TEST(destroying_an_object_in_a_large_token)
+TOKEN_TEST(destroying_an_object_and_compacting)
+{
+	make_token();
+	MUST(add_data("first", false, LARGE));
+	MUST(add_data("second", true, 5000));
+	MUST(add_data("third", false, 30));
+	ASSERT_TRUE(survives_interruption(destroy));
+}
+
+static CK_RV create_small(void)
+{
+	return add_data("fourth", false, 200);
+}
+
+TOKEN_TEST(filling_a_gap)
 {
 	make_used_token();
-	MUST(add_data("large", false, SMALL_FILE));
-	ASSERT_TRUE(survives_interruption(destroy));
+	MUST(destroy());
+	ASSERT_TRUE(survives_interruption(create_small));
+}
+
+static CK_RV log_in(void)
+{
+	return p11->C_Login(session, CKU_USER, PIN(USER_PIN));
+}
+
+TOKEN_TEST(leaving_format_1_at_a_login)
+{
+	open_fixture(FORMAT_1);
+	ASSERT_TRUE(survives_interrupted_upgrade(log_in));
+}
+
+TOKEN_TEST(leaving_format_1_at_a_write)
+{
+	open_fixture(FORMAT_1);
+	ASSERT_TRUE(survives_interruption(create_small));
 }
 
 TOKEN_TEST(a_limit_on_file_size_is_a_full_disk)

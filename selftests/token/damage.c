@@ -6,17 +6,15 @@
 #include <openssl/sha.h>
 
 #include "harness.h"
-
-/* From the format's specification, not from the module's headers. */
-#define VERSION_AT  8
-#define CHAIN_AT    40
-#define CHECKSUM_AT 480
+#include "outsider.h"
 
 static struct image make_image(void)
 {
 	make_token();
 	MUST(add_data("public", false, 20));
+	MUST(add_data("gap", false, 1));
 	MUST(add_data("private", true, 20));
+	MUST(p11->C_DestroyObject(session, find_object("gap")));
 	return image_read(token_path);
 }
 
@@ -38,16 +36,16 @@ static bool is_refused(struct image image, CK_RV expected)
 	       image_is_unchanged(image);
 }
 
-TOKEN_TEST(every_flipped_bit_is_reported)
+static void flip_every_bit(struct __test_metadata *_metadata, struct image image)
 {
-	struct image image = make_image();
 	size_t bit;
 
 	listen_to_module();
 	for (bit = 0; bit < 8 * image.size; bit++) {
-		bool newer = bit > 8 * VERSION_AT && bit < 8 * (VERSION_AT + 4);
+		bool newer;
 
 		image.data[bit / 8] ^= 1 << bit % 8;
+		newer = number_at(image.data + VERSION_AT, 4) > 2;
 		if (!is_refused(image, newer ? CKR_TOKEN_NOT_RECOGNIZED : CKR_DEVICE_ERROR))
 			break;
 		image.data[bit / 8] ^= 1 << bit % 8;
@@ -55,8 +53,20 @@ TOKEN_TEST(every_flipped_bit_is_reported)
 	EXPECT_NE(NULL, strstr(said(), "token is damaged"));
 	ASSERT_EQ(8 * image.size, bit);
 	image_write(image);
+}
+
+TOKEN_TEST(every_flipped_bit_is_reported)
+{
+	flip_every_bit(_metadata, make_image());
 	reopen_as_user();
 	EXPECT_EQ(2, count_objects(NULL));
+}
+
+TOKEN_TEST(every_flipped_bit_of_format_1_is_reported)
+{
+	open_fixture(FORMAT_1_SHORT_PINS);
+	flip_every_bit(_metadata, image_read(token_path));
+	EXPECT_EQ(CKR_OK, reopen());
 }
 
 TOKEN_TEST(every_truncation_is_reported)
@@ -76,11 +86,11 @@ TOKEN_TEST(a_newer_format_is_named_and_not_overwritten)
 {
 	struct image image = make_image();
 
-	image.data[VERSION_AT] = 2;
+	image.data[VERSION_AT] = 3;
 	SHA256(image.data, CHECKSUM_AT, image.data + CHECKSUM_AT);
 	listen_to_module();
 	EXPECT_TRUE(is_refused(image, CKR_TOKEN_NOT_RECOGNIZED));
-	EXPECT_NE(NULL, strstr(said(), "format version 2"));
+	EXPECT_NE(NULL, strstr(said(), "format version 3"));
 	EXPECT_EQ(CKR_TOKEN_NOT_RECOGNIZED, p11->C_InitToken(0, PIN(SO_PIN), (CK_UTF8CHAR *)"new"));
 	EXPECT_TRUE(image_is_unchanged(image));
 }
@@ -96,7 +106,7 @@ TOKEN_TEST(a_running_process_reports_damage_and_writes_nothing)
 	EXPECT_EQ(CKR_DEVICE_ERROR, add_data("more", false, 1));
 	EXPECT_EQ(CKR_DEVICE_ERROR, set_label(object, "renamed"));
 	EXPECT_EQ(CKR_DEVICE_ERROR, p11->C_DestroyObject(session, object));
-	EXPECT_EQ(CKR_DEVICE_ERROR, p11->C_SetPIN(session, PIN(USER_PIN), PIN("another")));
+	EXPECT_EQ(CKR_DEVICE_ERROR, p11->C_SetPIN(session, PIN(USER_PIN), PIN(OTHER_PIN)));
 	EXPECT_TRUE(image_is_unchanged(image));
 
 	image.data[image.size - 1] ^= 1;
@@ -120,21 +130,40 @@ TOKEN_TEST(initializing_does_not_overwrite_damage)
 
 TOKEN_TEST(a_private_object_changed_with_its_checksums_fails_the_login)
 {
-	unsigned char link[2048] = {};
 	struct image image;
 
 	make_token();
 	MUST(add_data("private", true, 20));
 	image = image_read(token_path);
 	image.data[image.size - 20] ^= 1;
-	memcpy(link + SHA256_DIGEST_LENGTH, image.data + HEADER_SIZE, image.size - HEADER_SIZE);
-	SHA256(link, SHA256_DIGEST_LENGTH + image.size - HEADER_SIZE, image.data + CHAIN_AT);
-	SHA256(image.data, CHECKSUM_AT, image.data + CHECKSUM_AT);
+	mend_checksums(image);
 	image_write(image);
 
 	ASSERT_EQ(CKR_OK, reopen());
 	EXPECT_EQ(CKR_DEVICE_ERROR, p11->C_Login(session, CKU_USER, PIN(USER_PIN)));
 	EXPECT_EQ(CKR_USER_NOT_LOGGED_IN, p11->C_Logout(session));
+}
+
+/* Or a change of PIN would send the new key to whoever had put in a public key of their own. */
+TOKEN_TEST(a_keyring_changed_with_its_checksums_fails_the_login)
+{
+	struct image image = make_image();
+	unsigned char *keyring = keyring_of(image);
+
+	listen_to_module();
+	for (size_t at = 0; at < KEYRING_BOXES_AT; at++) {
+		keyring[at] ^= 2;
+		mend_checksums(image);
+		image_write(image);
+		MUST(reopen());
+		ASSERT_NE(CKR_OK, p11->C_SetPIN(session, PIN(USER_PIN), PIN(OTHER_PIN)));
+		ASSERT_NE(CKR_OK, p11->C_Login(session, CKU_USER, PIN(USER_PIN)));
+		keyring[at] ^= 2;
+	}
+	EXPECT_NE(NULL, strstr(said(), "its keyring"));
+	mend_checksums(image);
+	image_write(image);
+	reopen_as_user();
 }
 
 TOKEN_TEST(something_else_in_its_place_is_refused)

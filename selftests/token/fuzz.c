@@ -9,9 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "libuser/pkcs11/layout.h"
 #include "libuser/pkcs11/mirror.h"
-#include "libuser/pkcs11/pin.h"
 #include "libuser/pkcs11/session.h"
+#include "libuser/pkcs11/unlock.h"
 #include "support.h"
 
 /* Without these, no mutation would get past a checksum or a tag. */
@@ -20,14 +21,18 @@ enum repair {
 	REPAIR_CHAIN = 2,
 	REPAIR_BOXES = 4,	/* the hidden parts are given in the clear */
 	FIRST_RECORD_FIRST = 8, /* the rest is then news from another process */
-	LOG_ONLY = 16,		/* it is given a good header */
+	LOG_ONLY = 16,		/* it is given a good header of format 1 */
+	CONVERT = 32,		/* its log is laid out in format 2 */
+	TRY_PIN = 64,
 };
 
 #define MAX_OBJECTS 16
 #define MAX_SEED    4096 /* of one record */
 
-static const uint8_t fuzz_key[BOX_KEY_SIZE];
-static struct image blank;
+static const struct credentials fuzz_keys;
+/* A header of format 1, an empty token of format 2, and one with objects and a gap. */
+static struct image old, blank, used;
+static struct image written;
 static unsigned long refused, opened, private_objects, rewritten;
 
 /* Nothing here needs to survive a power cut. */
@@ -62,29 +67,56 @@ static void convert_boxes(struct image image, const uint8_t *key, bool encrypt)
 	}
 }
 
-static void write_repaired(struct image image, unsigned int repairs)
+static void mend_digest(struct image image)
 {
 	struct store_header *header = (void *)image.data;
+	struct layout layout = {};
 
-	if (repairs & REPAIR_CHAIN) {
-		header->start = htole64(HEADER_SIZE);
-		header->end = htole64(image.size);
+	header->start = htole64(HEADER_SIZE);
+	header->end = htole64(image.size);
+	memset(header->digest, 0, sizeof(header->digest));
+	if (le32toh(header->version) == 1) {
 		header->last_id = htole64(log_highest_id(log_of(image)));
-		memset(header->chain, 0, sizeof(header->chain));
-		log_chain(log_of(image), header->chain);
+		log_chain(log_of(image), header->digest);
+		return;
 	}
-	if (repairs & REPAIR_CHECKSUM)
-		MUST(header_finish(header));
-	image_write(image);
+	layout_add(&layout, 0, log_of(image), NULL);
+	memcpy(header->digest, layout.digest, sizeof(header->digest));
+	layout_free(&layout);
 }
 
-/* Stretching a PIN for each input would take all the time. */
+static void write_repaired(struct image image, unsigned int repairs)
+{
+	struct store_header *header;
+	struct buffer converted = {};
+
+	if (repairs & CONVERT) {
+		MUST(buffer_append(&converted, blank.data, blank.size));
+		MUST(layout_pad(log_of(image), &converted));
+		header = (void *)converted.data;
+		header->last_id = htole64(log_highest_id(log_of(image)));
+		image = (struct image){ converted.data, converted.length };
+	}
+	header = (void *)image.data;
+	if (repairs & REPAIR_CHAIN)
+		mend_digest(image);
+	if (repairs & REPAIR_CHECKSUM)
+		MUST(sha256((struct keyway_field){ header,
+						   offsetof(struct store_header, checksum) },
+			    (struct keyway_field){}, header->checksum));
+	image_write(image);
+	buffer_free(&converted);
+	free(written.data);
+	written = image_read(token_path);
+}
+
+/* With a key that convert_boxes() knows, whatever the keyring holds. */
 static bool log_in(void)
 {
 	CK_RV rv;
 
 	state_lock();
-	rv = mirror_log_in(CKU_USER, fuzz_key);
+	rv = mirror_log_in(CKU_USER, &fuzz_keys);
 	if (rv)
 		mirror_log_out();
 	state_unlock();
@@ -115,7 +147,7 @@ static void use(CK_OBJECT_HANDLE handle)
 }
 
 /* Whatever has been accepted must still be accepted after the module has written to it. */
-static void use_token(void)
+static void use_token(bool by_pin)
 {
 	CK_OBJECT_HANDLE handles[MAX_OBJECTS];
 	long objects = count_objects(NULL);
@@ -131,16 +163,17 @@ static void use_token(void)
 		objects -= !C_DestroyObject(session, handles[found - 1]);
 	}
 	objects += !add_data("added", true, 10);
+	if (by_pin)
+		MUST(C_SetPIN(session, PIN(USER_PIN), PIN(OTHER_PIN)));
 	MUST(reopen());
-	assert(log_in() && count_objects(NULL) == objects);
+	assert(by_pin ? !log_in_as(CKU_USER, OTHER_PIN) : log_in());
+	assert(count_objects(NULL) == objects);
 }
 
 static bool open_input(struct image image, unsigned int repairs)
 {
-	if (image.size < HEADER_SIZE)
-		repairs = 0;
 	if (repairs & REPAIR_BOXES)
-		convert_boxes(image, fuzz_key, true);
+		convert_boxes(image, fuzz_keys.token_key, true);
 	if (repairs & FIRST_RECORD_FIRST) {
 		struct keyway_field rest = log_of(image);
 
@@ -152,25 +185,29 @@ static bool open_input(struct image image, unsigned int repairs)
 		}
 	}
 	write_repaired(image, repairs);
-	return !reopen() && log_in();
+	return !reopen() && (repairs & TRY_PIN ? !log_in_as(CKU_USER, USER_PIN) : log_in());
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct image image;
+	unsigned int repairs;
 	size_t given;
 
 	if (!size)
 		return 0;
 	given = data[0] & LOG_ONLY ? HEADER_SIZE : 0;
 	image = (struct image){ malloc(given + size), given + size - 1 };
-	memcpy(mempcpy(image.data, blank.data, given), data + 1, size - 1);
-	if (open_input(image, data[0])) {
+	memcpy(mempcpy(image.data, old.data, given), data + 1, size - 1);
+	repairs = image.size < HEADER_SIZE ? 0 : data[0];
+	if (repairs & FIRST_RECORD_FIRST)
+		repairs &= ~TRY_PIN;
+	if (open_input(image, repairs)) {
 		opened++;
-		use_token();
+		use_token(repairs & TRY_PIN);
 	} else {
 		refused++;
-		assert(image_is_unchanged(image));
+		assert(image_is_unchanged(written));
 	}
 	C_Finalize(NULL);
 	free(image.data);
@@ -186,35 +223,39 @@ static FILE *start_seed(const char *folder, unsigned int repairs, struct image f
 	snprintf(path, sizeof(path), "%s/%d", folder, number++);
 	file = fopen(path, "w");
 	MUST(!file);
-	fputc(REPAIR_CHECKSUM | REPAIR_CHAIN | REPAIR_BOXES | repairs, file);
+	fputc(REPAIR_CHECKSUM | REPAIR_CHAIN | repairs, file);
 	if (!(repairs & LOG_ONLY))
 		fwrite(fixture.data, HEADER_SIZE, 1, file);
 	return file;
 }
 
-/* One for each of the fixture's records, and two with all of them. */
+/* One for each of the fixture's records, three with all of them, and one for a real login. */
 static void write_seeds(const char *folder)
 {
-	struct image fixture = image_read(FIXTURE_PATH);
-	FILE *files[] = { start_seed(folder, 0, fixture),
-			  start_seed(folder, FIRST_RECORD_FIRST | LOG_ONLY, fixture), NULL };
-	struct keyway_field log = log_of(fixture), pin = { PIN(USER_PIN) };
+	const unsigned int news = REPAIR_BOXES | FIRST_RECORD_FIRST | LOG_ONLY;
+	FILE *files[] = { start_seed(folder, REPAIR_BOXES, old), start_seed(folder, news, old),
+			  start_seed(folder, news | CONVERT, old), NULL };
+	const struct store_header *header = (void *)old.data;
+	struct keyway_field log = log_of(old), pin = { PIN(USER_PIN) };
+	struct credentials credentials;
 	const struct record *record;
-	uint8_t key[BOX_KEY_SIZE];
 
-	MUST(pin_try((void *)fixture.data, CKU_USER, pin, key));
-	convert_boxes(fixture, key, false);
+	open_fixture(FORMAT_1);
+	MUST(pin_stretch(&header->pins[CKU_USER], pin, &credentials));
+	MUST(pin_open(&header->pins[CKU_USER], serial_of(header), &credentials));
+	convert_boxes(old, credentials.root_key, false);
 	while ((record = log_next(&log))) {
 		if (record_size(record) > MAX_SEED)
 			continue;
-		files[2] = start_seed(folder, LOG_ONLY, fixture);
+		files[3] = start_seed(folder, REPAIR_BOXES | LOG_ONLY, old);
 		for (size_t i = 0; i < ARRAY_SIZE(files); i++)
 			fwrite(record, record_size(record), 1, files[i]);
-		fclose(files[2]);
+		fclose(files[3]);
 	}
-	fclose(files[0]);
-	fclose(files[1]);
-	free(fixture.data);
+	files[3] = start_seed(folder, TRY_PIN, used);
+	fwrite(used.data + HEADER_SIZE, used.size - HEADER_SIZE, 1, files[3]);
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		fclose(files[i]);
 }
 
 static void finish(void)
@@ -226,14 +267,18 @@ static void finish(void)
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
-	MUST(software_start());
-	if (*argc == 3 && !strcmp((*argv)[1], "--seeds")) {
-		write_seeds((*argv)[2]);
-		exit(0);
-	}
 	scratch_start();
 	make_token();
+	old = image_read(FORMAT_1);
 	blank = image_read(token_path);
+	if (*argc == 3 && !strcmp((*argv)[1], "--seeds")) {
+		MUST(add_data("gap", false, 10) || add_data("private", true, 10));
+		MUST(C_DestroyObject(session, find_object("gap")));
+		used = image_read(token_path);
+		write_seeds((*argv)[2]);
+		scratch_remove();
+		exit(0);
+	}
 	atexit(finish);
 	return 0;
 }

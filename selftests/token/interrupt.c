@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "interrupt.h"
+#include "outsider.h"
 #include "process.h"
 
 enum fault {
@@ -23,6 +24,7 @@ enum outcome {
 	UNDISTURBED,
 	SUCCEEDED,
 	REFUSED,
+	NOT_ERASED,
 	WRONG_ANSWER,
 	KILLED = -SIGKILL
 };
@@ -118,6 +120,24 @@ static void describe_objects(FILE *out)
 	}
 }
 
+/* The officer's PIN must work too. With every object gone, only the key record may be left. */
+static void empty_the_token(void)
+{
+	CK_OBJECT_HANDLE objects[16];
+	struct image image;
+	CK_ULONG found;
+
+	MUST(p11->C_FindObjectsInit(session, NULL, 0));
+	MUST(p11->C_FindObjects(session, LIST(objects), &found));
+	MUST(p11->C_FindObjectsFinal(session));
+	for (size_t i = 0; i < found; i++)
+		MUST(p11->C_DestroyObject(session, objects[i]));
+	image = image_read(token_path);
+	MUST(!holds_only_its_key_record(image));
+	free(image.data);
+	MUST(log_in_as(CKU_SO, SO_PIN));
+}
+
 /* All that a new process finds on the token. It also makes sure that the token can be changed. */
 static char *describe(void)
 {
@@ -140,8 +160,8 @@ static char *describe(void)
 	if (info.flags & CKF_TOKEN_INITIALIZED) {
 		describe_objects(out);
 		MUST(add_data("later", false, 100));
+		empty_the_token();
 		MUST(reopen());
-		MUST(p11->C_DestroyObject(session, find_object("later")));
 	} else {
 		MUST(p11->C_InitToken(0, PIN(SO_PIN), (CK_UTF8CHAR *)"later"));
 	}
@@ -183,19 +203,21 @@ static enum outcome attempt(change_fn change, enum fault kind, int step)
 	expect_flushed();
 	if (!rv)
 		_exit(struck ? SUCCEEDED : UNDISTURBED);
+	if (struck && rv == CKR_DEVICE_ERROR && strstr(said(), "destroyed, but stays"))
+		_exit(NOT_ERASED);
 	_exit(struck && rv == CKR_DEVICE_MEMORY && strstr(said(), "No space") ? REFUSED :
 										WRONG_ANSWER);
 }
 
 static bool is_right(enum outcome outcome, const char *now, const char *before, const char *after)
 {
-	if (!strcmp(now, before))
-		return outcome == KILLED || outcome == REFUSED;
+	if (!strcmp(now, before) && (outcome == KILLED || outcome == REFUSED))
+		return true;
 	return !strcmp(now, after) &&
-	       (outcome == KILLED || outcome == UNDISTURBED || outcome == SUCCEEDED);
+	       (outcome == KILLED || outcome == SUCCEEDED || outcome == NOT_ERASED);
 }
 
-bool survives_interruption(change_fn change)
+static bool survives(change_fn change, bool visible)
 {
 	struct image start = image_read(token_path);
 	char *before = describe_afresh(), *after;
@@ -203,8 +225,9 @@ bool survives_interruption(change_fn change)
 
 	image_write(start);
 	MUST(attempt(change, NO_FAULT, 0));
+	good = !image_is_unchanged(start);
 	after = describe_afresh();
-	good = strcmp(before, after);
+	good &= !!strcmp(before, after) == visible;
 
 	for (enum fault kind = KILL; kind < FAULTS && good; kind++) {
 		enum outcome outcome;
@@ -231,4 +254,14 @@ bool survives_interruption(change_fn change)
 	free(before);
 	free(after);
 	return good;
+}
+
+bool survives_interruption(change_fn change)
+{
+	return survives(change, true);
+}
+
+bool survives_interrupted_upgrade(change_fn change)
+{
+	return survives(change, false);
 }

@@ -5,15 +5,15 @@
 
 #include "support.h"
 
-#define OTHER_PIN "another PIN"
-
 typedef CK_RV change_fn(void);
 
 /*
  * Starts from the token and session as they are. After a kill the token must be as it was before
  * or as @change leaves it; after a full disk, as the call's answer says. Either way it must then
- * take another change. Each write must also reach the disk before the next, for a power cut.
+ * take another change, and keep no trace of objects that are then destroyed. Each write must also reach the disk before the next, for a power cut.
  */
 bool survives_interruption(change_fn change);
+/* Likewise for a change of the file that must change nothing that a caller sees. */
+bool survives_interrupted_upgrade(change_fn change);
 
 #endif /* KEYWAY_SELFTESTS_TOKEN_INTERRUPT_H */

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Several processes, and threads, on one token. */
-#include <dlfcn.h>
 #include <fcntl.h>
-#include <openssl/evp.h>
 #include <pthread.h>
 #include <sys/stat.h>
 
@@ -28,16 +26,52 @@ TOKEN_TEST(each_process_sees_the_changes_of_another)
 	EXPECT_EQ(CKR_OBJECT_HANDLE_INVALID, p11->C_GetObjectSize(session, object, &size));
 }
 
-TOKEN_TEST(a_login_outlasts_a_change_of_pin_elsewhere)
+TOKEN_TEST(a_login_by_an_old_pin_keeps_its_objects_and_gains_none)
+{
+	CK_OBJECT_HANDLE kept;
+
+	make_token();
+	MUST(add_data("kept", true, 10));
+	MUST(add_data("doomed", true, 10));
+	kept = find_object("kept");
+	IN_CHILD(MUST(p11->C_SetPIN(session, PIN(USER_PIN), PIN(OTHER_PIN)));
+		 MUST(add_data("later", true, 10));
+		 MUST(p11->C_DestroyObject(session, find_object("doomed"))))
+		;
+	EXPECT_EQ(kept, find_object("kept"));
+	EXPECT_EQ(1, count_objects(NULL));
+	listen_to_module();
+	EXPECT_EQ(CKR_USER_NOT_LOGGED_IN, add_data("under the old key", true, 10));
+	EXPECT_NE(NULL, strstr(said(), "log in again"));
+	EXPECT_EQ(CKR_USER_NOT_LOGGED_IN, set_label(kept, "under the old key"));
+
+	EXPECT_EQ(CKR_PIN_INCORRECT, p11->C_Login(session, CKU_USER, PIN(USER_PIN)));
+	EXPECT_EQ(CKR_OK, p11->C_Login(session, CKU_USER, PIN(OTHER_PIN)));
+	EXPECT_EQ(kept, find_object("kept"));
+	EXPECT_EQ(1, count_objects("later"));
+	EXPECT_EQ(CKR_OK, add_data("more", true, 10));
+}
+
+TOKEN_TEST(an_officer_with_an_old_pin_cannot_set_the_users)
 {
 	make_token();
-	IN_CHILD(MUST(p11->C_SetPIN(session, PIN(USER_PIN), PIN("changed"))))
+	MUST(log_in_as(CKU_SO, SO_PIN));
+	IN_CHILD(MUST(p11->C_SetPIN(session, PIN(SO_PIN), PIN(OTHER_PIN))))
 		;
-	MUST(add_data("private", true, 10));
-	MUST(p11->C_Logout(session));
-	EXPECT_EQ(CKR_PIN_INCORRECT, p11->C_Login(session, CKU_USER, PIN(USER_PIN)));
-	EXPECT_EQ(CKR_OK, p11->C_Login(session, CKU_USER, PIN("changed")));
-	EXPECT_EQ(1, count_objects("private"));
+	EXPECT_EQ(CKR_USER_NOT_LOGGED_IN, p11->C_InitPIN(session, PIN("usurper's PIN")));
+}
+
+TOKEN_TEST(a_login_follows_a_change_of_the_other_pin)
+{
+	make_token();
+	IN_CHILD(MUST(log_in_as(CKU_SO, SO_PIN));
+		 MUST(p11->C_SetPIN(session, PIN(SO_PIN), PIN(OTHER_PIN))); reopen_as_user();
+		 MUST(add_data("theirs", true, 10)))
+		;
+	EXPECT_EQ(1, count_objects("theirs"));
+	EXPECT_EQ(CKR_OK, add_data("ours", true, 10));
+	reopen_as_user();
+	EXPECT_EQ(2, count_objects(NULL));
 }
 
 TOKEN_TEST(initializing_elsewhere_ends_the_login)
@@ -88,7 +122,7 @@ TOKEN_TEST(only_one_of_many_makes_the_token)
 	int winners = 0;
 
 	for (int i = 0; i < WORKERS; i++) {
-		CK_UTF8CHAR pin[] = { 'p', 'i', 'n', '0' + i };
+		CK_UTF8CHAR pin[] = { 'o', 'f', 'f', 'i', 'c', 'e', 'r', '0' + i };
 		CK_RV rv;
 
 		children[i] = fork();
@@ -104,7 +138,7 @@ TOKEN_TEST(only_one_of_many_makes_the_token)
 	EXPECT_EQ(1, winners);
 }
 
-/* Leaves one object a round, and makes the log compact often. */
+/* Leaves one object a round, and makes and fills many gaps. */
 static void churn(int worker)
 {
 	char label[32];
@@ -139,20 +173,6 @@ TOKEN_TEST(writers_at_once_lose_nothing)
 	EXPECT_EQ(WORKERS * ROUNDS, count_objects(NULL));
 	reopen_as_user();
 	EXPECT_EQ(WORKERS * ROUNDS, count_objects("kept"));
-}
-
-static void (*while_a_pin_is_tried)(void);
-
-/* The module's calls come to this, and not straight to libcrypto. */
-int EVP_PBE_scrypt_ex(const char *pass, size_t passlen, const unsigned char *salt, size_t saltlen,
-		      uint64_t N, uint64_t r, uint64_t p, uint64_t maxmem, unsigned char *key,
-		      size_t keylen, OSSL_LIB_CTX *ctx, const char *propq)
-{
-	typeof(EVP_PBE_scrypt_ex) *scrypt = dlsym(RTLD_NEXT, __func__);
-
-	if (while_a_pin_is_tried)
-		while_a_pin_is_tried();
-	return scrypt(pass, passlen, salt, saltlen, N, r, p, maxmem, key, keylen, ctx, propq);
 }
 
 static struct image other_token;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -8,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <openssl/evp.h>
+
 #include "support.h"
 
 CK_FUNCTION_LIST_PTR p11;
@@ -15,6 +18,24 @@ CK_SESSION_HANDLE session;
 const char *token_path;
 const CK_BBOOL yes = CK_TRUE, no = CK_FALSE;
 char scratch_folder[] = "/tmp/keyway-token.XXXXXX";
+
+unsigned long scrypt_cost;
+void (*while_a_pin_is_tried)(void);
+static bool full_cost;
+
+/* The module's calls come to this, and not straight to libcrypto. */
+int EVP_PBE_scrypt_ex(const char *pass, size_t passlen, const unsigned char *salt, size_t saltlen,
+		      uint64_t N, uint64_t r, uint64_t p, uint64_t maxmem, unsigned char *key,
+		      size_t keylen, OSSL_LIB_CTX *ctx, const char *propq)
+{
+	typeof(EVP_PBE_scrypt_ex) *scrypt = dlsym(RTLD_NEXT, __func__);
+
+	if (while_a_pin_is_tried)
+		while_a_pin_is_tried();
+	scrypt_cost = N;
+	return scrypt(pass, passlen, salt, saltlen, full_cost ? N : 16, r, p, maxmem, key, keylen,
+		      ctx, propq);
+}
 
 void must(CK_RV rv, const char *call, const char *file, int line)
 {
@@ -117,12 +138,19 @@ void make_token(void)
 	reopen_as_user();
 }
 
-void open_fixture(void)
+CK_RV log_in_as(CK_USER_TYPE user, const char *pin)
 {
-	struct image fixture = image_read(FIXTURE_PATH);
+	p11->C_Logout(session);
+	return p11->C_Login(session, user, PIN(pin));
+}
+
+void open_fixture(const char *name)
+{
+	struct image fixture = image_read(name);
 	char *path;
 
 	MUST(!fixture.data);
+	full_cost = true;
 	setenv("KEYWAY_TOKEN_DIR", scratch_folder, 1);
 	MUST(asprintf(&path, "%s/token", scratch_folder) < 0);
 	token_path = path;
@@ -197,6 +225,32 @@ struct image read_attribute(CK_OBJECT_HANDLE object, CK_ATTRIBUTE_TYPE type)
 	return (struct image){ bytes, wanted.ulValueLen };
 }
 
+static bool has(const char *label, CK_ATTRIBUTE_TYPE type, const void *expected, size_t size)
+{
+	struct image found = read_attribute(find_object(label), type);
+	bool same = found.size == size && !memcmp(found.data, expected, size);
+
+	if (!same)
+		printf("# attribute %#lx of \"%s\" differs\n", type, label);
+	return same;
+}
+
+bool has_fixture_objects(void)
+{
+	const CK_MECHANISM_TYPE allowed[] = { CKM_AES_CBC, CKM_AES_GCM };
+	const CK_ULONG bits = 2048, none = CK_UNAVAILABLE_INFORMATION;
+
+	return count_objects(NULL) == 9 && !count_objects("removed") &&
+	       !count_objects("before renaming") && has("renamed", CKA_VALUE, "before", 6) &&
+	       has("rsa public", CKA_MODULUS_BITS, &bits, sizeof(bits)) &&
+	       has("certificate", CKA_ID, "\x01", 1) &&
+	       has("aes", CKA_ALLOWED_MECHANISMS, allowed, sizeof(allowed)) &&
+	       has("aes", CKA_KEY_GEN_MECHANISM, &none, sizeof(none)) &&
+	       has("aes", CKA_VALUE, "0123456789abcdef", 16) &&
+	       has("private data", CKA_VALUE, "private dataprivate", 19) &&
+	       has("p256 private", CKA_NEVER_EXTRACTABLE, &yes, 1);
+}
+
 static CK_RV use_pair(CK_MECHANISM_TYPE type, const char *private, const char *public)
 {
 	CK_MECHANISM mechanism = { type, NULL, 0 };
@@ -215,6 +269,25 @@ CK_RV use_fixture_keys(void)
 {
 	return use_pair(CKM_SHA256_RSA_PKCS, "rsa private", "rsa public") ?:
 		       use_pair(CKM_ECDSA_SHA256, "p256 private", "p256 public");
+}
+
+void use_cards(unsigned int mask)
+{
+	for (unsigned int card = 0;; card++) {
+		const char *wanted = mask >> card & 1 ? "online" : "offline";
+		char path[64], state[32] = "";
+		int fd;
+
+		snprintf(path, sizeof(path), "/sys/class/keyway/keyway%u/state", card);
+		fd = open(path, O_RDWR);
+		MUST(fd < 0 && !card);
+		if (fd < 0)
+			return;
+		MUST(read(fd, state, sizeof(state) - 1) < 0);
+		if (strncmp(state, wanted, strlen(wanted)))
+			MUST(pwrite(fd, wanted, strlen(wanted), 0) < 0);
+		close(fd);
+	}
 }
 
 static int messages, real_stderr;

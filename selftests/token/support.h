@@ -20,7 +20,9 @@
 #define MUST(call) must(call, #call, __FILE__, __LINE__)
 
 #define HEADER_SIZE 512
-#define SMALL_FILE  (64 << 10)
+#define VERSION_AT  8
+#define LARGE	    (256 << 10)
+#define OTHER_PIN   "another PIN"
 
 extern CK_FUNCTION_LIST_PTR p11;
 extern CK_SESSION_HANDLE session;
@@ -49,7 +51,9 @@ bool file_holds(const char *text);
 CK_RV reopen(void);
 void reopen_as_user(void);
 void make_token(void);
-void open_fixture(void);
+void open_fixture(const char *fixture);
+/* Ends any login first. */
+CK_RV log_in_as(CK_USER_TYPE user, const char *pin);
 
 /* A token object whose value is @size bytes of its label, repeated. */
 CK_RV add_data(const char *label, bool private, size_t size);
@@ -62,6 +66,16 @@ struct image read_attribute(CK_OBJECT_HANDLE object, CK_ATTRIBUTE_TYPE type);
 
 /* Signs with each of the fixture's sealed keys, and verifies with its public key. */
 CK_RV use_fixture_keys(void);
+
+/* Checks every object that the fixtures share, as far as that needs no card. Needs the user. */
+bool has_fixture_objects(void);
+
+/* In a guest: puts the cards whose bits are set in service, and takes the others out. */
+void use_cards(unsigned int mask);
+
+/* A scratch token's PINs are stretched only a little, to save time. This is what was asked for. */
+extern unsigned long scrypt_cost;
+extern void (*while_a_pin_is_tried)(void);
 
 /* Catches the module's messages, until said() gives them. */
 void listen_to_module(void);
