@@ -72,8 +72,7 @@ static CK_RV change_pin(CK_SESSION_HANDLE session, const struct keyway_field *ol
 	if (!rv)
 		rv = unlocked_new(&unlocked);
 	if (!rv)
-		rv = old ? token_try_pin(user, *old, unlocked) :
-			   token_unlock_again(unlocked, &user);
+		rv = old ? token_try_pin(user, *old, unlocked) : token_unlock_again(unlocked);
 	if (!rv)
 		rv = rekey_set_pin(unlocked, old ? user : CKU_USER, pin);
 	token_end();
@@ -157,7 +156,7 @@ CK_RV C_Login(CK_SESSION_HANDLE session, CK_USER_TYPE user, CK_UTF8CHAR *pin, CK
 			     token_try_pin(user, (struct keyway_field){ pin, length }, unlocked);
 	if (!rv)
 		rv = log_in(session, user, &unlocked->credentials);
-	upgrade = !rv && rekey_is_due(unlocked, user);
+	upgrade = !rv && rekey_is_due(unlocked);
 	token_end();
 	unlocked_free(unlocked);
 

@@ -119,14 +119,14 @@ CK_RV rekey_set_pin(struct unlocked *unlocked, CK_USER_TYPE user, struct keyway_
 	return rv;
 }
 
-bool rekey_is_due(const struct unlocked *unlocked, CK_USER_TYPE user)
+bool rekey_is_due(const struct unlocked *unlocked)
 {
 	struct unlocked *trial;
 	bool can_bind;
 
 	if (token_is_read_only())
 		return false;
-	if (keyring_awaits(&unlocked->keyring, user) || !token_is_tidy())
+	if (keyring_awaits(&unlocked->keyring, unlocked->user) || !token_is_tidy())
 		return true;
 	if (unlocked->binding.length || unlocked_new(&trial))
 		return false;
@@ -169,14 +169,13 @@ static CK_RV with_login(enum file_lock lock, CK_RV (*work)(struct rekey *, CK_US
 {
 	struct unlocked *unlocked = NULL;
 	struct rekey rekey = {};
-	CK_USER_TYPE user;
 	CK_RV rv = token_begin(lock);
 
 	if (rv)
 		return rv;
-	rv = unlocked_new(&unlocked) ?: token_unlock_again(unlocked, &user);
+	rv = unlocked_new(&unlocked) ?: token_unlock_again(unlocked);
 	if (!rv)
-		rv = start(&rekey, unlocked) ?: work(&rekey, user);
+		rv = start(&rekey, unlocked) ?: work(&rekey, unlocked->user);
 	token_end();
 	end(&rekey);
 	unlocked_free(unlocked);

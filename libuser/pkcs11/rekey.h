@@ -15,7 +15,7 @@ CK_RV rekey_set_pin(struct unlocked *unlocked, CK_USER_TYPE user, struct keyway_
 /* The rest take the locks themselves, and are for whoever is logged in. */
 
 /* Whether rekey_upgrade() has work. Between token_begin() and token_end(). */
-bool rekey_is_due(const struct unlocked *unlocked, CK_USER_TYPE user);
+bool rekey_is_due(const struct unlocked *unlocked);
 /* Leaves format 1 behind and binds the token, as far as can be done now without waiting. */
 void rekey_upgrade(void);
 /* Binds the token to the master key that cards now seal under. */

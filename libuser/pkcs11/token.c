@@ -62,18 +62,19 @@ CK_RV token_try_pin(CK_USER_TYPE user, struct keyway_field pin, struct unlocked 
 	return unlock(&store.header, store_keys(&store), user, &pin, unlocked);
 }
 
-CK_RV token_unlock_again(struct unlocked *unlocked, CK_USER_TYPE *user)
+CK_RV token_unlock_again(struct unlocked *unlocked)
 {
+	CK_USER_TYPE user;
 	CK_RV rv;
 
 	state_lock();
-	*user = logged_in();
-	if (*user != NOBODY)
+	user = logged_in();
+	if (user != NOBODY)
 		memcpy(unlocked->credentials.pin_key, mirror_pin_key(), BOX_KEY_SIZE);
 	state_unlock();
-	if (*user == NOBODY)
+	if (user == NOBODY)
 		return CKR_USER_NOT_LOGGED_IN;
-	rv = unlock(&store.header, store_keys(&store), *user, NULL, unlocked);
+	rv = unlock(&store.header, store_keys(&store), user, NULL, unlocked);
 	return rv == CKR_PIN_INCORRECT ? CKR_USER_NOT_LOGGED_IN : rv;
 }
 
@@ -97,12 +98,11 @@ static CK_RV renew_login(CK_USER_TYPE user, const struct credentials *credential
 static void follow_new_key(void)
 {
 	struct unlocked *unlocked;
-	CK_USER_TYPE user;
 	CK_RV rv;
 
 	if (!may_follow || unlocked_new(&unlocked))
 		return;
-	rv = token_unlock_again(unlocked, &user) ?: renew_login(user, &unlocked->credentials);
+	rv = token_unlock_again(unlocked) ?: renew_login(unlocked->user, &unlocked->credentials);
 	may_follow = rv && rv != CKR_USER_NOT_LOGGED_IN;
 	unlocked_free(unlocked);
 }

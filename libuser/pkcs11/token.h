@@ -27,7 +27,7 @@ CK_RV token_read_all(struct buffer *log);
 bool token_is_tidy(void);
 CK_RV token_try_pin(CK_USER_TYPE user, struct keyway_field pin, struct unlocked *unlocked);
 /* For whoever is logged in, with no PIN. CKR_USER_NOT_LOGGED_IN if theirs has changed since. */
-CK_RV token_unlock_again(struct unlocked *unlocked, CK_USER_TYPE *user);
+CK_RV token_unlock_again(struct unlocked *unlocked);
 
 /* These also need a lock for writing, and leave the mirror up to date. */
 uint64_t token_new_id(void);

@@ -19,6 +19,7 @@ CK_RV unlock(const struct store_header *header, const struct key_record *keys, C
 {
 	CK_RV rv;
 
+	unlocked->user = user;
 	if (user == CKU_USER && !keys->has_user_pin)
 		return CKR_USER_PIN_NOT_INITIALIZED;
 	rv = binding_open(keys, &unlocked->binding, &unlocked->keyring);

@@ -7,6 +7,7 @@
 #include "keyring.h"
 
 struct unlocked {
+	CK_USER_TYPE user; /* whose PIN it was */
 	struct binding binding;
 	struct keyring keyring;
 	struct credentials credentials;

@@ -128,7 +128,7 @@ selfserv_does_not_start_with_a_key_that_cannot_work() {
 	keywayctl offline 0 >/dev/null
 	timeout 60 selfserv -d "$NSS_DB" -f "$PIN_FILE" -p 443 -e web:www-idle &>"$tmp/log" ||
 		echo "status $?" >>"$tmp/log"
-	expect_match "$(<"$tmp/log")" 'the token cannot be used: no Keyway card.*status [0-9]{1,2}$'
+	expect_match "$(<"$tmp/log")" 'no card in service has .*the token needs.*status [0-9]{1,2}$'
 }
 
 # expect_page CA-FILE VERSION SIGNATURE [S_CLIENT-OPTION...]: the card must have done the signing.

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Processes that may only read the token's file, or not even that. */
+#include <libgen.h>
 #include <sys/stat.h>
 
 #include "harness.h"
@@ -8,7 +9,7 @@
 static void restrict_file(mode_t mode)
 {
 	MUST(p11->C_Finalize(NULL));
-	MUST(chmod(scratch_folder, 0755) || chmod(getenv("KEYWAY_TOKEN_DIR"), 0755));
+	MUST(chmod(scratch_folder, 0755) || chmod(dirname(strdupa(token_path)), 0755));
 	MUST(chmod(token_path, mode));
 	if (!geteuid())
 		MUST(seteuid(NOBODY));

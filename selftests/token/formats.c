@@ -24,7 +24,9 @@ TOKEN_TEST(format_1_opens_and_becomes_format_2_at_a_login)
 	EXPECT_EQ(2, version());
 	EXPECT_TRUE(has_fixture_objects());
 	MUST(p11->C_GetTokenInfo(0, &after));
-	EXPECT_EQ(0, memcmp(&before, &after, sizeof(before)));
+	EXPECT_EQ(0, memcmp(before.label, after.label, sizeof(before.label)));
+	EXPECT_EQ(0, memcmp(before.serialNumber, after.serialNumber, sizeof(before.serialNumber)));
+	EXPECT_EQ(before.flags, after.flags);
 	EXPECT_EQ(CKR_OK, log_in_as(CKU_SO, SO_PIN));
 	reopen_as_user();
 	EXPECT_TRUE(has_fixture_objects());

@@ -33,6 +33,19 @@ TOKEN_TEST(format_1_is_bound_at_a_login_and_keeps_nothing_for_a_pin_to_open)
 	expect_the_fixture_is_bound_and_signs(_metadata);
 }
 
+static CK_RV log_in(void)
+{
+	return p11->C_Login(session, CKU_USER, PIN(USER_PIN));
+}
+
+TOKEN_TEST(an_interrupted_binding_of_format_1_loses_nothing)
+{
+	if (strcmp(getenv("KEYWAY_TIER") ?: "", "full"))
+		SKIP(return, "its many logins are slow in a guest, so it is in the full tier");
+	open_fixture(FORMAT_1);
+	ASSERT_TRUE(survives_interrupted_upgrade(log_in));
+}
+
 TOKEN_TEST(the_keys_of_format_2_sign_on_the_card)
 {
 	open_fixture(FORMAT_2_BOUND);
