@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include <endian.h>
+#include <openssl/err.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "sealed_der.h"
+#include "uapi/keyway_sealed.h"
+
+PKCS8_PRIV_KEY_INFO *sealed_der_wrap(const void *blob, size_t length)
+{
+	static const int curves[] = {
+		[KEYWAY_KEY_P256] = NID_X9_62_prime256v1,
+		[KEYWAY_KEY_P384] = NID_secp384r1,
+		[KEYWAY_KEY_P521] = NID_secp521r1,
+	};
+	struct keyway_sealed_info info;
+	PKCS8_PRIV_KEY_INFO *wrapper;
+	unsigned char *copy;
+	bool rsa;
+
+	if (keyway_sealed_inspect(blob, length, &info))
+		return NULL;
+	rsa = info.type == KEYWAY_KEY_RSA;
+	wrapper = PKCS8_PRIV_KEY_INFO_new();
+	copy = OPENSSL_memdup(blob, length);
+	if (wrapper && copy &&
+	    PKCS8_pkey_set0(wrapper,
+			    OBJ_nid2obj(rsa ? NID_rsaEncryption : NID_X9_62_id_ecPublicKey), 0,
+			    rsa ? V_ASN1_NULL : V_ASN1_OBJECT,
+			    rsa ? NULL : OBJ_nid2obj(curves[info.type]), copy, length))
+		return wrapper;
+	OPENSSL_free(copy);
+	PKCS8_PRIV_KEY_INFO_free(wrapper);
+	return NULL;
+}
+
+static size_t take_blob(const void *data, size_t length, uint8_t blob[KEYWAY_SEALED_MAX])
+{
+	uint32_t magic = htole32(KW_SEALED_MAGIC);
+
+	if (length < sizeof(magic) || length > KEYWAY_SEALED_MAX ||
+	    memcmp(data, &magic, sizeof(magic)))
+		return 0;
+	memcpy(blob, data, length);
+	return length;
+}
+
+size_t sealed_der_unwrap(const void *der, size_t length, uint8_t blob[KEYWAY_SEALED_MAX])
+{
+	uint32_t magic = htole32(KW_SEALED_MAGIC);
+	const unsigned char *next = der, *data;
+	size_t found = take_blob(der, length, blob);
+	PKCS8_PRIV_KEY_INFO *wrapper;
+	const ASN1_OBJECT *algorithm;
+	int size;
+
+	/* Parsing would make one more copy of every ordinary key. */
+	if (found || !memmem(der, length, &magic, sizeof(magic)))
+		return found;
+	ERR_set_mark();
+	wrapper = d2i_PKCS8_PRIV_KEY_INFO(NULL, &next, length);
+	ERR_pop_to_mark();
+	/* Under another algorithm, the key is random bytes, which may begin with anything. */
+	if (wrapper && PKCS8_pkey_get0(&algorithm, &data, &size, NULL, wrapper) &&
+	    (OBJ_obj2nid(algorithm) == NID_rsaEncryption ||
+	     OBJ_obj2nid(algorithm) == NID_X9_62_id_ecPublicKey))
+		found = take_blob(data, size, blob);
+	PKCS8_PRIV_KEY_INFO_free(wrapper);
+	return found;
+}
