@@ -18,11 +18,13 @@ static void open_once(void)
 	open_error = keyway_open_dev(&keyway);
 }
 
-void card_open(void)
+void card_open(bool optional)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, open_once);
+	if (keyway && optional)
+		keyway_expect_sandbox(keyway);
 }
 
 int card_context(struct keyway **context)

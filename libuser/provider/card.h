@@ -5,13 +5,16 @@
 
 #include "provider.h"
 
-/* Called as the provider loads, which is before a server gives up root or enters a chroot. */
-void card_open(void);
+/*
+ * Called as the provider loads, which is before a server gives up root or enters a chroot or a
+ * sandbox. If the card is optional, only a sealed key makes us open the device after this.
+ */
+void card_open(bool optional);
 
 /* Gives the context, or returns why there is none. */
 int card_context(struct keyway **context);
 
-/* Whether /dev/keyway could not be opened a moment ago, so that it is too soon to try again. */
+/* Whether /dev/keyway was out of reach a moment ago, so that it is too soon to try again. */
 bool card_is_out_of_reach(void);
 void card_note_out_of_reach(void);
 

@@ -6,14 +6,15 @@
 #include "digest.h"
 #include "offload.h"
 #include "operation.h"
+#include "padding.h"
 #include "values.h"
 
 static void *create(void *context)
 {
 	struct provider *provider = context;
 
-	return operation_wrap(provider, &software.cipher.context,
-			      software.cipher.create(provider->software_ctx));
+	return operation_wrap(provider, &provider->software->cipher.context,
+			      provider->software->cipher.create(provider->software_ctx));
 }
 
 static int start(struct operation *operation, OSSL_FUNC_asym_cipher_encrypt_init_fn *init,
@@ -25,12 +26,12 @@ static int start(struct operation *operation, OSSL_FUNC_asym_cipher_encrypt_init
 
 static int encrypt_init(void *operation, void *key, const OSSL_PARAM params[])
 {
-	return start(operation, software.cipher.encrypt_init, key, params);
+	return start(operation, software_of(operation)->cipher.encrypt_init, key, params);
 }
 
 static int decrypt_init(void *operation, void *key, const OSSL_PARAM params[])
 {
-	return start(operation, software.cipher.decrypt_init, key, params);
+	return start(operation, software_of(operation)->cipher.decrypt_init, key, params);
 }
 
 /* Returns what the card lacks, or NULL. The label stays the default provider's. */
@@ -108,8 +109,8 @@ static int rsa_encrypt(void *context, unsigned char *out, size_t *out_length, si
 		outcome = offload(operation->key, PART_PUBLIC, &request);
 
 	if (outcome == OUTCOME_SOFTWARE)
-		return software.cipher.encrypt(operation->software, out, out_length, room, in,
-					       length);
+		return software_of(operation)->cipher.encrypt(operation->software, out, out_length,
+							      room, in, length);
 	if (outcome == OUTCOME_DONE)
 		*out_length = request.result;
 	return outcome;
@@ -144,14 +145,16 @@ static int rsa_decrypt(void *context, unsigned char *out, size_t *out_length, si
 	if (!out ||
 	    room < (padding.scheme == KEYWAY_PADDING_TLS ? SSL_MAX_MASTER_KEY_LENGTH : size))
 		outcome = OUTCOME_SOFTWARE;
+	else if (lacking && operation->key->blob && padding.scheme == KEYWAY_PADDING_OAEP)
+		return padding_decrypt_oaep(operation, padding.label, out, out_length, in, length);
 	else if (lacking)
 		outcome = offload_lacking(operation->key, PART_PRIVATE, lacking);
 	else
 		outcome = offload(operation->key, PART_PRIVATE, &request);
 
 	if (outcome == OUTCOME_SOFTWARE)
-		return software.cipher.decrypt(operation->software, out, out_length, room, in,
-					       length);
+		return software_of(operation)->cipher.decrypt(operation->software, out, out_length,
+							      room, in, length);
 	if (outcome == OUTCOME_DONE)
 		*out_length = request.result;
 	return outcome;

@@ -18,12 +18,21 @@
 #if !OPENSSL_VERSION_PREREQ(3, 2)
 #define OSSL_ASYM_CIPHER_PARAM_IMPLICIT_REJECTION "implicit-rejection"
 #define OSSL_SIGNATURE_PARAM_NONCE_TYPE		  "nonce-type"
+#define RSA_PKCS1_NO_IMPLICIT_REJECT_PADDING	  8
 #endif
 
+#define VERSION_OF(major, minor) (100 * (major) + (minor))
+
 /* Whether the default provider's full check of a value in a safe-prime group is only of its range. */
-static inline bool named_dh_check_is_quick(void)
+static inline bool named_dh_check_is_quick(int version)
 {
-	return OPENSSL_version_major() > 3 || OPENSSL_version_minor() >= 4;
+	return version >= VERSION_OF(3, 4);
+}
+
+/* Whether RSA_private_decrypt() with RSA_PKCS1_PADDING must hide that the padding was bad. */
+static inline bool legacy_pkcs1_rejects_implicitly(int version)
+{
+	return version >= VERSION_OF(3, 2);
 }
 
 #endif /* KEYWAY_PROVIDER_COMPAT_H */

@@ -6,6 +6,7 @@
 #include <openssl/core_object.h>
 
 #include "decoder.h"
+#include "watch.h"
 
 static void *create(void *provider)
 {
@@ -44,13 +45,18 @@ int decoder_pass_key(struct key *key, const char *type_name, OSSL_CALLBACK *call
 	return callback(params, argument);
 }
 
-static int take_group(const OSSL_PARAM params[], void *group)
+struct group {
+	const struct software_keymgmt *keymgmt;
+	void *data;
+};
+
+static int take_group(const OSSL_PARAM params[], void *argument)
 {
 	const OSSL_PARAM *reference = OSSL_PARAM_locate_const(params, OSSL_OBJECT_PARAM_REFERENCE);
+	struct group *group = argument;
 
 	if (reference)
-		*(void **)group = software.keymgmt[KIND_DH].load(reference->data,
-								 reference->data_size);
+		group->data = group->keymgmt->load(reference->data, reference->data_size);
 	return 1;
 }
 
@@ -59,19 +65,24 @@ static int decode_group(void *context, OSSL_CORE_BIO *bio, int selection, OSSL_C
 			void *passphrase_argument)
 {
 	struct provider *provider = context;
-	void *decoder = software.dh_group.create(provider->software_ctx), *group = NULL;
+	const struct software_decoder *functions = &provider->software->dh_group;
+	struct group group = { .keymgmt = &provider->software->keymgmt[KIND_DH] };
 	struct key *key;
+	void *decoder;
 	int ok;
 
+	if (!watch_allows_default(provider))
+		return 1;
+	decoder = functions->create(provider->software_ctx);
 	if (!decoder)
 		return 0;
-	ok = software.dh_group.decode(decoder, bio, selection, take_group, &group, ask_passphrase,
-				      passphrase_argument);
-	software.dh_group.destroy(decoder);
-	if (!group)
+	ok = functions->decode(decoder, bio, selection, take_group, &group, ask_passphrase,
+			       passphrase_argument);
+	functions->destroy(decoder);
+	if (!group.data)
 		return ok;
 
-	key = key_wrap(provider, KIND_DH, group);
+	key = key_wrap(provider, KIND_DH, group.data);
 	ok = key && decoder_pass_key(key, "DH", callback, argument);
 	key_put(key);
 	return ok;
@@ -81,6 +92,14 @@ static const OSSL_DISPATCH pem_functions[] = {
 	DISPATCH(DECODER_NEWCTX, create),
 	DISPATCH(DECODER_FREECTX, destroy),
 	DISPATCH(DECODER_DECODE, decode_sealed_pem),
+	{},
+};
+
+static const OSSL_DISPATCH der_functions[] = {
+	DISPATCH(DECODER_NEWCTX, create),
+	DISPATCH(DECODER_FREECTX, destroy),
+	DISPATCH(DECODER_DOES_SELECTION, wants_private_key),
+	DISPATCH(DECODER_DECODE, decode_sealed_der),
 	{},
 };
 
@@ -112,6 +131,7 @@ static const OSSL_DISPATCH group_functions[] = {
 
 const OSSL_ALGORITHM decoder_algorithms[] = {
 	{ "DER", PROPERTIES ",input=pem", pem_functions, "Keyway sealed keys in PEM" },
+	{ "DER", PROPERTIES ",input=der", der_functions, "Keyway sealed keys in DER" },
 	{ "RSA", FROM_DER SEALED_STRUCTURE, rsa_functions, "Keyway sealed RSA keys" },
 	{ "EC", FROM_DER SEALED_STRUCTURE, ec_functions, "Keyway sealed EC keys" },
 	{ "DH", FROM_DER "type-specific", group_functions, "Keyway DH groups" },

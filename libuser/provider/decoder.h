@@ -5,10 +5,12 @@
 
 #include "key.h"
 
-#define SEALED_STRUCTURE "KeywaySealedKey"
+/* A bare blob passes for this too. */
+#define SEALED_STRUCTURE "PrivateKeyInfo"
 
 /* Their context is the provider. */
-OSSL_FUNC_decoder_decode_fn decode_sealed_pem, decode_sealed_rsa, decode_sealed_ec;
+OSSL_FUNC_decoder_decode_fn decode_sealed_pem, decode_sealed_der, decode_sealed_rsa,
+	decode_sealed_ec;
 
 /* Offers the key to the program. */
 int decoder_pass_key(struct key *key, const char *type_name, OSSL_CALLBACK *callback,

@@ -3,13 +3,30 @@
  * Reads sealed keys. OpenSSL's file store knows only two steps, from PEM to "DER" and from that
  * to a key, so the blob stands in for DER.
  */
+#include <errno.h>
 #include <openssl/core_object.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <string.h>
 
+#include "card.h"
 #include "decoder.h"
+#include "libuser/common/key_file.h"
+#include "libuser/common/sealed_der.h"
 #include "values.h"
+
+/* The store drops the errors of the second step, so the first step raises this one again. */
+static __thread int last_refusal;
+
+static int refuse(const struct provider *provider, int err)
+{
+	bool unreadable = err == -EILSEQ || err == -EPROTO;
+
+	last_refusal = err;
+	return provider_error(provider,
+			      unreadable ? REASON_SEALED_UNREADABLE : REASON_SEALED_UNUSABLE, "%s",
+			      keyway_strerror(err));
+}
 
 static char *type_name(const struct keyway_sealed_info *info)
 {
@@ -20,7 +37,7 @@ static int pass_blob(struct provider *provider, void *blob, size_t length, OSSL_
 		     void *argument)
 {
 	struct keyway_sealed_info info;
-	int err = keyway_sealed_inspect(blob, length, &info), type = OSSL_OBJECT_PKEY;
+	int err = keyway_sealed_inspect(blob, length, &info), type = OSSL_OBJECT_PKEY, ok;
 	OSSL_PARAM params[] = {
 		OSSL_PARAM_END,
 		OSSL_PARAM_int(OSSL_OBJECT_PARAM_TYPE, &type),
@@ -31,11 +48,41 @@ static int pass_blob(struct provider *provider, void *blob, size_t length, OSSL_
 	};
 
 	if (err)
-		return provider_error(provider, REASON_SEALED_UNREADABLE, "%s",
-				      keyway_strerror(err));
+		return refuse(provider, err);
 	params[0] = OSSL_PARAM_construct_utf8_string(OSSL_OBJECT_PARAM_DATA_TYPE, type_name(&info),
 						     0);
-	return callback(params, argument);
+	last_refusal = 0;
+	ok = callback(params, argument);
+	return last_refusal ? refuse(provider, last_refusal) : ok;
+}
+
+/* Returns the blob's length, or 0 if the input is something else. */
+static size_t read_der(struct provider *provider, OSSL_CORE_BIO *core_bio,
+		       uint8_t blob[KEYWAY_SEALED_MAX])
+{
+	BIO *bio = BIO_new_from_core_bio(provider->libctx, core_bio);
+	size_t length = 0, der_length = 0;
+	uint8_t der[SEALED_DER_MAX];
+
+	if (bio && BIO_read_ex(bio, der, sizeof(der), &der_length))
+		length = sealed_der_unwrap(der, der_length, blob);
+	/* It may be someone's plain private key. */
+	OPENSSL_cleanse(der, der_length);
+	BIO_free(bio);
+	return length;
+}
+
+int decode_sealed_der(void *context, OSSL_CORE_BIO *core_bio, int selection,
+		      OSSL_CALLBACK *callback, void *argument,
+		      OSSL_PASSPHRASE_CALLBACK *ask_passphrase, void *passphrase_argument)
+{
+	uint8_t blob[KEYWAY_SEALED_MAX];
+	size_t length = read_der(context, core_bio, blob);
+
+	(void)selection;
+	(void)ask_passphrase;
+	(void)passphrase_argument;
+	return !length || pass_blob(context, blob, length, callback, argument);
 }
 
 int decode_sealed_pem(void *context, OSSL_CORE_BIO *core_bio, int selection,
@@ -44,9 +91,10 @@ int decode_sealed_pem(void *context, OSSL_CORE_BIO *core_bio, int selection,
 {
 	struct provider *provider = context;
 	BIO *bio = BIO_new_from_core_bio(provider->libctx, core_bio);
-	char *label = NULL, *header = NULL;
-	unsigned char *data = NULL;
-	long length = 0;
+	uint8_t blob[KEYWAY_SEALED_MAX];
+	struct key_block block;
+	size_t length = 0;
+	bool found;
 	int ok = 1;
 
 	(void)selection;
@@ -54,14 +102,17 @@ int decode_sealed_pem(void *context, OSSL_CORE_BIO *core_bio, int selection,
 	(void)passphrase_argument;
 	if (!bio)
 		return 0;
-	/* It may be someone's plain private key. */
-	if (PEM_read_bio_ex(bio, &label, &header, &data, &length,
-			    PEM_FLAG_SECURE | PEM_FLAG_EAY_COMPATIBLE) > 0 &&
-	    !strcmp(label, KEYWAY_SEALED_PEM))
-		ok = pass_blob(provider, data, length, callback, argument);
-	OPENSSL_secure_clear_free(data, length);
-	OPENSSL_secure_free(header);
-	OPENSSL_secure_free(label);
+	/* If the core is another libcrypto, nobody would take these errors off our queue. */
+	ERR_set_mark();
+	found = key_block_read_pem(bio, &block);
+	ERR_pop_to_mark();
+	if (found && key_block_is_sealed(&block))
+		ok = pass_blob(provider, block.bytes, block.length, callback, argument);
+	else if (found && !strcmp(block.label, PEM_STRING_PKCS8INF))
+		length = sealed_der_unwrap(block.bytes, block.length, blob);
+	if (length)
+		ok = pass_blob(provider, blob, length, callback, argument);
+	key_block_wipe(&block);
 	BIO_free(bio);
 	return ok;
 }
@@ -85,6 +136,17 @@ static bool import_public(struct key *key, const struct keyway_sealed_info *info
 	return key_import(key, EVP_PKEY_PUBLIC_KEY, params);
 }
 
+/* A server must refuse to start with a key that would fail every handshake. */
+static bool prove(struct provider *provider, const void *blob, size_t length)
+{
+	struct keyway *keyway;
+	int err = card_context(&keyway);
+
+	if (!err)
+		err = keyway_sealed_check(keyway, blob, length);
+	return !err || refuse(provider, err);
+}
+
 static int pass_key(struct provider *provider, const struct keyway_sealed_info *info,
 		    const void *blob, size_t length, OSSL_CALLBACK *callback, void *argument)
 {
@@ -93,12 +155,12 @@ static int pass_key(struct provider *provider, const struct keyway_sealed_info *
 
 	if (!key)
 		return 0;
-	if (import_public(key, info)) {
+	if (!import_public(key, info)) {
+		refuse(provider, -EILSEQ);
+	} else if (prove(provider, blob, length)) {
 		key->blob = OPENSSL_memdup(blob, length);
 		key->blob_length = length;
 		ok = key->blob && decoder_pass_key(key, type_name(info), callback, argument);
-	} else {
-		provider_error(provider, REASON_SEALED_UNREADABLE, "its public key is damaged");
 	}
 	key_put(key);
 	return ok;
@@ -111,20 +173,19 @@ static int pass_key(struct provider *provider, const struct keyway_sealed_info *
 static int decode_blob(struct provider *provider, OSSL_CORE_BIO *core_bio, bool rsa,
 		       OSSL_CALLBACK *callback, void *argument)
 {
-	BIO *bio = BIO_new_from_core_bio(provider->libctx, core_bio);
-	struct keyway_sealed_info info;
 	uint8_t blob[KEYWAY_SEALED_MAX];
-	size_t length = 0;
-	int ok = 1;
+	size_t length = read_der(provider, core_bio, blob);
+	struct keyway_sealed_info info;
+	int err;
 
-	if (!bio)
-		return 0;
-	if (BIO_read_ex(bio, blob, sizeof(blob), &length) &&
-	    !keyway_sealed_inspect(blob, length, &info) && rsa == (info.type == KEYWAY_KEY_RSA))
-		ok = pass_key(provider, &info, blob, length, callback, argument);
-	OPENSSL_cleanse(blob, length);
-	BIO_free(bio);
-	return ok;
+	if (!length)
+		return 1;
+	err = keyway_sealed_inspect(blob, length, &info);
+	if (err)
+		return refuse(provider, err);
+	if (rsa != (info.type == KEYWAY_KEY_RSA))
+		return 1;
+	return pass_key(provider, &info, blob, length, callback, argument);
 }
 
 int decode_sealed_rsa(void *context, OSSL_CORE_BIO *core_bio, int selection,

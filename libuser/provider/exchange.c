@@ -1,17 +1,22 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Key agreement: ECDH, X25519 and DH. */
+#include <openssl/kdf.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "digest.h"
+#include "libuser/common/secret_memory.h"
 #include "offload.h"
 #include "operation.h"
 #include "values.h"
 
 static const struct software_exchange *functions_of(const struct operation *operation)
 {
-	if (operation->functions == &software.ecdh.context)
-		return &software.ecdh;
-	return operation->functions == &software.dh.context ? &software.dh : &software.x25519;
+	const struct software *software = software_of(operation);
+
+	if (operation->functions == &software->ecdh.context)
+		return &software->ecdh;
+	return operation->functions == &software->dh.context ? &software->dh : &software->x25519;
 }
 
 static void *create(struct provider *provider, const struct software_exchange *functions)
@@ -20,19 +25,25 @@ static void *create(struct provider *provider, const struct software_exchange *f
 			      functions->create(provider->software_ctx));
 }
 
-static void *ecdh_create(void *provider)
+static void *ecdh_create(void *context)
 {
-	return create(provider, &software.ecdh);
+	struct provider *provider = context;
+
+	return create(provider, &provider->software->ecdh);
 }
 
-static void *x25519_create(void *provider)
+static void *x25519_create(void *context)
 {
-	return create(provider, &software.x25519);
+	struct provider *provider = context;
+
+	return create(provider, &provider->software->x25519);
 }
 
-static void *dh_create(void *provider)
+static void *dh_create(void *context)
 {
-	return create(provider, &software.dh);
+	struct provider *provider = context;
+
+	return create(provider, &provider->software->dh);
 }
 
 /* The one parameter that the default provider does not give back. */
@@ -99,25 +110,98 @@ static size_t leading_zeros(const uint8_t *number, size_t length)
 
 static enum outcome agree(struct operation *operation, uint8_t *out, size_t *length, size_t room)
 {
-	uint8_t buffer[KEY_MAX_BYTES], secret[KEY_MAX_BYTES];
+	size_t size = values_shape(operation->key).size, skip = 0;
+	uint8_t buffer[KEY_MAX_BYTES], *secret = secret_alloc(size);
 	struct keyway_field peer = values_public(operation->peer, buffer);
 	struct keyway_request request = {
 		.operation = KEYWAY_AGREE,
 		.in = peer.data,
 		.length = peer.length,
 		.out = secret,
-		.room = sizeof(secret),
+		.room = size,
 	};
-	enum outcome outcome = offload(operation->key, PART_AGREEING, &request);
-	size_t size = request.result, skip = 0;
+	enum outcome outcome;
 
-	if (outcome != OUTCOME_DONE)
-		return outcome;
-	if (operation->key->kind == KIND_DH && !operation->keep_zeros)
-		skip = leading_zeros(secret, size);
-	*length = MIN(size - skip, room);
-	memcpy(out, secret + skip, *length);
-	OPENSSL_cleanse(secret, size);
+	if (!secret)
+		return offload_no_memory(operation->key, PART_AGREEING);
+	outcome = offload(operation->key, PART_AGREEING, &request);
+	if (outcome == OUTCOME_DONE) {
+		if (operation->key->kind == KIND_DH && !operation->keep_zeros)
+			skip = leading_zeros(secret, size);
+		*length = MIN(size - skip, room);
+		memcpy(out, secret + skip, *length);
+	}
+	secret_free(secret, size);
+	return outcome;
+}
+
+/* What the program asked of ECDH's one KDF, which is X9.63's. */
+struct kdf_settings {
+	char digest[DIGEST_NAME_MAX];
+	size_t length;
+	void *info;
+	size_t info_length;
+};
+
+static bool read_kdf_settings(struct operation *operation, struct kdf_settings *settings)
+{
+	OSSL_PARAM params[] = {
+		OSSL_PARAM_octet_ptr(OSSL_EXCHANGE_PARAM_KDF_UKM, &settings->info, 0),
+		OSSL_PARAM_utf8_string(OSSL_EXCHANGE_PARAM_KDF_DIGEST, settings->digest,
+				       sizeof(settings->digest)),
+		OSSL_PARAM_size_t(OSSL_EXCHANGE_PARAM_KDF_OUTLEN, &settings->length),
+		OSSL_PARAM_END,
+	};
+
+	if (!operation_get_params(operation, params))
+		return false;
+	settings->info_length = settings->info ? params[0].return_size : 0;
+	return *settings->digest;
+}
+
+static bool run_kdf(const struct provider *provider, struct kdf_settings *settings, uint8_t *secret,
+		    size_t length, uint8_t *out)
+{
+	EVP_KDF *kdf = EVP_KDF_fetch(provider->libctx, OSSL_KDF_NAME_X963KDF, NULL);
+	EVP_KDF_CTX *context = EVP_KDF_CTX_new(kdf);
+	OSSL_PARAM params[] = {
+		OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, settings->digest, 0),
+		OSSL_PARAM_octet_string(OSSL_KDF_PARAM_KEY, secret, length),
+		OSSL_PARAM_octet_string(OSSL_KDF_PARAM_INFO, settings->info, settings->info_length),
+		OSSL_PARAM_END,
+	};
+	bool derived = context && EVP_KDF_derive(context, out, settings->length, params) > 0;
+
+	EVP_KDF_CTX_free(context);
+	EVP_KDF_free(kdf);
+	return derived;
+}
+
+/* The card agrees on the secret, and the CPU hashes it. */
+static enum outcome agree_with_kdf(struct operation *operation, uint8_t *out, size_t *length,
+				   size_t room)
+{
+	struct kdf_settings settings = {};
+	enum outcome outcome;
+	uint8_t *secret;
+	size_t size = 0;
+
+	if (operation->key->kind != KIND_EC || !read_kdf_settings(operation, &settings))
+		return offload_lacking(operation->key, PART_AGREEING,
+				       "this key derivation function");
+	/* The default provider refuses that before it looks at the key. */
+	if (settings.length > room)
+		return OUTCOME_SOFTWARE;
+	secret = secret_alloc(CURVE_MAX_BYTES);
+	if (!secret)
+		return offload_no_memory(operation->key, PART_AGREEING);
+
+	outcome = agree(operation, secret, &size, CURVE_MAX_BYTES);
+	if (outcome == OUTCOME_DONE && !run_kdf(operation->provider, &settings, secret, size, out))
+		outcome = OUTCOME_FAILED;
+	if (outcome == OUTCOME_DONE)
+		*length = settings.length;
+	secret_free(secret, CURVE_MAX_BYTES);
 	return outcome;
 }
 
@@ -130,7 +214,7 @@ static int derive(void *context, unsigned char *out, size_t *length, size_t room
 	/* Only ECDH cuts a secret to fit. */
 	if (out && operation->peer) {
 		if (has_kdf(operation))
-			outcome = offload_lacking(key, PART_AGREEING, "key derivation functions");
+			outcome = agree_with_kdf(operation, out, length, room);
 		else if (room >= (key->kind == KIND_EC ? 1 : values_shape(key).size))
 			outcome = agree(operation, out, length, room);
 	}

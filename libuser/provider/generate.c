@@ -8,17 +8,20 @@
 
 #include "card.h"
 #include "generate.h"
+#include "libuser/common/secret_memory.h"
 #include "offload.h"
 #include "values.h"
+#include "watch.h"
 
 struct generation {
 	struct provider *provider;
 	enum key_kind kind;
+	const struct software_keymgmt *keymgmt;
 	int selection;
 	void *software;
 	struct key *model; /* its group overrides the named one */
 	/* The default provider does not give these back. */
-	char group[KEY_NAME_MAX], encoding[KEY_NAME_MAX], format[KEY_NAME_MAX];
+	char group[KEY_NAME_MAX], encoding[KEY_NAME_MAX];
 	int private_bits;
 	bool other_params;
 };
@@ -35,11 +38,11 @@ static bool note_param(struct generation *generation, const OSSL_PARAM *param)
 		return get_name(param, generation->group);
 	if (!strcmp(param->key, OSSL_PKEY_PARAM_EC_ENCODING))
 		return get_name(param, generation->encoding);
-	if (!strcmp(param->key, OSSL_PKEY_PARAM_EC_POINT_CONVERSION_FORMAT))
-		return get_name(param, generation->format);
 	if (!strcmp(param->key, OSSL_PKEY_PARAM_DH_PRIV_LEN))
 		return OSSL_PARAM_get_int(param, &generation->private_bits);
-	return !strcmp(param->key, OSSL_PKEY_PARAM_PROPERTIES) ||
+	/* The point format shows only where a curve is spelt out. */
+	return !strcmp(param->key, OSSL_PKEY_PARAM_EC_POINT_CONVERSION_FORMAT) ||
+	       !strcmp(param->key, OSSL_PKEY_PARAM_PROPERTIES) ||
 	       !strcmp(param->key, OSSL_PKEY_PARAM_FFC_TYPE);
 }
 
@@ -52,15 +55,19 @@ static void note_params(struct generation *generation, const OSSL_PARAM params[]
 struct generation *generation_new(struct provider *provider, enum key_kind kind, int selection,
 				  const OSSL_PARAM params[])
 {
-	struct generation *generation = OPENSSL_zalloc(sizeof(*generation));
+	struct generation *generation;
 
+	if (!watch_insist_on_default(provider))
+		return NULL;
+	generation = OPENSSL_zalloc(sizeof(*generation));
 	if (!generation)
 		return NULL;
 	generation->provider = provider;
 	generation->kind = kind;
 	generation->selection = selection;
-	generation->software = software.keymgmt[kind].gen_init(provider->software_ctx, selection,
-							       params);
+	generation->keymgmt = &provider->software->keymgmt[kind];
+	generation->software = generation->keymgmt->gen_init(provider->software_ctx, selection,
+							     params);
 	if (!generation->software) {
 		OPENSSL_free(generation);
 		return NULL;
@@ -75,7 +82,7 @@ void generation_free(void *context)
 
 	if (!generation)
 		return;
-	software.keymgmt[generation->kind].gen_cleanup(generation->software);
+	generation->keymgmt->gen_cleanup(generation->software);
 	key_put(generation->model);
 	OPENSSL_free(generation);
 }
@@ -83,15 +90,15 @@ void generation_free(void *context)
 const OSSL_PARAM *generation_settable(const struct generation *generation,
 				      const struct provider *provider, enum key_kind kind)
 {
-	return software.keymgmt[kind].gen_settable_params(generation ? generation->software : NULL,
-							  provider->software_ctx);
+	return provider->software->keymgmt[kind].gen_settable_params(
+		generation ? generation->software : NULL, provider->software_ctx);
 }
 
 int generation_set_params(void *context, const OSSL_PARAM params[])
 {
 	struct generation *generation = context;
 
-	if (!software.keymgmt[generation->kind].gen_set_params(generation->software, params))
+	if (!generation->keymgmt->gen_set_params(generation->software, params))
 		return 0;
 	note_params(generation, params);
 	return 1;
@@ -100,7 +107,7 @@ int generation_set_params(void *context, const OSSL_PARAM params[])
 int generation_set_template(void *context, void *keydata)
 {
 	struct generation *generation = context;
-	const struct software_keymgmt *keymgmt = &software.keymgmt[generation->kind];
+	const struct software_keymgmt *keymgmt = generation->keymgmt;
 	struct key *model = keydata;
 
 	if (keymgmt->gen_set_template &&
@@ -154,29 +161,16 @@ static enum outcome generate_ec(struct generation *generation, struct key *key, 
 {
 	struct key *model = generation->model;
 	struct key_shape shape = model ? values_shape(model) : values_curve(generation->group);
-	char encoding[KEY_NAME_MAX] = OSSL_PKEY_EC_ENCODING_GROUP;
-	char format[KEY_NAME_MAX] = OSSL_PKEY_EC_POINT_CONVERSION_FORMAT_UNCOMPRESSED;
-	OSSL_PARAM params[6] = {
-		OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_EC_ENCODING, encoding, sizeof(encoding)),
-		OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_EC_POINT_CONVERSION_FORMAT, format,
-				       sizeof(format)),
-	};
 	uint8_t point[POINT_MAX_BYTES];
+	OSSL_PARAM params[4] = {};
 	enum outcome outcome;
 
 	key_note_shape(key, shape);
 	outcome = draw(key, values);
 	if (outcome != OUTCOME_DONE)
 		return outcome;
-	if (model && !model->keymgmt->get_params(model->software, params))
-		return OUTCOME_FAILED;
-
-	params[0] = OSSL_PARAM_construct_utf8_string(
-		params[0].key, *generation->encoding ? generation->encoding : encoding, 0);
-	params[1] = OSSL_PARAM_construct_utf8_string(
-		params[1].key, *generation->format ? generation->format : format, 0);
-	params[2] = values_number(OSSL_PKEY_PARAM_PRIV_KEY, values, shape.size);
-	values_point(&params[3], shape.type, values + shape.size, point);
+	params[0] = values_number(OSSL_PKEY_PARAM_PRIV_KEY, values, shape.size);
+	values_point(&params[1], shape.type, values + shape.size, point);
 	return import(key, EVP_PKEY_KEYPAIR, params);
 }
 
@@ -244,8 +238,8 @@ static enum outcome generate_dh(struct generation *generation, struct key *key, 
 
 static enum outcome generate_on_card(struct generation *generation, struct key **result)
 {
-	uint8_t values[2 * KEY_MAX_BYTES];
 	enum outcome outcome;
+	uint8_t *values;
 	struct key *key;
 
 	if (generation->kind == KIND_DH && generation->model)
@@ -255,7 +249,10 @@ static enum outcome generate_on_card(struct generation *generation, struct key *
 	if (!key)
 		return OUTCOME_FAILED;
 
-	if (generation->other_params)
+	values = secret_alloc(2 * KEY_MAX_BYTES);
+	if (!values)
+		outcome = offload_no_memory(key, PART_GROUP);
+	else if (generation->other_params)
 		outcome = offload_lacking(key, PART_GROUP, "these parameters");
 	else if (key->kind == KIND_X25519)
 		outcome = generate_x25519(key, values);
@@ -263,13 +260,31 @@ static enum outcome generate_on_card(struct generation *generation, struct key *
 		outcome = generate_ec(generation, key, values);
 	else
 		outcome = generate_dh(generation, key, values);
-	OPENSSL_cleanse(values, sizeof(values));
+	secret_free(values, 2 * KEY_MAX_BYTES);
 
 	if (outcome == OUTCOME_DONE)
 		*result = key;
 	else
 		key_put(key);
 	return outcome;
+}
+
+/* Whether the key's curve is to be written as its numbers, and not by name. */
+static bool spells_out_curve(const struct generation *generation)
+{
+	const struct key *model = generation->model;
+	char encoding[KEY_NAME_MAX] = OSSL_PKEY_EC_ENCODING_GROUP;
+	OSSL_PARAM params[] = {
+		OSSL_PARAM_utf8_string(OSSL_PKEY_PARAM_EC_ENCODING, encoding, sizeof(encoding)),
+		OSSL_PARAM_END,
+	};
+
+	if (generation->kind != KIND_EC)
+		return false;
+	if (model && !model->keymgmt->get_params(model->software, params))
+		return true;
+	return OPENSSL_strcasecmp(*generation->encoding ? generation->encoding : encoding,
+				  OSSL_PKEY_EC_ENCODING_GROUP) != 0;
 }
 
 void *generate(void *context, OSSL_CALLBACK *progress, void *argument)
@@ -279,12 +294,15 @@ void *generate(void *context, OSSL_CALLBACK *progress, void *argument)
 	struct key *key = NULL;
 
 	if (generation->selection & OSSL_KEYMGMT_SELECT_KEYPAIR) {
-		/* The card makes only sealed RSA keys, so even offload = always has to allow this. */
-		if (kind == KIND_RSA || kind == KIND_RSA_PSS)
+		/*
+		 * The card makes only sealed RSA keys, and importing its values would change how a curve
+		 * is spelt out. So even offload = always has to allow these.
+		 */
+		if (kind == KIND_RSA || kind == KIND_RSA_PSS || spells_out_curve(generation))
 			card_count_fallback(KEYWAY_FALLBACK_UNSUPPORTED);
 		else if (generate_on_card(generation, &key) != OUTCOME_SOFTWARE)
 			return key;
 	}
 	return key_wrap(generation->provider, kind,
-			software.keymgmt[kind].gen(generation->software, progress, argument));
+			generation->keymgmt->gen(generation->software, progress, argument));
 }

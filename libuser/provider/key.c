@@ -1,25 +1,29 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "key.h"
+#include "watch.h"
 
 struct key *key_wrap(struct provider *provider, enum key_kind kind, void *data)
 {
 	struct key *key = data ? OPENSSL_zalloc(sizeof(*key)) : NULL;
 
 	if (!key) {
-		software.keymgmt[kind].destroy(data);
+		provider->software->keymgmt[kind].destroy(data);
 		return NULL;
 	}
 	key->references = 1;
 	key->provider = provider;
 	key->kind = kind;
-	key->keymgmt = &software.keymgmt[kind];
+	key->keymgmt = &provider->software->keymgmt[kind];
 	key->software = data;
 	return key;
 }
 
 struct key *key_new(struct provider *provider, enum key_kind kind)
 {
-	return key_wrap(provider, kind, software.keymgmt[kind].create(provider->software_ctx));
+	if (!watch_insist_on_default(provider))
+		return NULL;
+	return key_wrap(provider, kind,
+			provider->software->keymgmt[kind].create(provider->software_ctx));
 }
 
 void key_note_shape(struct key *key, struct key_shape shape)
@@ -78,13 +82,29 @@ void key_hold(struct key **holder, struct key *key)
 	*holder = key;
 }
 
+/* OpenSSL imports an X25519 key into ordinary memory, but copies one into the secure heap. */
+static void move_to_secure_heap(struct key *key)
+{
+	void *copy = key->keymgmt->dup(key->software, OSSL_KEYMGMT_SELECT_ALL);
+
+	if (!copy)
+		return;
+	key->keymgmt->destroy(key->software);
+	key->software = copy;
+}
+
 int key_import(struct key *key, int selection, const OSSL_PARAM params[])
 {
 	if (key->blob)
 		return provider_error(key->provider, REASON_SEALED_FOR_GOOD, NULL);
 	close_handles(key);
 	key->shape_state = SHAPE_UNKNOWN;
-	return key->keymgmt->import_key(key->software, selection, params);
+	if (!key->keymgmt->import_key(key->software, selection, params))
+		return 0;
+	if (key->kind == KIND_X25519 &&
+	    key->keymgmt->has(key->software, OSSL_KEYMGMT_SELECT_PRIVATE_KEY))
+		move_to_secure_heap(key);
+	return 1;
 }
 
 int key_set_params(struct key *key, const OSSL_PARAM params[])

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The key managers. OpenSSL also gives them the keys that the card lacks, so they take any. */
 #include "generate.h"
+#include "legacy.h"
 #include "offload.h"
 #include "values.h"
 
@@ -54,6 +55,10 @@ static int export_key(void *keydata, int selection, OSSL_CALLBACK *callback, voi
 
 	if (!key)
 		return 0;
+	if (legacy_note_importer(key, callback))
+		return 0;
+	if (key->blob && selection == OSSL_KEYMGMT_SELECT_ALL && legacy_is_importer(key, callback))
+		return legacy_export(key, callback, argument);
 	if (key->blob && (selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY))
 		return provider_error(key->provider, REASON_SEALED_FOR_GOOD, NULL);
 	return key->keymgmt->export_key(key->software, selection, callback, argument);
@@ -76,8 +81,8 @@ static bool dh_check_is_costly(struct key *key, int depth)
 {
 	struct key_shape shape = values_shape(key);
 
-	if (shape.named &&
-	    (depth == OSSL_KEYMGMT_VALIDATE_QUICK_CHECK || named_dh_check_is_quick()))
+	if (shape.named && (depth == OSSL_KEYMGMT_VALIDATE_QUICK_CHECK ||
+			    named_dh_check_is_quick(key->provider->core_version)))
 		return false;
 	return shape.order_bits;
 }
@@ -136,9 +141,11 @@ static const OSSL_PARAM *list(OSSL_FUNC_keymgmt_gettable_params_fn *function,
 
 static const char *operation_name(enum key_kind kind, int operation)
 {
-	const struct software_keymgmt *keymgmt = &software.keymgmt[kind];
-
-	return keymgmt->query_operation_name ? keymgmt->query_operation_name(operation) : NULL;
+	if (operation == OSSL_OP_KEYEXCH && kind == KIND_EC)
+		return "ECDH";
+	if (operation == OSSL_OP_SIGNATURE && kind == KIND_EC)
+		return "ECDSA";
+	return kind == KIND_RSA_PSS ? "RSA" : NULL;
 }
 
 /* These calls come with no key to say which kind is meant. */
@@ -157,19 +164,19 @@ static const char *operation_name(enum key_kind kind, int operation)
 	}                                                                                      \
 	static const OSSL_PARAM *name##_gettable(void *provider)                               \
 	{                                                                                      \
-		return list(software.keymgmt[kind].gettable_params, provider);                 \
+		return list(tables_of(provider)->keymgmt[kind].gettable_params, provider);     \
 	}                                                                                      \
 	static const OSSL_PARAM *name##_settable(void *provider)                               \
 	{                                                                                      \
-		return list(software.keymgmt[kind].settable_params, provider);                 \
+		return list(tables_of(provider)->keymgmt[kind].settable_params, provider);     \
 	}                                                                                      \
 	static const OSSL_PARAM *name##_import_types(int selection)                            \
 	{                                                                                      \
-		return software.keymgmt[kind].import_types(selection);                         \
+		return software_any()->keymgmt[kind].import_types(selection);                  \
 	}                                                                                      \
 	static const OSSL_PARAM *name##_export_types(int selection)                            \
 	{                                                                                      \
-		return software.keymgmt[kind].export_types(selection);                         \
+		return software_any()->keymgmt[kind].export_types(selection);                  \
 	}                                                                                      \
 	static const char *name##_operation_name(int operation)                                \
 	{                                                                                      \

@@ -34,6 +34,13 @@ enum outcome offload_lacking(struct key *key, enum key_part part, const char *wh
 	return fall_back(KEYWAY_FALLBACK_UNSUPPORTED);
 }
 
+enum outcome offload_no_memory(struct key *key, enum key_part part)
+{
+	if (needs_card(key, part))
+		return fail(key, part, "", keyway_strerror(-ENOMEM));
+	return fall_back(KEYWAY_FALLBACK_FULL);
+}
+
 static enum keyway_fallback reason_for(ssize_t err)
 {
 	switch (err) {

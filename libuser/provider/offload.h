@@ -17,4 +17,7 @@ enum outcome offload(struct key *key, enum key_part part, struct keyway_request 
 /* For work that no card can do. The message is "the card lacks" and then what. */
 enum outcome offload_lacking(struct key *key, enum key_part part, const char *what);
 
+/* For when there is no memory to hold a secret. */
+enum outcome offload_no_memory(struct key *key, enum key_part part);
+
 #endif /* KEYWAY_PROVIDER_OFFLOAD_H */

@@ -24,6 +24,11 @@ struct operation {
 	struct signature_plan plan; /* signatures */
 };
 
+static inline const struct software *software_of(const struct operation *operation)
+{
+	return operation->provider->software;
+}
+
 /* Takes over data, and returns NULL if that is NULL. */
 struct operation *operation_wrap(struct provider *provider,
 				 const struct software_context *functions, void *data);
@@ -34,14 +39,16 @@ OSSL_FUNC_signature_get_ctx_params_fn operation_get_params;
 OSSL_FUNC_signature_set_ctx_params_fn operation_set_params;
 
 /* OpenSSL also asks for these lists with no context, so each algorithm needs its own pair. */
-#define DEFINE_PARAM_LISTS(name)                                                                   \
-	static const OSSL_PARAM *name##_gettable(void *operation, void *provider)                  \
-	{                                                                                          \
-		return operation_list(software.name.context.gettable_params, operation, provider); \
-	}                                                                                          \
-	static const OSSL_PARAM *name##_settable(void *operation, void *provider)                  \
-	{                                                                                          \
-		return operation_list(software.name.context.settable_params, operation, provider); \
+#define DEFINE_PARAM_LISTS(name)                                                         \
+	static const OSSL_PARAM *name##_gettable(void *operation, void *provider)        \
+	{                                                                                \
+		return operation_list(tables_of(provider)->name.context.gettable_params, \
+				      operation, provider);                              \
+	}                                                                                \
+	static const OSSL_PARAM *name##_settable(void *operation, void *provider)        \
+	{                                                                                \
+		return operation_list(tables_of(provider)->name.context.settable_params, \
+				      operation, provider);                              \
 	}
 
 const OSSL_PARAM *operation_list(OSSL_FUNC_signature_gettable_ctx_params_fn *list,

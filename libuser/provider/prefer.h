@@ -8,16 +8,10 @@
 
 #include "provider.h"
 
-#define PROPERTIES_MAX 512
+/* Takes the program's default properties, and works out what to replace them with. */
+void prefer_prepare(struct provider *provider, const char *properties);
 
-/*
- * Writes the program's default properties with a preference for us added, or "" if they are to
- * be left alone. Call it before making a child library context.
- */
-void prefer_prepare(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *core,
-		    char properties[PROPERTIES_MAX]);
-
-void prefer_apply(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *core,
-		  const char *properties);
+/* Adds a preference for us to the default properties, unless the program has made its choice. */
+void prefer_us(const struct provider *provider);
 
 #endif /* KEYWAY_PROVIDER_PREFER_H */

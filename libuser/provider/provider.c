@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The entry point: settings, parameters, errors and the lists of algorithms. */
-#include <openssl/provider.h>
+#include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "card.h"
@@ -9,6 +10,7 @@
 #include "job.h"
 #include "prefer.h"
 #include "software.h"
+#include "watch.h"
 
 #define VERSION	    "1.0"
 #define BAD_OFFLOAD "keyway: offload must be auto or always, not \"%s\""
@@ -23,6 +25,7 @@ static const OSSL_ITEM reasons[] = {
 	{ REASON_BAD_SIGNATURE, "bad signature" },
 	{ REASON_BAD_PADDING, "padding check failed" },
 	{ REASON_DIGEST_FIXED, "the digest cannot change once hashing has begun" },
+	{ REASON_SEALED_UNWRITABLE, "cannot write the sealed key" },
 	{},
 };
 
@@ -40,12 +43,18 @@ static const struct {
 int provider_error_at(const char *file, int line, const char *function,
 		      const struct provider *provider, enum reason reason, const char *format, ...)
 {
+	OSSL_FUNC_core_new_error_fn *new_error = software_function(provider->core,
+								   OSSL_FUNC_CORE_NEW_ERROR);
+	OSSL_FUNC_core_set_error_debug_fn *set_place =
+		software_function(provider->core, OSSL_FUNC_CORE_SET_ERROR_DEBUG);
+	OSSL_FUNC_core_vset_error_fn *set_error = software_function(provider->core,
+								    OSSL_FUNC_CORE_VSET_ERROR);
 	va_list arguments;
 
 	va_start(arguments, format);
-	provider->new_error(provider->handle);
-	provider->set_error_debug(provider->handle, file, line, function);
-	provider->set_error(provider->handle, reason, format, arguments);
+	new_error(provider->handle);
+	set_place(provider->handle, file, line, function);
+	set_error(provider->handle, reason, format, arguments);
 	va_end(arguments);
 	return 0;
 }
@@ -108,8 +117,10 @@ static int get_params(void *provider, OSSL_PARAM params[])
 
 static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int *no_store)
 {
-	(void)provider;
-	*no_store = 0;
+	/* OpenSSL then asks again, and by that time the program may have changed its mind. */
+	*no_store = !watch_allows_default(provider);
+	if (*no_store)
+		return NULL;
 	switch (operation) {
 	case OSSL_OP_KEYMGMT:
 		return keymgmt_algorithms;
@@ -117,10 +128,14 @@ static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int 
 		return signature_algorithms;
 	case OSSL_OP_ASYM_CIPHER:
 		return cipher_algorithms;
+	case OSSL_OP_KEM:
+		return kem_algorithms;
 	case OSSL_OP_KEYEXCH:
 		return exchange_algorithms;
 	case OSSL_OP_DECODER:
 		return decoder_algorithms;
+	case OSSL_OP_ENCODER:
+		return encoder_algorithms;
 	}
 	return NULL;
 }
@@ -134,36 +149,58 @@ static int get_capabilities(void *context, const char *name, OSSL_CALLBACK *call
 {
 	struct provider *provider = context;
 
-	if (OPENSSL_strcasecmp(name, "TLS-GROUP"))
+	if (OPENSSL_strcasecmp(name, "TLS-GROUP") || !watch_allows_default(provider))
 		return 1;
-	return OSSL_PROVIDER_get_capabilities(provider->software, name, callback, argument);
+	return provider->software->get_capabilities(provider->software_ctx, name, callback,
+						    argument);
+}
+
+/* At exit, it may have cleaned up before the libcrypto that loaded us. Nothing can be freed then. */
+static bool our_libcrypto_is_running(void)
+{
+	return OPENSSL_init_crypto(0, NULL);
 }
 
 static void teardown(void *context)
 {
 	struct provider *provider = context;
 
-	digests_free(provider);
-	if (provider->software)
-		OSSL_PROVIDER_unload(provider->software);
-	OSSL_LIB_CTX_free(provider->libctx);
+	/* The child watches too, under our handle. OpenSSL may drop either, so both must go. */
+	watch_stop(provider);
+	if (provider->core_is_ours || our_libcrypto_is_running()) {
+		digests_free(provider);
+		OSSL_LIB_CTX_free(provider->libctx);
+	} else if (provider->libctx) {
+		watch_stop(provider);
+	}
+	software_put(provider->software);
 	OPENSSL_free(provider);
 }
 
-static bool read_settings(struct provider *provider, const OSSL_DISPATCH *core, bool *configured)
+static int parse_version(const char *text)
 {
-	OSSL_FUNC_core_get_params_fn *get_settings = software_function(core,
+	char *rest;
+	long major = strtol(text, &rest, 10);
+
+	return VERSION_OF(major, *rest == '.' ? strtol(rest + 1, NULL, 10) : 0);
+}
+
+static bool read_settings(struct provider *provider, bool *configured)
+{
+	OSSL_FUNC_core_get_params_fn *get_settings = software_function(provider->core,
 								       OSSL_FUNC_CORE_GET_PARAMS);
-	const char *offload = "auto", *activate = NULL;
+	const char *offload = "auto", *activate = NULL, *version = "";
 	OSSL_PARAM settings[] = {
 		OSSL_PARAM_utf8_ptr("offload", &offload, 0),
 		OSSL_PARAM_utf8_ptr("activate", &activate, 0),
+		OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_CORE_VERSION, &version, 0),
 		OSSL_PARAM_END,
 	};
 
 	if (!get_settings(provider->handle, settings))
 		return false;
 	*configured = activate;
+	provider->core_version = parse_version(version);
 	provider->always = !strcmp(offload, "always");
 	if (provider->always || !strcmp(offload, "auto"))
 		return true;
@@ -172,17 +209,12 @@ static bool read_settings(struct provider *provider, const OSSL_DISPATCH *core, 
 	return provider_error(provider, REASON_BAD_SETTING, BAD_OFFLOAD, offload);
 }
 
-static bool load_software(struct provider *provider, const OSSL_DISPATCH *core)
+static bool is_our_libcrypto(const OSSL_DISPATCH *core)
 {
-	provider->libctx = OSSL_LIB_CTX_new_child(provider->handle, core);
-	if (provider->libctx)
-		provider->software = OSSL_PROVIDER_load(provider->libctx, "default");
-	if (!provider->software || !software_find(provider->software))
-		return provider_error(
-			provider, REASON_NO_DEFAULT_PROVIDER,
-			"keyway: needs the default provider's RSA, EC, X25519 and DH");
-	provider->software_ctx = OSSL_PROVIDER_get0_provider_ctx(provider->software);
-	return true;
+	Dl_info theirs, ours;
+
+	return dladdr(software_function(core, OSSL_FUNC_CORE_GET_LIBCTX), &theirs) &&
+	       dladdr(EVP_set_default_properties, &ours) && theirs.dli_fbase == ours.dli_fbase;
 }
 
 __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
@@ -200,24 +232,24 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
 		{},
 	};
 	struct provider *provider = OPENSSL_zalloc(sizeof(*provider));
-	char properties[PROPERTIES_MAX] = "";
 	bool configured;
 
 	if (!provider)
 		return 0;
 	provider->handle = handle;
-	provider->new_error = software_function(core, OSSL_FUNC_CORE_NEW_ERROR);
-	provider->set_error = software_function(core, OSSL_FUNC_CORE_VSET_ERROR);
-	provider->set_error_debug = software_function(core, OSSL_FUNC_CORE_SET_ERROR_DEBUG);
-	if (!read_settings(provider, core, &configured))
+	provider->core = core;
+	provider->core_is_ours = is_our_libcrypto(core);
+	provider->set_error_mark = software_function(core, OSSL_FUNC_CORE_SET_ERROR_MARK);
+	provider->pop_errors_to_mark = software_function(core, OSSL_FUNC_CORE_POP_ERROR_TO_MARK);
+	if (!read_settings(provider, &configured) || !watch_start(provider))
 		goto fail;
 	/* A configuration file has a line of its own for this, and is not done loading. */
 	if (!configured)
-		prefer_prepare(handle, core, properties);
-	if (!load_software(provider, core))
+		prefer_us(provider);
+	provider->libctx = OSSL_LIB_CTX_new_child(handle, core);
+	if (!provider->libctx)
 		goto fail;
-	prefer_apply(handle, core, properties);
-	card_open();
+	card_open(!provider->always);
 	*out = functions;
 	*context = provider;
 	return 1;

@@ -25,12 +25,21 @@
 /* There is one for each library context that loads us. */
 struct provider {
 	const OSSL_CORE_HANDLE *handle;
-	OSSL_FUNC_core_new_error_fn *new_error;
-	OSSL_FUNC_core_set_error_debug_fn *set_error_debug;
-	OSSL_FUNC_core_vset_error_fn *set_error;
-	OSSL_LIB_CTX *libctx;	 /* a child of the program's */
-	OSSL_PROVIDER *software; /* the default provider */
+	/* The libcrypto that loaded us, which need not be the one that we are linked with. */
+	const OSSL_DISPATCH *core;
+	bool core_is_ours;
+	int core_version; /* as VERSION_OF() gives it */
+	OSSL_FUNC_core_set_error_mark_fn *set_error_mark;
+	OSSL_FUNC_core_pop_error_to_mark_fn *pop_errors_to_mark;
+	OSSL_LIB_CTX *libctx; /* a child of the program's */
+
+	/* Kept by watch.c. Once the program has activated the default provider, these two stay. */
+	const struct software *software;
 	void *software_ctx;
+	bool watching;
+	char preference[512]; /* the default properties that would prefer us, or "" */
+	atomic_bool default_is_active, default_is_excluded;
+
 	bool always; /* offload = always */
 	_Atomic(EVP_MD *) digests[KEYWAY_HASH_SHA512 + 1];
 };
@@ -45,6 +54,7 @@ enum reason {
 	REASON_BAD_SIGNATURE,
 	REASON_BAD_PADDING,
 	REASON_DIGEST_FIXED,
+	REASON_SEALED_UNWRITABLE,
 };
 
 /* Adds to OpenSSL's error queue. format may be NULL. Returns 0, which is failure to OpenSSL. */
@@ -56,8 +66,10 @@ int provider_error_at(const char *file, int line, const char *function,
 extern const OSSL_ALGORITHM keymgmt_algorithms[];
 extern const OSSL_ALGORITHM signature_algorithms[];
 extern const OSSL_ALGORITHM cipher_algorithms[];
+extern const OSSL_ALGORITHM kem_algorithms[];
 extern const OSSL_ALGORITHM exchange_algorithms[];
 extern const OSSL_ALGORITHM decoder_algorithms[];
+extern const OSSL_ALGORITHM encoder_algorithms[];
 
 #define PROPERTIES "provider=keyway"
 

@@ -8,7 +8,9 @@
 
 static const struct software_signature *functions_of(const struct operation *operation)
 {
-	return operation->functions == &software.rsa.context ? &software.rsa : &software.ecdsa;
+	const struct software *software = software_of(operation);
+
+	return operation->functions == &software->rsa.context ? &software->rsa : &software->ecdsa;
 }
 
 /* The query chose us. It must not also narrow the default provider's choice of digests. */
@@ -18,16 +20,20 @@ static void *create(struct provider *provider, const struct software_signature *
 			      functions->create(provider->software_ctx, NULL));
 }
 
-static void *rsa_create(void *provider, const char *query)
+static void *rsa_create(void *context, const char *query)
 {
+	struct provider *provider = context;
+
 	(void)query;
-	return create(provider, &software.rsa);
+	return create(provider, &provider->software->rsa);
 }
 
-static void *ecdsa_create(void *provider, const char *query)
+static void *ecdsa_create(void *context, const char *query)
 {
+	struct provider *provider = context;
+
 	(void)query;
-	return create(provider, &software.ecdsa);
+	return create(provider, &provider->software->ecdsa);
 }
 
 /* With no key, it starts again with the last one. */
@@ -54,7 +60,7 @@ static int verify_init(void *operation, void *key, const OSSL_PARAM params[])
 
 static int recover_init(void *operation, void *key, const OSSL_PARAM params[])
 {
-	return start(operation, software.rsa.recover_init, key, params);
+	return start(operation, functions_of(operation)->recover_init, key, params);
 }
 
 static int set_params(void *context, const OSSL_PARAM params[])

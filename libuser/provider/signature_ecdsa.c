@@ -13,16 +13,9 @@
 /* Returns the length, or 0. */
 static size_t to_der(const uint8_t *raw, size_t size, uint8_t *der)
 {
-	BIGNUM *r = BN_bin2bn(raw, size, NULL), *s = BN_bin2bn(raw + size, size, NULL);
-	ECDSA_SIG *signature = ECDSA_SIG_new();
-	int length = 0;
+	ECDSA_SIG *signature = values_signature(raw, size);
+	int length = signature ? i2d_ECDSA_SIG(signature, &der) : 0;
 
-	if (signature && ECDSA_SIG_set0(signature, r, s)) {
-		length = i2d_ECDSA_SIG(signature, &der);
-	} else {
-		BN_free(r);
-		BN_free(s);
-	}
 	ECDSA_SIG_free(signature);
 	return length > 0 ? length : 0;
 }
@@ -97,8 +90,8 @@ int ecdsa_sign(void *context, unsigned char *signature, size_t *signature_length
 		outcome = offload(operation->key, PART_PRIVATE, &request);
 
 	if (outcome == OUTCOME_SOFTWARE)
-		return software.ecdsa.sign(operation->software, signature, signature_length, room,
-					   digest, length);
+		return software_of(operation)->ecdsa.sign(operation->software, signature,
+							  signature_length, room, digest, length);
 	if (outcome == OUTCOME_FAILED)
 		return 0;
 	*signature_length = to_der(raw, shape.size, signature);
@@ -125,6 +118,6 @@ int ecdsa_verify(void *context, const unsigned char *signature, size_t signature
 		outcome = offload(operation->key, PART_PUBLIC, &request);
 	if (outcome != OUTCOME_SOFTWARE)
 		return outcome;
-	return software.ecdsa.verify(operation->software, signature, signature_length, digest,
-				     length);
+	return software_of(operation)->ecdsa.verify(operation->software, signature,
+						    signature_length, digest, length);
 }

@@ -4,6 +4,7 @@
 
 #include "digest.h"
 #include "offload.h"
+#include "padding.h"
 #include "signature.h"
 #include "values.h"
 
@@ -108,11 +109,14 @@ int rsa_sign(void *context, unsigned char *signature, size_t *signature_length, 
 	};
 	enum outcome outcome = OUTCOME_SOFTWARE;
 
-	if (signature && room >= values_shape(operation->key).signature_size)
+	if (signature && room >= values_shape(operation->key).signature_size) {
+		if (operation->key->blob && plan_of(operation, false)->lacking)
+			return padding_sign(operation, signature, signature_length, digest, length);
 		outcome = try_card(operation, PART_PRIVATE, &request);
+	}
 	if (outcome == OUTCOME_SOFTWARE)
-		return software.rsa.sign(operation->software, signature, signature_length, room,
-					 digest, length);
+		return software_of(operation)->rsa.sign(operation->software, signature,
+							signature_length, room, digest, length);
 	if (outcome == OUTCOME_DONE)
 		*signature_length = request.result;
 	return outcome;
@@ -132,8 +136,8 @@ int rsa_verify(void *context, const unsigned char *signature, size_t signature_l
 
 	if (outcome != OUTCOME_SOFTWARE)
 		return outcome;
-	return software.rsa.verify(operation->software, signature, signature_length, digest,
-				   length);
+	return software_of(operation)->rsa.verify(operation->software, signature, signature_length,
+						  digest, length);
 }
 
 int rsa_recover(void *context, unsigned char *out, size_t *length, size_t room,
@@ -143,6 +147,6 @@ int rsa_recover(void *context, unsigned char *out, size_t *length, size_t room,
 
 	if (out && !offload_lacking(operation->key, PART_PUBLIC, "recovery of signed data"))
 		return 0;
-	return software.rsa.recover(operation->software, out, length, room, signature,
-				    signature_length);
+	return software_of(operation)->rsa.recover(operation->software, out, length, room,
+						   signature, signature_length);
 }

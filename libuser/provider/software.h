@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The default provider's functions. They are part of libcrypto, so one set serves the process. */
+/*
+ * The default provider's functions. They are part of libcrypto, and a process can hold several
+ * copies of that, so there is a set for each.
+ */
 #ifndef KEYWAY_PROVIDER_SOFTWARE_H
 #define KEYWAY_PROVIDER_SOFTWARE_H
 
@@ -28,7 +31,6 @@ struct software_keymgmt {
 	OSSL_FUNC_keymgmt_set_params_fn *set_params;
 	OSSL_FUNC_keymgmt_settable_params_fn *settable_params;
 	OSSL_FUNC_keymgmt_gen_set_template_fn *gen_set_template;
-	OSSL_FUNC_keymgmt_query_operation_name_fn *query_operation_name;
 };
 
 /* What signatures, ciphers and exchanges have in common. X25519 has no parameters. */
@@ -61,6 +63,15 @@ struct software_cipher {
 	OSSL_FUNC_asym_cipher_decrypt_fn *decrypt;
 };
 
+struct software_kem {
+	struct software_context context;
+	OSSL_FUNC_kem_newctx_fn *create;
+	OSSL_FUNC_kem_encapsulate_init_fn *encapsulate_init;
+	OSSL_FUNC_kem_encapsulate_fn *encapsulate;
+	OSSL_FUNC_kem_decapsulate_init_fn *decapsulate_init;
+	OSSL_FUNC_kem_decapsulate_fn *decapsulate;
+};
+
 struct software_exchange {
 	struct software_context context;
 	OSSL_FUNC_keyexch_newctx_fn *create;
@@ -88,14 +99,32 @@ struct software {
 	struct software_keymgmt keymgmt[KINDS];
 	struct software_signature rsa, ecdsa;
 	struct software_cipher cipher;
+	struct software_kem kem;
 	struct software_exchange ecdh, x25519, dh;
 	struct software_decoder dh_group;
+	const OSSL_ALGORITHM *encoders;
+	OSSL_FUNC_provider_get_capabilities_fn *get_capabilities;
 };
 
-extern struct software software;
+/*
+ * Takes the default provider's own table and context. Returns NULL if an algorithm is missing.
+ * The set is never freed, since a key may be freed after its provider.
+ */
+const struct software *software_get(const OSSL_DISPATCH *provider, void *context);
+void software_put(const struct software *software);
 
-/* Fills in software. Fails if an algorithm is missing. */
-bool software_find(const OSSL_PROVIDER *provider);
+/* For a caller that has the provider as a bare context. */
+static inline const struct software *tables_of(const struct provider *provider)
+{
+	return provider->software;
+}
+
+/* A set that is in use, for the few calls that OpenSSL makes with no context. */
+const struct software *software_any(void);
+
+/* By the first of its names, and the end of its properties. NULL if there is none. */
+const OSSL_DISPATCH *software_algorithm(const OSSL_ALGORITHM *algorithms, const char *name,
+					const char *properties);
 
 /* NULL if the table has none of that number. */
 void *software_function(const OSSL_DISPATCH *table, int id);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <errno.h>
 #include <openssl/ec.h>
-#include <openssl/err.h>
 #include <string.h>
 
+#include "libuser/common/secret_memory.h"
 #include "uapi/keyway_card.h"
 #include "values.h"
 
@@ -48,9 +48,9 @@ static bool get_quietly(struct key *key, OSSL_PARAM params[])
 {
 	bool got;
 
-	ERR_set_mark();
+	key->provider->set_error_mark(key->provider->handle);
 	got = key->keymgmt->get_params(key->software, params);
-	ERR_pop_to_mark();
+	key->provider->pop_errors_to_mark(key->provider->handle);
 	return got;
 }
 
@@ -220,7 +220,7 @@ static int make_handle(struct key *key, struct keyway *keyway, enum key_part par
 {
 	struct keyway_field fields[MAX_VALUES] = {};
 	struct key_shape shape = values_shape(key);
-	uint8_t *buffer = OPENSSL_malloc(MAX_VALUES * shape.size);
+	uint8_t *buffer = secret_alloc(MAX_VALUES * shape.size);
 	size_t count = RSA_THIRD_PRIME;
 	int err = -EINVAL;
 
@@ -239,7 +239,7 @@ static int make_handle(struct key *key, struct keyway *keyway, enum key_part par
 			err = keyway_key_transient(keyway, shape.type, fields, count, handle);
 		}
 	}
-	OPENSSL_clear_free(buffer, MAX_VALUES * shape.size);
+	secret_free(buffer, MAX_VALUES * shape.size);
 	return err;
 }
 
@@ -284,4 +284,17 @@ void values_point(OSSL_PARAM params[2], enum keyway_key_type type, const void *p
 	params[0] = OSSL_PARAM_construct_utf8_string(OSSL_PKEY_PARAM_GROUP_NAME,
 						     (char *)curves[type].name, 0);
 	params[1] = OSSL_PARAM_construct_octet_string(OSSL_PKEY_PARAM_PUB_KEY, buffer, 1 + length);
+}
+
+ECDSA_SIG *values_signature(const uint8_t *raw, size_t size)
+{
+	BIGNUM *r = BN_bin2bn(raw, size, NULL), *s = BN_bin2bn(raw + size, size, NULL);
+	ECDSA_SIG *signature = ECDSA_SIG_new();
+
+	if (signature && ECDSA_SIG_set0(signature, r, s))
+		return signature;
+	ECDSA_SIG_free(signature);
+	BN_free(s);
+	BN_free(r);
+	return NULL;
 }

@@ -3,6 +3,8 @@
 #ifndef KEYWAY_PROVIDER_VALUES_H
 #define KEYWAY_PROVIDER_VALUES_H
 
+#include <openssl/ec.h>
+
 #include "key.h"
 #include "libuser/common/fields.h"
 
@@ -26,5 +28,8 @@ OSSL_PARAM values_number(const char *name, uint8_t *number, size_t length);
 /* Turns the card's point into two parameters, for the curve and the point. They refer to buffer. */
 void values_point(OSSL_PARAM params[2], enum keyway_key_type type, const void *point,
 		  uint8_t buffer[POINT_MAX_BYTES]);
+
+/* From the card's r and s, each of that size. NULL if memory runs out. */
+ECDSA_SIG *values_signature(const uint8_t *raw, size_t size);
 
 #endif /* KEYWAY_PROVIDER_VALUES_H */

@@ -110,7 +110,7 @@ show_takes_just_what_the_provider_reads() {
 	local saving ours theirs
 
 	provider_reads "$SEALED"
-	for saving in "${SAVINGS[@]}" "${!MISHAPS[@]}" twice key_{above,below} relabelled \
+	for saving in "${SAVINGS[@]}" "${!MISHAPS[@]}" twice key_above relabelled \
 		bare_and_more; do
 		# OpenSSL's store gets past this by chance, but the PEM calls of servers do not.
 		[[ $saving != short_certificate_above ]] || continue

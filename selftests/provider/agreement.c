@@ -209,16 +209,24 @@ TEST(bad_points_and_other_curves_are_refused)
 	EXPECT_EQ(0, derive(load(subject(), "X25519"), "", peer).length);
 }
 
-TEST(other_curves_and_derivation_functions_fall_back)
+TEST(other_curves_fall_back)
 {
 	struct key theirs = generate(plain(), "EC", "group:brainpoolP256r1");
-	struct key key = load(automatic(), "P-256");
 	struct tally before = tally();
 
 	EXPECT_TRUE(agrees(generate(automatic(), "EC", "group:brainpoolP256r1"), theirs, ""));
-	EXPECT_TRUE(agrees(key, generate(plain(), "EC", "group:P-256"),
-			   "kdf-type:X963KDF kdf-digest:SHA256 kdf-outlen:50"));
-	EXPECT_EQ(3, since(before).unsupported);
+	EXPECT_EQ(2, since(before).unsupported);
+}
+
+TEST(ecdh_with_a_derivation_function_uses_the_card)
+{
+	struct key key = load(subject(), "P-256"), theirs = generate(plain(), "EC", "group:P-256");
+	struct tally before = tally();
+
+	EXPECT_TRUE(agrees(key, theirs, "kdf-type:X963KDF kdf-digest:SHA256 kdf-outlen:50"));
+	EXPECT_TRUE(
+		agrees(key, theirs, "kdf-type:X963KDF kdf-digest:SHA1 kdf-outlen:5 kdf-ukm:info"));
+	EXPECT_TRUE(offloaded(before, 2));
 }
 
 TEST(ecdh_cuts_the_secret_to_the_buffer)
@@ -262,10 +270,8 @@ TEST(a_fresh_key_is_written_in_the_form_that_was_asked_for)
 		struct key ours = generate(subject(), "EC", options[i]);
 		struct key theirs = generate(plain(), "EC", options[i]);
 
-		EXPECT_EQ(written_size(copy_to(plain(), theirs, EVP_PKEY_KEYPAIR)),
-			  written_size(ours));
-		EXPECT_EQ(written_size(copy_to(plain(), generate_like(theirs), EVP_PKEY_KEYPAIR)),
-			  written_size(generate_like(ours)));
+		EXPECT_EQ(written_size(theirs), written_size(ours));
+		EXPECT_EQ(written_size(generate_like(theirs)), written_size(generate_like(ours)));
 	}
 }
 

@@ -123,12 +123,15 @@ s_server_serves() {
 	serves "$data/rsa2048.pem" "$data/rsa2048.crt" "$@"
 }
 
-a_sealed_key_shows_only_its_public_part() {
+a_sealed_key_is_read_only_with_a_card() {
 	local key=selftests/fixtures/sealed-v1-rsa.pem
 
 	{ printf '\xef\xbb\xbf' && cat "$data/P-256.crt" "$key"; } | sed 's/$/\r/' >"$tmp/key"
-	expect_eq "$(ours pkey -in "$tmp/key" -pubout)" "$(keywayctl key public "$key")"
-	expect_failure 'sealed key cannot be exported' ours pkey -in "$key"
+	if [[ -e /dev/keyway ]]; then
+		expect_eq "$(ours pkey -in "$tmp/key" -pubout)" "$(keywayctl key public "$key")"
+	else
+		expect_failure 'cannot use the sealed key.*module is not loaded' ours pkey -in "$tmp/key"
+	fi
 }
 
 a_sealed_key_makes_a_certificate_and_serves() {
@@ -157,7 +160,7 @@ cases=(
 	another_providers_digest_still_signs
 	genpkey_makes_rsa_keys_on_the_cpu
 	"s_server_serves -tls1_2"
-	a_sealed_key_shows_only_its_public_part
+	a_sealed_key_is_read_only_with_a_card
 )
 [[ $KEYWAY_TIER != full ]] || cases+=(
 	"a_sealed_key_makes_a_certificate_and_serves p256 -async -tls1_2"

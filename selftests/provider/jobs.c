@@ -266,4 +266,30 @@ TEST(a_job_ends_when_its_card_is_pulled)
 	use_card(QUICK_CARD);
 }
 
+TEST(no_descriptor_survives_exec)
+{
+	struct task task = new_task(sign_once);
+	char target[32];
+	int found = 0;
+
+	use_card(SLOW_CARD);
+	ASSERT_TRUE(step(&task));
+	EXPECT_EQ(FD_CLOEXEC, fcntl(descriptor_of(&task), F_GETFD));
+	for (int fd = 0; fd < 64; fd++) {
+		char path[32];
+		ssize_t length;
+
+		snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+		length = readlink(path, target, sizeof(target));
+		if (length < 0 || !memmem(target, length, "keyway", strlen("keyway")))
+			continue;
+		found++;
+		EXPECT_ROW(fcntl(fd, F_GETFD) == FD_CLOEXEC, fd);
+	}
+	EXPECT_GT(found, 0);
+	finish(&task);
+	ASYNC_WAIT_CTX_free(task.wait);
+	use_card(QUICK_CARD);
+}
+
 TEST_HARNESS_MAIN

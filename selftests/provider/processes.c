@@ -108,7 +108,7 @@ TEST(closing_every_descriptor_harms_no_file_and_no_signature)
 	EXPECT_TRUE(survives_closing_everything(load(automatic(), "rsa2048"), true));
 }
 
-TEST(a_failed_first_open_is_tried_again)
+TEST(a_failed_first_open_is_tried_again_for_a_sealed_key)
 {
 	struct tally before;
 	struct key key;
@@ -121,6 +121,7 @@ TEST(a_failed_first_open_is_tried_again)
 	EXPECT_EQ(1, since(before).no_card);
 
 	ASSERT_EQ(0, rename("/dev/keyway.hidden", "/dev/keyway"));
+	load(automatic(), FIXTURES "sealed-v1-p256.pem");
 	while (!since(before).completed) {
 		usleep(50000);
 		ASSERT_TRUE(signs_correctly(key));
