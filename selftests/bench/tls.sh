@@ -13,8 +13,8 @@ readonly RSA_EXCHANGE=(--protocol 1.2 --cipher AES128-SHA)
 # serve SERVER CERTIFICATE auto|always|none [NGINX-CONF]: sets $offload, and warms the server up.
 serve() {
 	offload=$3
-	guest eval "$(printf 'NGINX_CONF=%q start_server %q %q %q %q' \
-		"${4-}" "$1" "$PKI/$2".{crt,key} "$offload")"
+	guest eval "$(printf 'MORE_CIPHERS=%q NGINX_CONF=%q start_server %q %q %q %q' \
+		"$(old_ciphers)" "${4-}" "$1" "$PKI/$2".{crt,key} "$offload")"
 	soak --count 1
 }
 

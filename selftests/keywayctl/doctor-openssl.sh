@@ -8,7 +8,9 @@ export OPENSSL_MODULES=$PWD/build/lib/ossl-modules
 
 # expect_finding REGEX SED-SCRIPT: with the manual's settings, changed by the script.
 expect_finding() {
-	sed "$2" Documentation/examples/openssl.cnf >"$tmp/openssl.cnf"
+	sed -e "s|= /etc/ssl/openssl.cnf|= $tmp/system.cnf|" -e "$2" \
+		Documentation/examples/openssl.cnf >"$tmp/openssl.cnf"
+	touch "$tmp/system.cnf"
 	expect_match "$(OPENSSL_CONF=$tmp/openssl.cnf keywayctl doctor || true)" "$1"
 }
 
@@ -33,5 +35,13 @@ each_mistake_is_named() {
 	OPENSSL_CONF=$tmp/missing expect_failure 'PROBLEM +OpenSSL cannot read' keywayctl doctor
 }
 
+settings_of_the_system_that_keep_it_from_work_are_named() {
+	printf '%s\n' '[openssl_init]' 'alg_section = ours' '[ours]' 'default_properties = ?fips=yes' \
+		>"$tmp/system.cnf"
+	expect_finding "PROBLEM +[^ ]+ loads the provider, but does not prefer it.*system's" ''
+	printf '%s\n' 'openssl_conf = default_conf' '[default_conf]' >"$tmp/system.cnf"
+	expect_finding 'PROBLEM +[^ ]+ adds the provider to a section that is not in use' ''
+}
+
 run_cases the_manuals_settings_are_good doing_without_the_provider_is_no_problem \
-	each_mistake_is_named
+	each_mistake_is_named settings_of_the_system_that_keep_it_from_work_are_named

@@ -22,9 +22,9 @@ first_boot() {
 	rm -rf "$KEYS" && mkdir -p "$KEYS" || return
 	# shellcheck disable=SC2016 # for the guest's shell
 	scripts/vm "${MACHINE[@]}" -- sh -ec 'cd "$0"
-		keywayctl key generate rsa2048.key
+		keywayctl key generate --use sign,decrypt rsa2048.key
 		keywayctl key generate --type p256 p256.key
-		keywayctl key import --use sign "$1" sign-only.key' \
+		keywayctl key import "$1" sign-only.key' \
 		"$KEYS" "$PKI/rsa4096.key" || return
 	for name in rsa2048 p256 sign-only; do
 		openssl x509 -new -subj /CN=localhost -key "$PKI/ca.key" -out "$KEYS/$name.crt" \
@@ -40,7 +40,7 @@ second_boot() {
 
 # serve NAME [KEY-FILE]: with the provider's default, which falls back wherever it can.
 serve() {
-	guest start_server nginx "$KEYS/$1.crt" "${2:-$KEYS/$1.key}" auto
+	guest with_ciphers kRSA+AESGCM start_server nginx "$KEYS/$1.crt" "${2:-$KEYS/$1.key}" auto
 }
 
 # A handshake completes only if the server has used the key of its certificate.

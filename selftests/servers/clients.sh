@@ -6,6 +6,8 @@
 #   ask_with_openssl|ask_with_gnutls 1.2|1.3 EXCHANGE [CLIENT-CERTIFICATE]
 #
 # An EXCHANGE is X25519, P-256, P-384, DHE, RSA or, for OpenSSL 3.5's default, X25519MLKEM768.
+# No other group is offered, since the system's policy may have a server prefer it. So in TLS 1.2,
+# a server with an ECDSA certificate must be asked for that curve.
 
 # Only the machine's own settings apply.
 unset OPENSSL_CONF
@@ -13,6 +15,11 @@ unset OPENSSL_CONF
 # Some machines are set to do no finite-field Diffie-Hellman in TLS.
 machine_allows_dhe() {
 	[[ :$(openssl ciphers) == *:DHE-* ]]
+}
+
+# The key exchanges that the manual's configurations leave out, as far as the machine allows them
+old_ciphers() {
+	echo "kRSA+AES$(! machine_allows_dhe || echo :DHE+AESGCM)"
 }
 
 # request CLIENT-COMMAND...: sets $output. Its input stays open, or it might not wait for the page.
@@ -30,8 +37,7 @@ ask_with_openssl() {
 	local options=("-tls${1/./_}") to=$port shown output
 
 	case $1/$2 in
-	# In TLS 1.2 the list must also have the curve of an ECDSA certificate.
-	*/X25519) options+=(-groups X25519:P-256:P-384) shown='Temp Key: X25519,' ;;
+	*/X25519) options+=(-groups X25519) shown='Temp Key: X25519,' ;;
 	*/P-256) options+=(-groups P-256) shown='Temp Key: ECDH, prime256v1' ;;
 	*/P-384) options+=(-groups P-384) shown='Temp Key: ECDH, secp384r1' ;;
 	1.2/DHE) options+=(-cipher DHE) shown='Temp Key: DH, 2048' ;;
@@ -52,7 +58,7 @@ ask_with_gnutls() {
 	local ecdhe=+ECDHE-RSA:+ECDHE-ECDSA
 
 	case $2 in
-	X25519) priority+=:$ecdhe:+GROUP-X25519:+GROUP-SECP256R1:+GROUP-SECP384R1 shown=ECDHE-X25519 ;;
+	X25519) priority+=:$ecdhe:+GROUP-X25519 shown=ECDHE-X25519 ;;
 	P-*) priority+=:$ecdhe:+GROUP-SECP${2#P-}R1 shown=ECDHE-SECP${2#P-}R1 ;;
 	DHE) priority+=:+DHE-RSA:+GROUP-FFDHE2048 shown='DHE-(FFDHE|CUSTOM)2048' ;;
 	RSA) priority+=:+RSA shown=RSA ;;

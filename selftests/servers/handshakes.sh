@@ -14,8 +14,16 @@ ask_with_both() {
 # handshake_is_on_the_card SERVER CERTIFICATE VERSION EXCHANGE
 handshake_is_on_the_card() {
 	[[ $4 != DHE ]] || machine_allows_dhe || skip "this machine has turned DHE off in TLS"
+	[[ $3/$4 != 1.2/@(RSA|DHE) ]] || MORE_CIPHERS=$(old_ciphers)
 	serve "$1" "$2" always
 	ask_with_both "$(guest handshake_cost "$4")" "$3" "$4"
+}
+
+the_example_allows_only_forward_secrecy_and_aead() {
+	serve "$1" rsa2048 always
+	expect_failure 'alert handshake failure' request openssl s_client -brief -tls1_2 \
+		-cipher 'kRSA:ECDHE+AES:!AESGCM' -connect "127.0.0.1:$port"
+	expect_failure 'alert handshake failure' ask_with_openssl 1.2 RSA
 }
 
 # client_is_verified_on_the_card SERVER VERSION CLIENT-CERTIFICATE
@@ -26,7 +34,7 @@ client_is_verified_on_the_card() {
 	# Two more for the signatures of the CA and the client. Apache also verifies its own chain,
 	# because the same CA has signed that.
 	[[ $1 != apache ]] || count=6
-	ask_with_both "$count" "$2" X25519 "$3"
+	ask_with_both "$count" "$2" P-256 "$3"
 }
 
 forged_client_is_refused() {
@@ -80,9 +88,8 @@ sealed_key_serves() {
 
 	guest test -e "$key" || guest keywayctl key import "$PKI/$2.key" "$key" >/dev/null
 	serve "$1" "$2" always "$key"
-	ask_with_both 3 1.2 X25519
-	ask_with_both 3 1.3 P-256
-	[[ $2 != rsa2048 ]] || ask_with_both 1 1.2 RSA
+	ask_with_both 3 1.2 P-256
+	ask_with_both 3 1.3 X25519
 }
 
 # kernel_tls_and_handshake_are_both_on_the_card VERSION
@@ -114,16 +121,18 @@ download() {
 add_cases() {
 	local handshake="handshake_is_on_the_card $1"
 
-	cases+=("$handshake rsa2048 "{1.2,1.3}" "{X25519,P-256,DHE} "$handshake rsa2048 1.2 RSA"
+	cases+=("$handshake rsa2048 1.2 "{RSA,DHE} "$handshake rsa2048 1.3 DHE"
+		"$handshake rsa2048 "{1.2,1.3}" "{X25519,P-256}
+		"the_example_allows_only_forward_secrecy_and_aead $1"
 		"client_is_verified_on_the_card $1 "{1.2,1.3}" "{rsa2048,p256}
 		"forged_client_is_refused $1" "confined_workers_reach_the_card $1")
 	[[ $release != 13 ]] || cases+=("default_hybrid_group_is_on_the_card $1 rsa2048")
 	cases+=("$handshake rsa-pss "{1.2,1.3}" "{X25519,P-256,DHE}
-		"$handshake p256 "{1.2,1.3}" "{X25519,P-256} "$handshake p256 1.3 DHE")
+		"$handshake p256 1.2 P-256" "$handshake p256 1.3 "{X25519,P-256,DHE})
 	[[ $release != 13 ]] || cases+=("default_hybrid_group_is_on_the_card $1 p256")
 	cases+=("default_settings_use_the_card $1" "sealed_key_serves $1 rsa2048")
 	[[ $KEYWAY_TIER != full ]] || cases+=("sealed_key_serves $1 p256"
-		"$handshake p384 "{1.2,1.3}" "{X25519,P-384}
+		"$handshake p384 1.2 P-384" "$handshake p384 1.3 "{X25519,P-384}
 		"$handshake rsa4096 "{"1.2 RSA","1.3 X25519"})
 }
 

@@ -14,13 +14,14 @@ boot() {
 }
 
 # serve SERVER CERTIFICATE OFFLOAD [KEY]: a server that an earlier case started is used again.
+# MORE_CIPHERS is as for start_server.
 serve() {
-	local current=$guest_files/server
+	local current=$guest_files/server wanted="$* ${MORE_CIPHERS:-}"
 
-	[[ ! -e $current || $(<"$current") != "$*" ]] || return 0
+	[[ ! -e $current || $(<"$current") != "$wanted" ]] || return 0
 	forget_server
-	guest start_server "$1" "$PKI/$2.crt" "${4:-$PKI/$2.key}" "$3"
-	echo "$*" >"$current"
+	guest with_ciphers "${MORE_CIPHERS:-}" start_server "$1" "$PKI/$2.crt" "${4:-$PKI/$2.key}" "$3"
+	echo "$wanted" >"$current"
 }
 
 forget_server() {

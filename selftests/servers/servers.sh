@@ -35,9 +35,9 @@ prepare_for_servers() {
 
 # start_server nginx|apache|haproxy CERTIFICATE KEY [auto|always|none]
 # The last is the provider's "offload" (auto), or "none" to do without the provider.
-# NGINX_CONF names a configuration other than the manual's.
+# NGINX_CONF names a configuration other than the manual's. MORE_CIPHERS adds to its ciphers.
 start_server() {
-	local offload=${4:-auto} settings=''
+	local offload=${4:-auto} settings='.include /etc/ssl/openssl.cnf'
 
 	prepare_for_servers
 	stop_server
@@ -46,21 +46,43 @@ start_server() {
 	[[ $offload == none ]] || settings=$(<"$EXAMPLES/openssl.cnf")
 	echo "${settings/offload = auto/offload = $offload}" >"$SERVER_STATE/openssl.cnf"
 	echo "$1" >"$SERVER_STATE/name"
+	configure_server "$1" >"$SERVER_STATE/configuration"
 	: >/var/log/nginx/error.log
 	: >/var/log/apache2/error.log
 	(become_server "$1") </dev/null &>"$SERVER_STATE/output" || server_failed "did not start"
 	await_server server_has_workers
 }
 
+# with_ciphers MORE-CIPHERS COMMAND...
+with_ciphers() {
+	MORE_CIPHERS=$1 "${@:2}"
+}
+
+configure_server() {
+	local text ciphers=ECDHE+CHACHA20 group=$SERVER_FILES/ffdhe2048.pem
+	local -A files=([nginx]=${NGINX_CONF:-$EXAMPLES/nginx.conf} [apache]=$EXAMPLES/apache.conf
+		[haproxy]=$EXAMPLES/haproxy.cfg)
+
+	text=$(<"${files[$1]}")
+	if [[ ${MORE_CIPHERS:-} ]]; then
+		text=${text/$ciphers/$ciphers:$MORE_CIPHERS}
+		text=${text/ssl_ciphers/ssl_dhparam $group; ssl_ciphers}
+		text=${text/crt-base/ssl-dh-param-file $group$'\n'crt-base}
+	fi
+	echo "$text"
+}
+
 become_server() {
+	local file=$SERVER_STATE/configuration
+
 	echo "$BASHPID" >"$SERVER_GROUP/cgroup.procs"
 	export OPENSSL_CONF=$SERVER_STATE/openssl.cnf
 	# As on many a real system, nothing can be locked in memory.
 	ulimit -l 0
 	case $1 in
-	nginx) exec nginx -c "${NGINX_CONF:-$EXAMPLES/nginx.conf}" ;;
-	apache) exec apache2 -d /var/www -f "$EXAMPLES/apache.conf" ;;
-	haproxy) exec haproxy -W -D -p "${SERVER_PID_FILE[$1]}" -f "$EXAMPLES/haproxy.cfg" ;;
+	nginx) exec nginx -c "$file" ;;
+	apache) exec apache2 -d /var/www -f "$file" ;;
+	haproxy) exec haproxy -W -D -p "${SERVER_PID_FILE[$1]}" -f "$file" ;;
 	esac
 	return 1
 }

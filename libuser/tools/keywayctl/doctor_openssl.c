@@ -24,14 +24,20 @@ static void explain_error(void)
 		       *detail ? ": " : "", detail);
 }
 
-/* The name of our provider's section, if the list of providers has one. */
+/* The name of our provider's section, if a list of providers has one. */
 static const char *our_section(const CONF *settings)
 {
-	const char *section = NCONF_get_string(settings, NULL, "openssl_conf");
+	const char *start = NCONF_get_string(settings, NULL, "openssl_conf"), *section = NULL;
+	void *modules = start ? NCONF_get_section(settings, start) : NULL;
 
-	if (section)
-		section = NCONF_get_string(settings, section, "providers");
-	return section ? NCONF_get_string(settings, section, PROVIDER) : NULL;
+	/* A second list is called "providers.SOMETHING". */
+	for (int i = 0; i < sk_CONF_VALUE_num(modules) && !section; i++) {
+		const CONF_VALUE *module = sk_CONF_VALUE_value(modules, i);
+
+		if (!strncmp(module->name, "providers", strlen("providers")))
+			section = NCONF_get_string(settings, module->value, PROVIDER);
+	}
+	return section;
 }
 
 /* OpenSSL may go on without a provider that fails to load, and then keeps no record of why. */
@@ -63,10 +69,15 @@ static void explain_absence(const char *file, const CONF *settings)
 	if (section) {
 		find(FINDING_PROBLEM, "%s names the provider, but does not get it loaded", file);
 		advise_on_loading(settings, section);
+	} else if (NCONF_get_string(settings, "openssl_init", "providers." PROVIDER) &&
+		   strcmp(NCONF_get_string(settings, NULL, "openssl_conf") ?: "", "openssl_init") !=
+			   0) {
+		find(FINDING_PROBLEM, "%s adds the provider to a section that is not in use", file);
+		advise("change its [openssl_init] to the section that the system's 'openssl_conf' names");
 	} else {
 		find(FINDING_NOTE,
 		     "%s does not load the provider, so OpenSSL does not use the cards", file);
-		advise("merge " EXAMPLE " into it, or name that in the server's OPENSSL_CONF");
+		advise("name " EXAMPLE " in the server's OPENSSL_CONF, or include it at the end");
 	}
 }
 
@@ -82,7 +93,8 @@ static void check_preference(const char *file)
 	} else if (!keys || strcmp(OSSL_PROVIDER_get0_name(EVP_KEYMGMT_get0_provider(keys)),
 				   PROVIDER) != 0) {
 		find(FINDING_PROBLEM, "%s loads the provider, but does not prefer it", file);
-		advise("set 'default_properties = ?provider=" PROVIDER "', as " EXAMPLE " does");
+		advise("add '?provider=" PROVIDER
+		       "' to default_properties; if the system's settings have that line, add it there");
 	} else {
 		find(FINDING_OK, "%s loads the provider and prefers it", file);
 	}

@@ -1,0 +1,57 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The manual's openssl.cnf adds the provider to the system's settings, and takes nothing from them.
+
+source "$(dirname "$0")/../lib/test.sh"
+
+export OPENSSL_MODULES=$PWD/build/lib/ossl-modules
+
+readonly POLICY=('ssl_conf = tls' '[tls]' 'system_default = tls_policy' '[tls_policy]'
+	'CipherString = ECDHE-RSA-AES256-GCM-SHA384' 'Ciphersuites = TLS_AES_256_GCM_SHA384')
+
+# use_settings named|included LINE...: the LINEs follow the start of the system's main section.
+use_settings() {
+	sed "s|= /etc/ssl/openssl.cnf|= $tmp/system.cnf|" Documentation/examples/openssl.cnf \
+		>"$tmp/keyway.cnf"
+	printf '%s\n' 'openssl_conf = openssl_init' '[openssl_init]' "${@:2}" >"$tmp/system.cnf"
+	export OPENSSL_CONF=$tmp/keyway.cnf
+	[[ $1 == included ]] || return 0
+	echo ".include $tmp/keyway.cnf" >>"$tmp/system.cnf"
+	OPENSSL_CONF=$tmp/system.cnf
+}
+
+providers() {
+	openssl list -providers | sed -n 's/^  \([a-z]*\)$/\1/p' | sort | xargs
+}
+
+expect_preferred() {
+	expect_match "$(keywayctl doctor || true)" 'loads the provider and prefers it'
+}
+
+the_tls_policy_stays() {
+	use_settings "$1" "${POLICY[@]}"
+	expect_eq "$(openssl ciphers)" TLS_AES_256_GCM_SHA384:ECDHE-RSA-AES256-GCM-SHA384
+	expect_eq "$(providers)" 'default keyway'
+	expect_preferred
+}
+
+# As in Debian 13, the list names the default provider and leaves it to start by itself.
+the_list_of_providers_stays() {
+	use_settings "$1" 'providers = provider_sect' '[provider_sect]' 'default = default_sect' \
+		'base = base_sect' '[default_sect]' '[base_sect]' 'activate = 1'
+	expect_eq "$(providers)" 'base default keyway'
+	expect_preferred
+}
+
+a_system_without_the_default_provider_does_not_get_it() {
+	use_settings "$1" 'providers = few' '[few]' 'base = base_sect' '[base_sect]' 'activate = 1'
+	expect_failure 'unsupported|nitialization error|configuring OpenSSL' openssl sha256 /dev/null
+}
+
+the_default_properties_stay() {
+	use_settings "$1" 'alg_section = strict' '[strict]' 'default_properties = fips=yes'
+	expect_failure 'unsupported|nitialization error' openssl sha256 /dev/null
+}
+
+run_cases {the_tls_policy_stays,the_list_of_providers_stays,the_default_properties_stay}\ {named,included} \
+	a_system_without_the_default_provider_does_not_get_it\ {named,included}
