@@ -14,22 +14,45 @@ declare -A layer_packages=(
 layer_packages[trixie]+=' openssl openssl-provider-legacy libssl3t64 libssl-dev
 	libc6 libcrypt1 libgcc-s1 libpcre2-8-0 libstdc++6 libzstd1 zlib1g'
 
+# What SUITE+stock adds, with the libraries that these need.
+stock_packages='curl openssh-client openssh-server openvpn python3-cffi-backend
+	python3-cryptography python3-minimal systemd'
+declare -A stock_versions=(
+	[bookworm]='postgresql-15 postgresql-client-15 python3.11-minimal libpython3.11-stdlib'
+	[trixie]='postgresql-17 postgresql-client-17 python3.13-minimal libpython3.13-stdlib'
+)
+
 host_suite() {
 	sed -n 's/^VERSION_CODENAME=//p' /etc/os-release | grep . || echo unknown
 }
 
-# prepare_layer SUITE: sets $layer_dir.
+# prepare_layer SUITE[+stock]: sets $layer_dir.
 prepare_layer() {
-	local packages=${layer_packages[$1]:-}
+	local suite=${1%+stock} stock=''
+	local packages=${layer_packages[$suite]:-}
 
 	[[ $packages ]] || die "the servers need a host with Debian 12 or 13"
-	layer_dir=$cache/layers/$1-$(digest <<<"$packages")
-	# shellcheck disable=SC2086 # a list
-	cached "$layer_dir" "fetching the servers of Debian $1" fetch_layer "$1" $packages
+	[[ $1 == "$suite" ]] || stock="$stock_packages ${stock_versions[$suite]}"
+	layer_dir=$cache/layers/$1-$(digest <<<"$packages$stock")
+	cached "$layer_dir" "fetching the servers of Debian $1" fetch_layer "$suite" "$packages" "$stock"
 }
 
+# libraries_of SUITE PACKAGE...: but not the large ones behind PostgreSQL's JIT and Perl.
+libraries_of() {
+	suite_apt "$1" get install --simulate --no-install-recommends "${@:2}" |
+		awk '$1 == "Inst" && $2 ~ /^z?lib/ && $2 !~ /llvm|z3|perl|-(bin|l10n|modules)$/ {
+			print $2
+		}'
+}
+
+# fetch_layer SUITE PACKAGES STOCK-PACKAGES
+# shellcheck disable=SC2086 # lists
 fetch_layer() {
-	unpack_packages "$@"
+	local libraries=''
+
+	[[ -z $3 ]] || libraries=$(libraries_of "$1" $3)
+	unpack_packages "$1" $2 $3 $libraries
 	# A folder /lib would hide the host's link, and /etc is the host's to set.
+	[[ ! -d lib ]] || cp -a --remove-destination lib usr
 	find . -mindepth 1 -maxdepth 1 ! -name usr -exec rm -r {} +
 }

@@ -5,7 +5,7 @@
 readonly MAX_CARDS=16
 
 action=boot kernel=$default_kernel programs=programs root=9p
-cards=1 cpus=1 memory='' timeout='' qmp='' kernel_log='' layer=''
+cards=1 cpus=1 memory='' timeout='' qmp='' kernel_log='' layer='' stock=''
 load=yes iommu='' kvm='' guest_qmp='' interactive=''
 card_properties=() params=() append=() forwards=() extras=() qemu_args=() command=()
 declare -A master_keys=()
@@ -76,6 +76,7 @@ parse_options() {
 		--kdir | --qemu) action=${1#--} ;;
 		--no-load) load= ;;
 		--servers) : "${layer:=$(host_suite)}" ;;
+		--stock) stock=+stock ;;
 		--iommu) iommu=yes ;;
 		--kvm) kvm=yes ;;
 		--guest-qmp) guest_qmp=yes ;;
@@ -101,6 +102,7 @@ settle_options() {
 			usage_error "--card $properties names a card that --cards $cards does not give"
 		fi
 	done
+	[[ -z $stock ]] || layer=${layer:-$(host_suite)}$stock
 	[[ -z $layer || $root == 9p ]] || usage_error "--root ram has no room for --servers or --debian"
 	[[ -z ${master_keys[previous-master-key]:-} || ${master_keys[master-key]:-} ]] ||
 		usage_error "--previous-master-key needs --master-key"
