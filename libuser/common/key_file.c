@@ -25,7 +25,9 @@ bool key_block_read_blob(BIO *file, struct key_block *block)
 	size_t length = 0;
 
 	*block = (struct key_block){ .bytes = OPENSSL_secure_malloc(room) };
-	if (block->bytes && BIO_read_ex(file, block->bytes, room, &length))
+	if (!block->bytes)
+		return false;
+	if (BIO_read_ex(file, block->bytes, room, &length))
 		block->length = length;
 	if (key_block_is_sealed(block))
 		return true;

@@ -37,7 +37,6 @@ keywayctl_is_completed() {
 	expect_offer 'keywayctl key generate --type p' 'p256 p384 p521'
 	expect_offer 'keywayctl key show s' server.key
 	expect_offer 'keywayctl offline a' all
-	expect_offer 'keywayctl doctor ' ''
 }
 
 keyway_soak_is_completed() {

@@ -309,7 +309,7 @@ show_and_public_describe_the_key() {
 			.public_key_sha256 == \"${digest%% *}\" and .uses[0] == \"sign\" and
 			(.master_key | test(\"^[0-9a-f]{16}$\")) and .usable == false and .cards == []"
 	done
-	expect_match "$(keywayctl key show "$SEALED")" 'uses +sign,decrypt.*usable +no: no card'
+	expect_match "$(keywayctl key show "$SEALED")" 'uses +sign,decrypt.*usable +no: .*not loaded'
 }
 
 what_is_no_sealed_key_is_named() {

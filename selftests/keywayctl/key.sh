@@ -30,6 +30,7 @@ generate_makes_a_private_file() {
 import_keeps_the_key() {
 	keywayctl key import --passphrase-fd 0 "$ODD_KEYS/$1.key" "$tmp/key" <<<word >/dev/null
 	expect_eq "$(keywayctl key public "$tmp/key")" "$(<"$ODD_KEYS/$1.pub")"
+	expect_match "$(keywayctl key show "$tmp/key")" 'uses +sign.public'
 }
 
 force_replaces_a_file_behind_a_link() {
@@ -98,6 +99,82 @@ reseal_does_not_take_over_anothers_file() {
 	expect_only key
 }
 
+# owned_by_nobody GROUP MODE
+owned_by_nobody() {
+	defer chmod "$(stat -c %a /dev/keyway)" /dev/keyway
+	chmod 666 /dev/keyway
+	chmod 777 "$tmp"
+	install -o 65534 -g "$1" -m "$2" "$OLD" "$tmp/key"
+}
+
+# GROUP MODE NEW-MODE: the owner is not in the group, and their own gains nothing.
+reseal_needs_no_group() {
+	owned_by_nobody "$1" "$2"
+	expect_status 0 as_nobody keywayctl key reseal "$tmp/key"
+	expect_match "$output" resealed
+	expect_eq "$(stat -c '%u %a' "$tmp/key")" "65534 $3"
+}
+
+reseal_keeps_an_acl_without_the_group() {
+	owned_by_nobody 0 640
+	setfacl -m u:56:r "$tmp/key"
+	as_nobody keywayctl key reseal "$tmp/key" >/dev/null
+	expect_eq "$(getfacl -cnp "$tmp/key" | xargs)" \
+		'user::rw- user:56:r-- group::--- mask::r-- other::---'
+}
+
+reseal_shuts_no_group_out() {
+	owned_by_nobody 34 640
+	expect_error 1 'cannot keep the group' as_nobody keywayctl key reseal "$tmp/key"
+	cmp "$OLD" "$tmp/key"
+	expect_only key
+}
+
+# expect_unusable STATUS CAUSE FILE [PREFIX...]
+expect_unusable() {
+	expect_status "$1" "${@:4}" keywayctl key show "$3"
+	expect_match "$output" "usable +no: .*$2"
+	expect_status "$1" "${@:4}" keywayctl key show --json "$3"
+	expect_match "$output" "\"cards\":\[\].*\"usable\":false,\"cause\":\".*$2"
+	expect_status 1 "${@:4}" keywayctl doctor "$3"
+	expect_match "$output" "PROBLEM +$3 cannot be used: [^"$'\n'"]*$2"
+}
+
+show_and_doctor_prove_a_key() {
+	keywayctl key generate --type p256 --use agree "$tmp/key" >/dev/null
+	chmod 644 "$tmp/key"
+	expect_offload 1 expect_status 0 keywayctl key show "$tmp/key"
+	expect_status 1 keywayctl doctor "$tmp/key" "$OLD" "$PKI/p256.key" "$PKI/ca.crt" "$tmp/none"
+	expect_match "$output" "ok +a card has opened $tmp/key.note +$OLD is intact.*key reseal"
+	expect_match "$output" 'note +[^ ]+ [^:]*: it holds an ordinary.*PROBLEM.*certif.*PROBLEM.*No such'
+
+	changed -20 <"$tmp/key" >"$tmp/damaged"
+	expect_unusable 1 damaged "$tmp/damaged"
+	changed -20 <"$OLD" >"$tmp/damaged"
+	expect_unusable 1 damaged "$tmp/damaged"
+	changed 8 <"$tmp/key" >"$tmp/foreign"
+	expect_unusable 0 'has the master key' "$tmp/foreign"
+	expect_unusable 0 'no permission' "$tmp/key" as_nobody
+}
+
+the_doctor_checks_the_token() {
+	export KEYWAY_TOKEN_DIR=$tmp/token
+	cp -r "$FIXTURES/token-v2" "$tmp/token"
+	expect_failure "note +the token's card key is intact.*KEYWAY_TOKEN_RESEAL=1" keywayctl doctor
+	chmod 700 "$tmp/token"
+	expect_failure 'note +this user cannot read the PKCS#11 token' as_nobody keywayctl doctor
+	cp "$FIXTURES/token-v1/token" "$tmp/token"
+	expect_failure 'rests on its PINs alone.*log in once' keywayctl doctor
+	echo spoilt >"$tmp/token/token"
+	expect_failure 'PROBLEM +the PKCS#11 token in [^ ]+ cannot be read: .' keywayctl doctor
+
+	cp "$FIXTURES/token-v2/token" "$tmp/token"
+	defer keywayctl online 0
+	keywayctl offline 0 >/dev/null
+	expect_failure "PROBLEM +the token's card key cannot be used.*give a card the master key" \
+		keywayctl doctor
+}
+
 without_a_fitting_card_the_reason_is_given() {
 	cp "$OLD" "$tmp/key"
 	defer keywayctl online 0
@@ -118,11 +195,15 @@ the_doctor_names_differing_master_keys() {
 }
 
 # The last takes a card away.
-run_cases "generate_makes_a_private_file rsa2048 sign,decrypt" \
+run_cases "generate_makes_a_private_file rsa2048 sign" \
+	"generate_makes_a_private_file rsa1024 sign,decrypt --type rsa1024 --use sign,decrypt" \
 	"generate_makes_a_private_file p384 sign --type p384" \
 	"generate_makes_a_private_file p521 agree --type p521 --use agree" \
 	"import_keeps_the_key "{three-primes,rsa1025,p521,explicit,compressed} \
 	force_replaces_a_file_behind_a_link a_file_that_appears_meanwhile_is_not_overwritten \
 	reseal_changes_nothing_but_the_blob a_full_disk_costs_no_key \
+	"reseal_needs_no_group "{'0 600 600','0 640 600','0 644 644','34 400 400'} \
+	reseal_keeps_an_acl_without_the_group reseal_shuts_no_group_out show_and_doctor_prove_a_key \
+	the_doctor_checks_the_token \
 	reseal_does_not_take_over_anothers_file without_a_fitting_card_the_reason_is_given \
 	the_doctor_names_differing_master_keys

@@ -19,6 +19,13 @@ as_nobody() {
 	setpriv --reuid 65534 --regid 65534 --clear-groups "$@"
 }
 
+# changed OFFSET <FILE: a sealed key with one bit changed. A negative offset is from the blob's end.
+changed() {
+	echo '-----BEGIN KEYWAY SEALED KEY-----'
+	sed '1d;$d' | base64 -d | perl -0777 -pe "substr(\$_, $1, 1) ^= chr 1" | base64
+	echo '-----END KEYWAY SEALED KEY-----'
+}
+
 # with_mock MOCK PATH COMMAND...: runs COMMAND where MOCK hides PATH.
 with_mock() {
 	# shellcheck disable=SC2016 # for the inner shell

@@ -29,4 +29,25 @@ the_old_card_alone_makes_no_blob() {
 	cmp "$OLD" "$tmp/key"
 }
 
-run_cases every_new_blob_is_under_the_new_master the_old_card_alone_makes_no_blob
+the_doctor_passes_at_each_step() {
+	local old_card
+
+	export KEYWAY_TOKEN_DIR=$tmp/token
+	cp -r "$FIXTURES/token-v2" "$tmp/token"
+	cp "$OLD" "$tmp/key"
+	expect_status 0 keywayctl doctor "$tmp/key"
+	expect_match "$output" "being changed from [0-9a-f]{16} to $NEW_MASTER"
+	expect_match "$output" "token's card key works only while.*$tmp/key works only while"
+	keywayctl key reseal "$tmp/key" >/dev/null
+	expect_status 0 keywayctl doctor "$tmp/key"
+	expect_match "$output" "a card has opened $tmp/key"
+	old_card=/sys/bus/pci/devices/$(address_of 1)
+	vm-qmp device_del "{'id': 'kw1'}" >/dev/null
+	wait_until test ! -e "$old_card"
+	expect_status 0 keywayctl doctor "$OLD"
+	expect_match "$output" 'cannot be used until it is resealed'
+}
+
+# The last takes a card away.
+run_cases every_new_blob_is_under_the_new_master the_old_card_alone_makes_no_blob \
+	the_doctor_passes_at_each_step

@@ -42,7 +42,6 @@ void advise(const char *format, ...)
 int doctor_main(int argc, char **argv)
 {
 	refuse_options(argc, argv);
-	refuse_further_arguments(argc, argv);
 
 	if (check_binding()) {
 		struct algorithms all = algorithms_read();
@@ -54,6 +53,9 @@ int doctor_main(int argc, char **argv)
 		check_node();
 		free(all.algorithm);
 	}
+	check_token();
+	for (int i = optind; i < argc; i++)
+		check_key_file(argv[i]);
 	check_openssl();
 	if (problems)
 		printf("%u problem%s found.\n", problems, problems == 1 ? "" : "s");

@@ -25,5 +25,7 @@ void check_fallbacks(void);
 void check_sockets(const struct algorithms *all);
 void check_node(void);
 void check_openssl(void);
+void check_token(void);
+void check_key_file(const char *path);
 
 #endif

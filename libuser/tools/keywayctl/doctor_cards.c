@@ -110,7 +110,9 @@ static void check_card(const struct card *card)
 			find(FINDING_NOTE, "%s has recovered from %" PRIu64 " fault%s; last, %s",
 			     name, fault_count, fault_count == 1 ? "" : "s", latest_fault(card));
 	} else if (!strcmp(state, "offline") || !strcmp(state, "draining")) {
-		find(FINDING_PROBLEM, "%s is %s: an operator took it out of service", name, state);
+		find(FINDING_PROBLEM,
+		     "%s is %s: an operator took it out of service, or has yet to admit it", name,
+		     state);
 		advise("run 'keywayctl online %s'", name);
 	} else if (!strcmp(state, "failed") || !strcmp(state, "degraded")) {
 		find(FINDING_PROBLEM, "%s is in the state %s: %s", name, state, latest_fault(card));
@@ -135,13 +137,42 @@ static bool master_keys_differ(const struct cards *cards)
 	return false;
 }
 
+static bool all_have_a_key_of(const struct card *newest, const struct cards *cards)
+{
+	for_each_card(card, cards) {
+		const char *key = card->master_keys[MASTER_PRESENT].text;
+
+		if (!strcmp(key, NO_MASTER_KEY) ||
+		    (strcmp(key, newest->master_keys[MASTER_PRESENT].text) != 0 &&
+		     strcmp(key, newest->master_keys[MASTER_PREVIOUS].text) != 0))
+			return false;
+	}
+	return true;
+}
+
+/* In a rotation, old cards stay beside one that names their key as its previous one. */
+static const struct card *new_card_of_rotation(const struct cards *cards)
+{
+	for_each_card(card, cards) {
+		if (all_have_a_key_of(card, cards))
+			return card;
+	}
+	return NULL;
+}
+
 static void check_master_keys(const struct cards *cards)
 {
 	const char *first = cards->card->master_keys[MASTER_PRESENT].text;
+	const struct card *newest = new_card_of_rotation(cards);
 
 	if (!cards->count)
 		return;
-	if (master_keys_differ(cards)) {
+	if (master_keys_differ(cards) && newest) {
+		find(FINDING_NOTE, "the master key is being changed from %s to %s",
+		     newest->master_keys[MASTER_PREVIOUS].text,
+		     newest->master_keys[MASTER_PRESENT].text);
+		advise("reseal every key and reload the servers; then remove the old cards");
+	} else if (master_keys_differ(cards)) {
 		find(FINDING_PROBLEM,
 		     "the cards' master keys differ, so a sealed key works on only some:");
 		for_each_card(card, cards)

@@ -9,6 +9,7 @@
 
 #include "cards.h"
 #include "doctor.h"
+#include "libuser/lib/keyway.h"
 #include "uapi/keyway_dev.h"
 
 #define NUMBERS_FILE "/sys/class/misc/keyway/dev"
@@ -47,8 +48,11 @@ void check_node(void)
 {
 	int fd = open(KW_DEV_PATH, O_RDWR | O_CLOEXEC), error = fd < 0 ? errno : 0;
 	struct kw_dev_info info = {};
+	bool answered = !error && !ioctl(fd, KW_IOC_INFO, &info);
 
-	if (!error && !ioctl(fd, KW_IOC_INFO, &info)) {
+	if (answered && info.version < KW_DEV_VERSION) {
+		find(FINDING_PROBLEM, "%s", keyway_strerror(-EPROTONOSUPPORT));
+	} else if (answered) {
 		find(FINDING_OK, "this user can use " KW_DEV_PATH);
 	} else if (error == ENOENT) {
 		find(FINDING_PROBLEM,

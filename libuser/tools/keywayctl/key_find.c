@@ -13,7 +13,7 @@
 #define SEALED_MARKER "-----BEGIN " KEYWAY_SEALED_PEM
 #define DER_SEQUENCE  (V_ASN1_SEQUENCE | V_ASN1_CONSTRUCTED)
 /* More than there are certificates in the largest input */
-#define MAX_DER_OBJECTS 4096
+#define MAX_DER_OBJECTS 8192
 /* Parsing a certificate is slow, and only serves a message. */
 #define MAX_DER_NAMED 8
 

@@ -81,8 +81,8 @@ static bool cipher_was_missing(void)
 	return false;
 }
 
-static EVP_PKEY *decrypt(const char *name, const struct key_block *block, const X509_SIG *envelope,
-			 int fd)
+static EVP_PKEY *unlock_key(const char *name, const struct key_block *block,
+			    const X509_SIG *envelope, int fd)
 {
 	struct input passphrase = fd < 0 ? ask_passphrase(name) :
 					   input_read_line(fd, "the passphrase");
@@ -172,7 +172,7 @@ EVP_PKEY *private_key_read(const char *path, int passphrase_fd)
 	der = block.bytes;
 	envelope = d2i_X509_SIG(NULL, &der, block.length);
 	if (envelope || (block.headers && *block.headers))
-		key = decrypt(input.name, &block, envelope, passphrase_fd);
+		key = unlock_key(input.name, &block, envelope, passphrase_fd);
 	else
 		key = decode(block.bytes, block.length);
 	X509_SIG_free(envelope);

@@ -50,7 +50,7 @@ static struct settings parse_options(int argc, char **argv, const struct option 
 	return settings;
 }
 
-/* The default is what a TLS server needs: TLS 1.2's RSA key exchange decrypts. */
+/* A key that decrypts can be made to answer questions about padding, so that has to be asked for. */
 static unsigned int choose_uses(enum keyway_key_type type, unsigned int asked)
 {
 	bool rsa = type == KEYWAY_KEY_RSA;
@@ -58,7 +58,7 @@ static unsigned int choose_uses(enum keyway_key_type type, unsigned int asked)
 
 	if (foreign)
 		die(EXIT_USAGE, "an %s key cannot %s", rsa ? "RSA" : "EC", uses_word(foreign).text);
-	return asked ?: KEYWAY_USE_SIGN | (rsa ? KEYWAY_USE_DECRYPT : 0);
+	return asked ?: KEYWAY_USE_SIGN;
 }
 
 static void check_destination(const char *path, enum output_mode mode)

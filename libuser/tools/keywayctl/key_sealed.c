@@ -71,6 +71,23 @@ void sealed_free(struct sealed_file *file)
 	input_wipe(&file->input);
 }
 
+struct keyway_field sealed_blob(const struct sealed_file *file)
+{
+	return (struct keyway_field){ file->found.key.bytes, file->found.key.length };
+}
+
+int sealed_prove(struct keyway_field blob)
+{
+	struct keyway *keyway;
+	int error = keyway_open_dev(&keyway);
+
+	if (error)
+		return error;
+	error = keyway_sealed_check(keyway, blob.data, blob.length);
+	keyway_close(keyway);
+	return error;
+}
+
 char *sealed_to_pem(const void *blob, size_t length)
 {
 	BIO *memory = allocated(BIO_new(BIO_s_mem()));

@@ -27,6 +27,10 @@ bool sealed_load(const char *path, struct sealed_file *file);
 struct sealed_file sealed_read(const char *path);
 void sealed_free(struct sealed_file *file);
 
+struct keyway_field sealed_blob(const struct sealed_file *file);
+/* Has a card open the blob. Returns as keyway_sealed_check() does. */
+int sealed_prove(struct keyway_field blob);
+
 /* Returns the blob as PEM. The caller frees it. */
 char *sealed_to_pem(const void *blob, size_t length);
 EVP_PKEY *sealed_public_key(const struct sealed_file *file);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* keywayctl key show and key public, which need no card. */
+/* keywayctl key show and key public. */
+#include <errno.h>
 #include <openssl/pem.h>
 #include <string.h>
 
@@ -63,7 +64,7 @@ static bool print_cards(const char *lead, const struct cards *cards, enum master
 	return any;
 }
 
-static void print_text(const struct sealed_file *file, const struct cards *cards)
+static void print_text(const struct sealed_file *file, const struct cards *cards, int error)
 {
 	struct digest_text digest = public_key_digest(file);
 
@@ -73,15 +74,17 @@ static void print_text(const struct sealed_file *file, const struct cards *cards
 	printf("format      %u\n", file->info.version);
 	printf("master key  %s\n", master_word(&file->info).text);
 	printf("usable      ");
-	if (!print_cards("yes, on ", cards, MASTER_PRESENT, file))
-		printf("no: no card in service has that master key");
-	if (print_cards("\nreseal      it is the previous master key of ", cards, MASTER_PREVIOUS,
-			file))
+	if (error)
+		printf("no: %s", keyway_strerror(error));
+	else if (!print_cards("yes, on ", cards, MASTER_PRESENT, file))
+		printf("yes"); /* in a container without the cards' sysfs */
+	if (error != -EILSEQ && print_cards("\nreseal      it is the previous master key of ",
+					    cards, MASTER_PREVIOUS, file))
 		printf("; run 'keywayctl key reseal'");
 	putchar('\n');
 }
 
-static void print_json(const struct sealed_file *file, const struct cards *cards)
+static void print_json(const struct sealed_file *file, const struct cards *cards, int error)
 {
 	json_object *document = json_new_document(), *uses, *present, *previous;
 
@@ -97,12 +100,14 @@ static void print_json(const struct sealed_file *file, const struct cards *cards
 	present = json_add_array(document, "cards");
 	previous = json_add_array(document, "reseal_cards");
 	for_each_card(card, cards) {
-		if (serves(card, MASTER_PRESENT, file))
+		if (!error && serves(card, MASTER_PRESENT, file))
 			json_add_text(present, NULL, card->name.text);
-		if (serves(card, MASTER_PREVIOUS, file))
+		if (error != -EILSEQ && serves(card, MASTER_PREVIOUS, file))
 			json_add_text(previous, NULL, card->name.text);
 	}
-	json_add_flag(document, "usable", json_object_array_length(present));
+	json_add_flag(document, "usable", !error);
+	if (error)
+		json_add_text(document, "cause", keyway_strerror(error));
 	json_print(document);
 }
 
@@ -112,15 +117,18 @@ int key_show_main(int argc, char **argv)
 	struct sealed_file file;
 	struct cards cards;
 	bool json = false;
+	int error;
 
 	while (next_option(argc, argv, options) != -1)
 		json = true;
 	file = read_only_argument(argc, argv);
+	error = sealed_prove(sealed_blob(&file));
 	cards = cards_find();
-	(json ? print_json : print_text)(&file, &cards);
+	(json ? print_json : print_text)(&file, &cards, error);
 	cards_free(&cards);
 	sealed_free(&file);
-	return EXIT_SUCCESS;
+	/* Any other cause lies outside the file, which may well be described where there is no card. */
+	return error == -EILSEQ ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 int key_public_main(int argc, char **argv)

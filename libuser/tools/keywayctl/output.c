@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <linux/limits.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,10 +59,44 @@ void output_check(const char *path, enum output_mode mode)
 		refuse(path, "write in the folder of", errno);
 }
 
-/* Both an access control list and a security label say who may read the key. */
-static bool copy_attributes(const char *from, int fd)
+/*
+ * An owner cannot give a file to a group that they are not in, such as root's after "chown USER".
+ * The new file then has another group, which must get no more than anyone else.
+ */
+struct group_change {
+	bool needed;
+	bool had_rights; /* the old group's differed from anyone else's */
+	bool in_acl;	 /* so the mode's bits for the group are the list's mask */
+};
+
+static void demote_group_in_acl(void *acl, size_t size, struct group_change *change)
 {
-	static char names[XATTR_LIST_MAX], value[XATTR_SIZE_MAX];
+	struct posix_acl_xattr_entry *entries = acl + sizeof(struct posix_acl_xattr_header);
+	size_t count = (size - sizeof(struct posix_acl_xattr_header)) / sizeof(*entries);
+
+	change->in_acl = true;
+	/* The kernel lists the entry for anyone else last. */
+	for (size_t i = 0; i < count; i++) {
+		if (le16toh(entries[i].e_tag) == ACL_GROUP_OBJ) {
+			change->had_rights = entries[i].e_perm != entries[count - 1].e_perm;
+			entries[i].e_perm = entries[count - 1].e_perm;
+		}
+	}
+}
+
+static mode_t demote_group_in_mode(mode_t mode, struct group_change *change)
+{
+	mode_t demoted = (mode & ~0070) | (mode & 0007) << 3;
+
+	change->had_rights = demoted != mode;
+	return demoted;
+}
+
+/* Both an access control list and a security label say who may read the key. */
+static bool copy_attributes(const char *from, int fd, struct group_change *change)
+{
+	static _Alignas(uint32_t) char value[XATTR_SIZE_MAX];
+	static char names[XATTR_LIST_MAX];
 	ssize_t length = listxattr(from, names, sizeof(names));
 
 	if (length < 0)
@@ -72,18 +109,33 @@ static bool copy_attributes(const char *from, int fd)
 		if (!strcmp(name, "security.ima") || !strcmp(name, "security.evm"))
 			continue;
 		size = getxattr(from, name, value, sizeof(value));
+		if (size > 0 && change->needed && !strcmp(name, ACL_ATTRIBUTE))
+			demote_group_in_acl(value, size, change);
 		if (size < 0 || fsetxattr(fd, name, value, size, 0))
 			return false;
 	}
 	return true;
 }
 
-static bool copy_access(const char *from, int fd)
+/* Returns what it could not do, with errno set, or NULL. */
+static const char *copy_access(const char *from, int fd)
 {
-	struct stat status;
+	struct group_change change = {};
+	struct stat old;
 
-	return !stat(from, &status) && !fchown(fd, status.st_uid, status.st_gid) &&
-	       copy_attributes(from, fd) && !fchmod(fd, status.st_mode & ALLPERMS);
+	if (stat(from, &old) || fchown(fd, old.st_uid, -1))
+		return "keep the owner of";
+	change.needed = fchown(fd, -1, old.st_gid);
+	if (!copy_attributes(from, fd, &change))
+		return "keep the attributes of";
+	if (change.needed && !change.in_acl)
+		old.st_mode = demote_group_in_mode(old.st_mode, &change);
+	/* Root reads the file without its group's rights, but another group would be shut out. */
+	if (change.had_rights && old.st_gid != 0) {
+		errno = EPERM;
+		return "keep the group, which this user is not in, of";
+	}
+	return fchmod(fd, old.st_mode & ALLPERMS) ? "keep the mode of" : NULL;
 }
 
 static bool write_all(int fd, const char *bytes, size_t length)
@@ -137,9 +189,10 @@ void output_write(const char *path, enum output_mode mode, const void *bytes, si
 	if (fd < 0)
 		refuse(path, "write", errno);
 
-	if (mode == OUTPUT_UPDATE && !copy_access(place.file, fd))
-		failed = "keep the owner and mode of";
-	else if (!write_all(fd, bytes, length) || fsync(fd) || !move(draft, place.file, mode))
+	if (mode == OUTPUT_UPDATE)
+		failed = copy_access(place.file, fd);
+	if (!failed &&
+	    (!write_all(fd, bytes, length) || fsync(fd) || !move(draft, place.file, mode)))
 		failed = "write";
 	error = errno;
 	close(fd);

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* Can a card open each sealed key? */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "doctor.h"
+#include "key_sealed.h"
+#include "libuser/pkcs11/survey.h"
+
+#define RESEAL_FILE  "keywayctl key reseal FILE"
+#define RESEAL_TOKEN "KEYWAY_TOKEN_RESEAL=1 pkcs11-tool --module keyway-pkcs11.so --login -O"
+
+static bool is_a_previous_master_key(const char *fingerprint)
+{
+	struct cards cards = cards_find();
+	bool found = false;
+
+	for_each_card(card, &cards)
+		found |= !strcmp(card->master_keys[MASTER_PREVIOUS].text, fingerprint);
+	cards_free(&cards);
+	return found;
+}
+
+/* A key that only awaits its resealing is a step of the rotation, and so no problem. */
+static void check_blob(const char *name, struct keyway_field blob, const char *reseal)
+{
+	struct keyway_sealed_info info;
+	int error = keyway_sealed_inspect(blob.data, blob.length, &info) ?: sealed_prove(blob);
+	struct word master = master_word(&info);
+
+	if (error == -EKEYEXPIRED) {
+		find(FINDING_NOTE, "%s is intact, but cannot be used until it is resealed", name);
+		advise("run '%s'", reseal);
+	} else if (error) {
+		find(FINDING_PROBLEM, "%s cannot be used: %s", name, keyway_strerror(error));
+		if (error == -ENOKEY || error == -ENOMEDIUM)
+			advise("on the host, give a card the master key %s", master.text);
+		else if (error == -EILSEQ)
+			advise("restore it from a backup");
+	} else if (is_a_previous_master_key(master.text)) {
+		find(FINDING_NOTE, "%s works only while a card has the old master key", name);
+		advise("run '%s'", reseal);
+	} else {
+		find(FINDING_OK, "a card has opened %s", name);
+	}
+}
+
+void check_key_file(const char *path)
+{
+	struct sealed_file file;
+
+	if (sealed_load(path, &file))
+		check_blob(file.input.name, sealed_blob(&file), RESEAL_FILE);
+	else if (file.found.kind == CONTENT_PRIVATE && !file.found.count[CONTENT_SEALED] &&
+		 !file.found.fault)
+		find(FINDING_NOTE, "%s %s", file.input.name, file.refusal);
+	else
+		find(FINDING_PROBLEM, "%s %s", file.input.name, file.refusal);
+	sealed_free(&file);
+}
+
+static void check_token_key(const char *name, struct keyway_field blob, void *unused)
+{
+	char full_name[256];
+
+	(void)unused;
+	snprintf(full_name, sizeof(full_name), "the token's %s", name);
+	check_blob(full_name, blob, RESEAL_TOKEN);
+}
+
+static bool some_card_has_a_master_key(void)
+{
+	struct cards cards = cards_find();
+	bool found = false;
+
+	for_each_card(card, &cards)
+		found |= strcmp(card->master_keys[MASTER_PRESENT].text, NO_MASTER_KEY) != 0;
+	cards_free(&cards);
+	return found;
+}
+
+void check_token(void)
+{
+	struct token_survey survey = {};
+	int error = token_survey(&survey, check_token_key, NULL);
+
+	if (error == -ENOENT)
+		return;
+	if (error == -EACCES) {
+		find(FINDING_NOTE, "this user cannot read the PKCS#11 token in %s", survey.folder);
+	} else if (error) {
+		find(FINDING_PROBLEM, "the PKCS#11 token in %s cannot be read: %s", survey.folder,
+		     survey.problem);
+	} else if (survey.bound || (!survey.unseen && !some_card_has_a_master_key())) {
+		find(FINDING_OK, "the PKCS#11 token in %s can be read", survey.folder);
+	} else {
+		find(FINDING_NOTE,
+		     "the token in %s rests on its PINs alone, which hide %zu object%s from this check",
+		     survey.folder, survey.unseen, survey.unseen == 1 ? "" : "s");
+		if (some_card_has_a_master_key())
+			advise("log in once with write access, which ties it to the master key");
+	}
+}
