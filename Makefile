@@ -62,7 +62,7 @@ help:
 	@echo 'make             the modules, libraries, tools and test programs, into build/'
 	@echo 'make demo        boot a guest with a card and show it working'
 	@echo 'make test        the tests, on every kernel [KERNEL=6.12] [SUITES=name]'
-	@echo 'make test-full   also the long campaigns, and everything on the debug kernel'
+	@echo 'make test-full   also the long campaigns, the debug kernel and older kernels'
 	@echo 'make bench       the benchmarks [BENCH=name]'
 	@echo 'make doc         the manual, into build/doc/html'
 	@echo 'make lint        style and static checks; "make format" mends the layout'

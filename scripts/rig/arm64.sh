@@ -11,7 +11,7 @@ prepare_arm64() {
 fetch_arm64() {
 	local release
 
-	release=$(newest_release 6.12 arm64)
+	release=$(debian_release 6.12 arm64)
 	unpack_packages bookworm/arm64 linux-headers-{"$release","${release%-arm64}-common"}
 	unpack_packages bookworm "linux-kbuild-${release%-arm64}" \
 		{gcc-12,cpp-12,binutils}-aarch64-linux-gnu

@@ -3,7 +3,9 @@
 # The guest's kernels. Whatever its origin, a kernel is a folder that holds "vmlinuz", "release",
 # "modules" (what /lib/modules/RELEASE would hold) and "kdir" (to build modules against).
 
-declare -A kernel_suite=([6.1]=bookworm [6.12]=bookworm [7.3]=trixie-backports)
+# A series stands for its newest release. SERIES-oldest is the oldest whose headers Debian serves.
+declare -A kernel_suite=([6.1]=bookworm [6.12]=bookworm [7.2]=trixie-backports [7.3]=trixie-backports
+	['6.1-oldest']=bookworm ['6.12-oldest']=bookworm-backports)
 
 # "custom" is the tree in $KDIR.
 default_kernel=${KDIR:+custom}
@@ -11,7 +13,7 @@ default_kernel=${default_kernel:-6.12}
 
 check_kernel_name() {
 	[[ $1 && (${kernel_suite[$1]:-} || $1 == debug || $1 == "$default_kernel") ]] ||
-		usage_error "unknown kernel '$1': choose 6.1, 6.12, 7.3 or debug"
+		usage_error "unknown kernel '$1': choose 6.1, 6.12, 7.2, 7.3, 6.1-oldest, 6.12-oldest or debug"
 }
 
 # prepare_kernel NAME: sets $kernel_dir, $kdir and $release.
@@ -26,10 +28,14 @@ prepare_kernel() {
 	release=$(<"$kernel_dir/release")
 }
 
-# newest_release SERIES ARCH: such as 6.12.9+deb12-amd64 or 6.1.0-30-amd64.
-newest_release() {
-	suite_apt "${kernel_suite[$1]}/$2" cache pkgnames "linux-image-$1." |
-		sed -nE "s/^linux-image-([^-]+(-[0-9]+)?-$2)\$/\1/p" | sort -V | tail -n 1 | grep . ||
+# debian_release KERNEL ARCH: such as 6.12.9+deb12-amd64 or 6.1.0-30-amd64.
+debian_release() {
+	local line='$'
+
+	[[ $1 != *-oldest ]] || line=1
+	suite_apt "${kernel_suite[$1]}/$2" cache pkgnames "linux-headers-${1%-oldest}." |
+		sed -nE "s/^linux-headers-([^-]+(-[0-9]+)?-$2)\$/\1/p" | sort -V | sed -n "${line}p" |
+		grep . ||
 		die "Debian's ${kernel_suite[$1]} has no Linux $1"
 }
 
@@ -44,9 +50,9 @@ adopt_headers() {
 fetch_debian_kernel() {
 	local suite=${kernel_suite[$1]} release packages
 
-	release=$(newest_release "$1" amd64)
+	release=$(debian_release "$1" amd64)
 	packages=("linux-headers-$release" "linux-headers-${release%-amd64}-common")
-	case $1 in
+	case ${1%-oldest} in
 	6.1) packages+=("linux-image-$release" linux-kbuild-6.1) ;;
 	6.12) packages+=("linux-image-$release" "linux-kbuild-${release%-amd64}") ;;
 	*) packages+=(linux-{base,binary,modules}-"$release" "linux-kbuild-${release%-amd64}") ;;
@@ -58,7 +64,7 @@ fetch_debian_kernel() {
 	mv "$(find . -type d -path "*/lib/modules/$release/kernel" -printf %h)" modules
 	trim_modules modules
 	adopt_headers "$release"
-	[[ $suite == bookworm ]] || add_trixie_compiler
+	[[ $suite == bookworm* ]] || add_trixie_compiler
 }
 
 # Drops the drivers of hardware that no guest has, and spares the guest decompressing the rest.

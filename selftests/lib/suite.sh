@@ -6,9 +6,12 @@ suite_dir=$top/selftests/suites
 
 # How much longer things may take under the debug kernel's checkers.
 readonly DEBUG_SLOWDOWN=6
+# These take the driver's branches for kernels that lack a fix or an interface.
+readonly OLDER_KERNELS=(6.1-oldest 6.12-oldest 7.2)
 
 load_suite() {
 	kernels=(6.1 6.12 7.3) options=() tests=() tier=quick timeout=300 where=guest debug=yes
+	older=no
 	# shellcheck source=/dev/null
 	source "$suite_dir/$1"
 	((${#tests[@]})) || die "suite $1 has no tests"
@@ -21,6 +24,7 @@ suite_kernels() {
 	local kernel all=" ${kernels[*]} "
 
 	[[ $debug == no || $all == *' debug '* ]] || all+='debug '
+	[[ $older == no || ! ($full || ${only_kernels[*]}) ]] || all+="${OLDER_KERNELS[*]} "
 	# A user's own kernel stands in for Debian's.
 	[[ $default_kernel != custom || $all != *' 6.12 '* ]] || all=' custom '
 	for kernel in $all; do
