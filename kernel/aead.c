@@ -3,11 +3,7 @@
 #include <crypto/aes.h>
 #include <crypto/gcm.h>
 
-#include "algorithms.h"
-
-/* What a TLS record authenticates besides its text. */
-#define KW_TLS_1_2_ASSOC 13
-#define KW_TLS_1_3_ASSOC 5
+#include "delivery.h"
 
 struct kw_aead {
 	struct crypto_aead *software;
@@ -54,46 +50,6 @@ static const struct kw_request_ops kw_aead_ops = {
 	.complete = kw_aead_complete,
 };
 
-static void kw_record_complete(struct kw_request *req, int err)
-{
-	if (err == -EINPROGRESS)
-		return;
-	kw_aead_complete(req, -EINPROGRESS);
-	kw_aead_complete(req, err);
-}
-
-static const struct kw_request_ops kw_record_ops = {
-	.run_on_cpu = kw_aead_on_cpu,
-	.complete = kw_record_complete,
-};
-
-/* The crypto API does not name its callers. Another that looks like kTLS loses only speed. */
-static bool kw_is_outgoing_record(const struct aead_request *caller, u8 flags)
-{
-	u32 may = caller->base.flags & (CRYPTO_TFM_REQ_MAY_BACKLOG | CRYPTO_TFM_REQ_MAY_SLEEP);
-
-	return !(flags & KW_FLAG_DECRYPT) && may == CRYPTO_TFM_REQ_MAY_BACKLOG &&
-	       (caller->assoclen == KW_TLS_1_2_ASSOC || caller->assoclen == KW_TLS_1_3_ASSOC);
-}
-
-/*
- * kTLS accepts data for as long as the socket has room, but does not count the
- * records that are out for encryption, and close() drops those that then do not
- * fit. Told that a record is backlogged, it waits, and sends it before the next.
- */
-static int kw_dispatch_record(struct kw_request *req)
-{
-	int err;
-
-	if (!KW_TLS_WAITS_SAFELY) {
-		req->options |= KW_REQ_CPU_ONLY;
-		return kw_dispatch(req);
-	}
-	req->ops = &kw_record_ops;
-	err = kw_dispatch(req);
-	return kw_is_pending(err) ? -EBUSY : err;
-}
-
 static int kw_aead_crypt(struct aead_request *caller, u8 flags)
 {
 	struct kw_aead_request *rctx = aead_request_ctx(caller);
@@ -127,8 +83,7 @@ static int kw_aead_crypt(struct aead_request *caller, u8 flags)
 	req->verdicts = flags & KW_FLAG_DECRYPT ? BIT(KW_STATUS_BAD_TAG) : 0;
 	req->opcode = KW_OP_AES_GCM;
 	req->flags = flags;
-	req->options = kw_cipher_options(&caller->base, flags);
-	return kw_is_outgoing_record(caller, flags) ? kw_dispatch_record(req) : kw_dispatch(req);
+	return kw_deliver_cipher(&kw_gcm, &caller->base, req, kw_dispatch);
 }
 
 static int kw_aead_encrypt(struct aead_request *caller)

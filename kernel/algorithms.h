@@ -51,7 +51,8 @@ struct kw_algorithm {
 	u8 opcode;   /* of a cipher */
 	u8 key_type; /* of a public-key algorithm */
 	bool registered;
-	bool card_only; /* this kernel has no CPU driver for it */
+	bool card_only;	    /* this kernel has no CPU driver for it */
+	atomic_t iv_makers; /* a cipher's transforms that also make a disk's IVs */
 	union {
 		struct skcipher_alg skcipher;
 		struct aead_alg aead;
@@ -82,20 +83,6 @@ static inline u8 kw_options_for(const struct crypto_async_request *caller)
 	if (unlikely(!(READ_ONCE(caller->tfm->__crt_alg->cra_flags) & CRYPTO_ALG_TESTED)))
 		options |= KW_REQ_PREFER_CARD;
 	return options;
-}
-
-/*
- * An encryption from inside submit_bio() is dm-crypt's, with no_write_workqueue.
- * Older kernels submit that write from our callback. It then joins the list of
- * whichever task was interrupted, which can lose it.
- */
-static inline u8 kw_cipher_options(const struct crypto_async_request *caller, u8 flags)
-{
-	bool inline_write = !(flags & KW_FLAG_DECRYPT) && in_task() && current->bio_list &&
-			    !(caller->flags & CRYPTO_TFM_REQ_MAY_SLEEP);
-
-	return kw_options_for(caller) |
-	       (!KW_DM_CRYPT_DEFERS_WRITES && inline_write ? KW_REQ_CPU_ONLY : 0);
 }
 
 /*

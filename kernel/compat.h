@@ -39,16 +39,11 @@
 	 LINUX_VERSION_CODE < KERNEL_VERSION(major, (minor) + 1, 0))
 
 /*
- * Given -EBUSY, kTLS waits and sends the record. It survives an error meanwhile since
- * "net/tls: fix use-after-free in -EBUSY error path of tls_do_encryption", and pcrypt between
- * it and us since the later "crypto: pcrypt - Fix handling of MAY_BACKLOG requests".
+ * The last of dm-crypt's fixes for late answers is "dm-crypt: defer async write submission to
+ * write thread". Before it came "fix a tiny race condition in crypt_dec_pending" and "track
+ * tag_offset in convert_context".
  */
-#define KW_TLS_WAITS_SAFELY                                                             \
-	(LINUX_VERSION_CODE >= KERNEL_VERSION(7, 0, 4) || KW_STABLE_SINCE(6, 18, 27) || \
-	 KW_STABLE_SINCE(6, 12, 86) || KW_STABLE_SINCE(6, 6, 140) || KW_STABLE_SINCE(6, 1, 175))
-
-/* Since "dm-crypt: defer async write submission to write thread". */
-#define KW_DM_CRYPT_DEFERS_WRITES                                                       \
+#define KW_DM_CRYPT_MENDED                                                              \
 	(LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 7) || KW_STABLE_SINCE(6, 18, 66) || \
 	 KW_STABLE_SINCE(6, 12, 120) || KW_STABLE_SINCE(6, 6, 164) || KW_STABLE_SINCE(6, 1, 194))
 

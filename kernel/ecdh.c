@@ -49,8 +49,6 @@ static int kw_ecdh_begin(struct kpp_request *caller, u8 opcode)
 	if (!ctx->key.data)
 		return -EINVAL;
 	kw_pubkey_begin(pk, ctx, &caller->base, opcode);
-	/* Older Bluetooth code allows a backlog, yet frees its request on -EBUSY. */
-	pk->req.options |= KW_REQ_ACCEPTED;
 	return kw_pubkey_set_output(pk, caller->dst, &caller->dst_len,
 				    opcode == KW_OP_AGREE ? ctx->size : kw_public_size(ctx));
 }

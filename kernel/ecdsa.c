@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* ECDSA verification, behind whichever of ecdsa_sig.c and ecdsa_akcipher.c the kernel needs. */
 #include "ecdsa.h"
+#include "key_mark.h"
 
 int kw_ecdsa_set_key(struct kw_pubkey *ctx, const u8 *encoded, unsigned int length)
 {
@@ -8,6 +9,7 @@ int kw_ecdsa_set_key(struct kw_pubkey *ctx, const u8 *encoded, unsigned int leng
 	enum kw_key_type type = ctx->algorithm->key_type;
 
 	kw_key_clear(&ctx->key);
+	ctx->marked = kw_take_key_mark(encoded, &length);
 	if (length != 1 + 2 * ctx->size || encoded[0] != KW_UNCOMPRESSED ||
 	    !kw_curve_has_point(type, encoded + 1))
 		return -EINVAL;

@@ -6,6 +6,9 @@
 
 #ifdef KW_HAVE_SIG_ALG
 
+/* What key_size() counts for a byte: 1 or 8, or 0 until that is known. */
+static unsigned int kw_units_per_byte;
+
 static int kw_ecdsa_software(struct kw_pubkey_request *pk)
 {
 	const char *name = pk->ctx->algorithm->sig.base.cra_name;
@@ -27,16 +30,13 @@ static int kw_ecdsa_software(struct kw_pubkey_request *pk)
 	return err;
 }
 
-/* The card's requests are asynchronous, so this one stands in for a caller and waits. */
+/* A sig has no request, so this makes one up. With no callback, it is answered in the call. */
 static int kw_ecdsa_sig_verify(struct crypto_sig *tfm, const void *src, unsigned int length,
 			       const void *digest, unsigned int digest_length)
 {
 	struct kw_pubkey *ctx = crypto_sig_ctx(tfm);
 	const struct ecdsa_raw_sig *raw = src;
-	DECLARE_CRYPTO_WAIT(wait);
 	struct crypto_async_request caller = {
-		.complete = crypto_req_done,
-		.data = &wait,
 		.tfm = crypto_sig_tfm(tfm),
 		.flags = CRYPTO_TFM_REQ_MAY_BACKLOG,
 	};
@@ -57,7 +57,6 @@ static int kw_ecdsa_sig_verify(struct crypto_sig *tfm, const void *src, unsigned
 	if (!pk)
 		return -ENOMEM;
 	err = kw_ecdsa_verify(pk, ctx, &caller, signature, digest, digest_length);
-	err = crypto_wait_req(err, &wait);
 	kfree(pk);
 	return err;
 }
@@ -71,12 +70,28 @@ static unsigned int kw_ecdsa_key_size(struct crypto_sig *tfm)
 {
 	const struct kw_pubkey *ctx = crypto_sig_ctx(tfm);
 
-	return ctx->size * BITS_PER_BYTE;
+	return ctx->size * (READ_ONCE(kw_units_per_byte) ?: 1);
 }
 
 static unsigned int kw_ecdsa_digest_size(struct crypto_sig *tfm)
 {
 	return SHA512_DIGEST_SIZE;
+}
+
+/*
+ * Linux changed key_size() from bytes to bits, in stable releases too, and the templates
+ * overrun their stack if given bits for bytes. So we answer as the CPU's driver does.
+ */
+static int kw_learn_key_size_units(const char *name, unsigned int bytes)
+{
+	struct crypto_sig *software = crypto_alloc_sig(name, 0, KW_SOFTWARE_MASK);
+
+	/* The templates come with that driver, so without it none will ask. */
+	if (IS_ERR(software))
+		return PTR_ERR(software) == -ENOENT ? 0 : PTR_ERR(software);
+	WRITE_ONCE(kw_units_per_byte, crypto_sig_keysize(software) / bytes);
+	crypto_free_sig(software);
+	return 0;
 }
 
 static int kw_ecdsa_init(struct crypto_sig *tfm)
@@ -86,7 +101,9 @@ static int kw_ecdsa_init(struct crypto_sig *tfm)
 	ctx->algorithm = container_of(crypto_sig_alg(tfm), struct kw_algorithm, sig);
 	ctx->software = kw_ecdsa_software;
 	ctx->size = kw_curve_size(ctx->algorithm->key_type);
-	return 0;
+	if (READ_ONCE(kw_units_per_byte))
+		return 0;
+	return kw_learn_key_size_units(ctx->algorithm->sig.base.cra_name, ctx->size);
 }
 
 static void kw_ecdsa_exit(struct crypto_sig *tfm)

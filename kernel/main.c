@@ -2,6 +2,7 @@
 #include <linux/module.h>
 
 #include "algorithms.h"
+#include "caller.h"
 #include "dev/node.h"
 #include "dev/schedule.h"
 #include "health.h"
@@ -17,9 +18,12 @@ static int __init kw_init(void)
 	int err;
 
 	kw_policy_fix_priority();
-	err = kw_pubkey_module_init();
+	err = kw_caller_module_init();
 	if (err)
 		return err;
+	err = kw_pubkey_module_init();
+	if (err)
+		goto exit_caller;
 	err = kw_health_module_init();
 	if (err)
 		goto exit_pubkey;
@@ -39,6 +43,8 @@ exit_health:
 	kw_health_module_exit();
 exit_pubkey:
 	kw_pubkey_module_exit();
+exit_caller:
+	kw_caller_module_exit();
 	return err;
 }
 
@@ -51,6 +57,7 @@ static void __exit kw_exit(void)
 	kw_algorithms_unregister();
 	kw_health_module_exit();
 	kw_pubkey_module_exit();
+	kw_caller_module_exit();
 }
 
 module_init(kw_init);

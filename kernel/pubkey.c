@@ -8,6 +8,8 @@
  */
 #include <crypto/scatterwalk.h>
 
+#include "caller.h"
+#include "delivery.h"
 #include "number.h"
 #include "pubkey.h"
 
@@ -61,6 +63,15 @@ static const struct kw_request_ops kw_pubkey_ops = {
 	.complete = kw_pubkey_complete,
 };
 
+/* Whether this may be the kernel's own check of a signature, which root has not given to cards. */
+static bool kw_is_for_the_kernel_to_judge(const struct kw_pubkey_request *pk)
+{
+	return (pk->req.opcode == KW_OP_VERIFY || pk->req.opcode == KW_OP_RSA_ENCRYPT) &&
+	       !pk->ctx->marked && !(pk->req.options & KW_REQ_PREFER_CARD) &&
+	       READ_ONCE(kw_policy.offload) != KW_OFFLOAD_ALWAYS &&
+	       kw_caller_of(pk->caller) != KW_CALLER_ASYNC;
+}
+
 /* Starts a request with no input and no output. */
 void kw_pubkey_begin(struct kw_pubkey_request *pk, struct kw_pubkey *ctx,
 		     struct crypto_async_request *caller, u8 opcode)
@@ -77,6 +88,8 @@ void kw_pubkey_begin(struct kw_pubkey_request *pk, struct kw_pubkey *ctx,
 		.opcode = opcode,
 		.options = kw_options_for(caller),
 	};
+	if (kw_is_for_the_kernel_to_judge(pk))
+		pk->req.options |= KW_REQ_CPU_ONLY;
 	/* With no CPU to overflow to, wait for a full card rather than fail. */
 	if (ctx->card_only || ctx->algorithm->card_only)
 		pk->req.options |= KW_REQ_PREFER_CARD | KW_REQ_ACCEPTED;
@@ -127,11 +140,16 @@ refuse:
 	return -EINVAL;
 }
 
+static int kw_pubkey_start(struct kw_request *req)
+{
+	int err = kw_dispatch(req);
+
+	return kw_is_pending(err) ? err : kw_finish(to_pubkey_request(req), err);
+}
+
 int kw_pubkey_dispatch(struct kw_pubkey_request *pk)
 {
-	int err = kw_dispatch(&pk->req);
-
-	return kw_is_pending(err) ? err : kw_finish(pk, err);
+	return kw_deliver_pubkey(pk->caller, &pk->req, kw_pubkey_start);
 }
 
 void kw_akcipher_exit(struct crypto_akcipher *tfm)

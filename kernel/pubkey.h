@@ -15,6 +15,7 @@ struct kw_pubkey {
 	int (*software)(struct kw_pubkey_request *pk);
 	struct kw_key key;
 	bool card_only;	   /* the CPU's driver refuses this key */
+	bool marked;	   /* the key came with KW_KEY_MARK */
 	unsigned int size; /* of the modulus or a coordinate, in bytes */
 };
 

@@ -38,7 +38,7 @@ enum kw_request_option {
 	KW_REQ_ANY_LENGTH = BIT(5),
 	/* Needs a card with a master key: the key's, if that is sealed. */
 	KW_REQ_MASTER = BIT(6),
-	/* On this kernel, the caller would mishandle a late answer. */
+	/* The caller cannot wait for a card, or must not depend on one. */
 	KW_REQ_CPU_ONLY = BIT(7),
 };
 

@@ -2,6 +2,7 @@
 /* Raw RSA. The kernel's templates add the padding. */
 #include <crypto/internal/rsa.h>
 
+#include "key_mark.h"
 #include "number.h"
 #include "software.h"
 
@@ -167,6 +168,7 @@ static int kw_rsa_set_key(struct crypto_akcipher *tfm, const void *der, unsigned
 
 	kw_key_clear(&ctx->key);
 	ctx->size = 0;
+	ctx->marked = kw_take_key_mark(der, &length);
 	err = parse(&raw, der, length);
 	if (err)
 		return err == -EINVAL ? err : -EBADMSG;

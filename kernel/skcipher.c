@@ -4,14 +4,15 @@
 #include <crypto/scatterwalk.h>
 #include <crypto/xts.h>
 
-#include "algorithms.h"
+#include "delivery.h"
 
 /* Fits the bounce space together with its segment lists. */
 #define KW_PIECE SZ_128K
 
 struct kw_skcipher {
-	const struct kw_algorithm *algorithm;
+	struct kw_algorithm *algorithm;
 	struct crypto_skcipher *software;
+	atomic_t makes_ivs;
 	struct kw_key key;
 	u8 key_bytes[KW_AES_KEY_SPACE];
 };
@@ -104,6 +105,30 @@ static const struct kw_request_ops kw_skcipher_ops = {
 	.complete = kw_skcipher_complete,
 };
 
+static int kw_start_pieces(struct kw_request *piece)
+{
+	struct kw_skcipher_request *rctx = to_skcipher_request(piece);
+
+	return kw_continue(rctx, kw_dispatch_piece(rctx, 0));
+}
+
+/*
+ * dm-crypt's IV modes "eboiv" and "elephant" encrypt one block, with no flags, before each
+ * sector. Nothing else shows that a disk has such a mode. One with several keys does this on
+ * its first transform only, so it is noted for the whole algorithm.
+ */
+static __always_inline void kw_note_iv_maker(struct kw_skcipher *ctx,
+					     const struct skcipher_request *caller)
+{
+	if (unlikely(caller->cryptlen == AES_BLOCK_SIZE) &&
+	    !(caller->base.flags & KW_WAITING_FLAGS) && !atomic_read_acquire(&ctx->makes_ivs)) {
+		/* Counted first, so that no other CPU goes on to its sector before then. */
+		atomic_inc(&ctx->algorithm->iv_makers);
+		if (atomic_xchg(&ctx->makes_ivs, 1))
+			atomic_dec(&ctx->algorithm->iv_makers);
+	}
+}
+
 /* Out of line, so that a request that bypasses it saves no registers. */
 static noinline int kw_skcipher_start(struct kw_skcipher *ctx, struct skcipher_request *caller,
 				      u8 flags)
@@ -122,8 +147,7 @@ static noinline int kw_skcipher_start(struct kw_skcipher *ctx, struct skcipher_r
 	piece->verdicts = 0;
 	piece->opcode = opcode;
 	piece->flags = flags;
-	piece->options = kw_cipher_options(&caller->base, flags);
-	return kw_continue(rctx, kw_dispatch_piece(rctx, 0));
+	return kw_deliver_cipher(ctx->algorithm, &caller->base, piece, kw_start_pieces);
 }
 
 static __always_inline int kw_skcipher_crypt(struct skcipher_request *caller, u8 flags)
@@ -141,6 +165,7 @@ static __always_inline int kw_skcipher_crypt(struct skcipher_request *caller, u8
 	}
 	if (!caller->cryptlen)
 		return 0;
+	kw_note_iv_maker(ctx, caller);
 	if (!kw_bypasses(&caller->base, opcode, caller->cryptlen, &software->base))
 		return kw_skcipher_start(ctx, caller, flags);
 
@@ -219,6 +244,7 @@ static void kw_skcipher_exit(struct crypto_skcipher *tfm)
 {
 	struct kw_skcipher *ctx = crypto_skcipher_ctx(tfm);
 
+	atomic_sub(atomic_read(&ctx->makes_ivs), &ctx->algorithm->iv_makers);
 	kw_key_clear(&ctx->key);
 	crypto_free_skcipher(ctx->software);
 }

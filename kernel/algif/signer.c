@@ -1,11 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/scatterlist.h>
+#include <linux/slab.h>
 
+#include "kernel/key_mark.h"
 #include "signer.h"
 
 #ifdef KW_HAVE_SIG_ALG
 #include <crypto/sig.h>
 #endif
+
+/* Returns a copy of @key for kfree_sensitive(), and adds the mark's size to @length. */
+static u8 *mark_key(const u8 *key, unsigned int *length)
+{
+	u8 *marked = kmalloc(*length + KW_KEY_MARK_SIZE, GFP_KERNEL);
+
+	if (!marked)
+		return NULL;
+	memcpy(marked, key, *length);
+	memcpy(marked + *length, KW_KEY_MARK, KW_KEY_MARK_SIZE);
+	*length += KW_KEY_MARK_SIZE;
+	return marked;
+}
 
 void *kw_akcipher_alloc(const char *driver)
 {
@@ -19,9 +34,14 @@ void kw_akcipher_free(void *tfm)
 
 int kw_akcipher_set_key(void *tfm, const u8 *key, unsigned int length, bool private)
 {
-	int err = private ? crypto_akcipher_set_priv_key(tfm, key, length) :
-			    crypto_akcipher_set_pub_key(tfm, key, length);
+	u8 *marked = mark_key(key, &length);
+	int err;
 
+	if (!marked)
+		return -ENOMEM;
+	err = private ? crypto_akcipher_set_priv_key(tfm, marked, length) :
+			crypto_akcipher_set_pub_key(tfm, marked, length);
+	kfree_sensitive(marked);
 	return err ?: crypto_akcipher_maxsize(tfm);
 }
 
@@ -77,10 +97,16 @@ void kw_signer_free(void *tfm)
 
 int kw_signer_set_key(void *tfm, const u8 *key, unsigned int length, bool private)
 {
-	int err = private ? crypto_sig_set_privkey(tfm, key, length) :
-			    crypto_sig_set_pubkey(tfm, key, length);
+	u8 *marked = mark_key(key, &length);
+	int err;
 
-	return err ?: DIV_ROUND_UP(crypto_sig_keysize(tfm), BITS_PER_BYTE);
+	if (!marked)
+		return -ENOMEM;
+	err = private ? crypto_sig_set_privkey(tfm, marked, length) :
+			crypto_sig_set_pubkey(tfm, marked, length);
+	kfree_sensitive(marked);
+	/* Not crypto_sig_keysize(), which is bytes on some kernels and bits on others. */
+	return err ?: crypto_sig_maxsize(tfm);
 }
 
 int kw_signer_sign(void *tfm, const struct kw_operation *operation, unsigned int room)

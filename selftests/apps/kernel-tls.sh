@@ -16,15 +16,11 @@ else
 	selection+=(-Tmutliproc_{,sendpage_}{even,readers,writers} -v{12,13}_aes_gcm)
 fi
 
-# When one of several TLS 1.2 records in flight is forged, tls_sw_recvmsg() fails the whole read,
-# where with a synchronous cipher it first returns the good records. No driver can alter that.
-readonly FORGED_BATCH=tls_err.12_aes_gcm.bad_in_large_read
-
 # run_selftest NAME: leaves a line for each case in $results/NAME.
 run_selftest() {
 	build/selftests/apps/kernel-tls "${selection[@]}" >"$results/$1.log" 2>&1 || true
 	grep -q '^# Totals' "$results/$1.log" || fail "it did not finish: $(tail "$results/$1.log")"
-	grep -E '^(not )?ok ' "$results/$1.log" | grep -vF "$FORGED_BATCH" >"$results/$1"
+	grep -E '^(not )?ok ' "$results/$1.log" >"$results/$1"
 	tail -n 1 "$results/$1.log"
 }
 
@@ -44,15 +40,6 @@ results_are_the_same_on_the_card() {
 	[[ $1 != tiny ]] || (($(card_stat backlogged) > 0)) || fail "the ring was never full"
 }
 
-a_forged_record_fails_its_whole_batch() {
-	use_card tiny
-	expect_offload 6 expect_status 1 build/selftests/apps/kernel-tls -r "$FORGED_BATCH"
-	expect_match "$output" 'Expected recv\([^:]*\) \(-1\) == '
-	# What follows in the case holds: later reads give EBADMSG.
-	[[ $output != *errno* ]] || fail "$output"
-}
-
 results=$(mktemp -d)
 run_cases most_cases_pass_without_the_driver \
-	"results_are_the_same_on_the_card "{ordinary,tiny} \
-	a_forged_record_fails_its_whole_batch
+	"results_are_the_same_on_the_card "{ordinary,tiny}

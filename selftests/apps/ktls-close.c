@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: ktls-close 1.2|1.3 write|sendfile
+ * Usage: ktls-close 1.2|1.3 write|sendfile gcm|ccm
  *
  * Fills a non-blocking kTLS socket whose peer is not reading, and closes it. Prints how many bytes
  * the kernel accepted, and how many of those never reached the peer. A wrong byte is an error.
@@ -70,9 +70,10 @@ int main(int argc, char **argv)
 	struct connection connection;
 	size_t accepted;
 
-	if (argc != 3)
-		errx(2, "usage: ktls-close 1.2|1.3 write|sendfile");
-	connection = connection_open(strcmp(argv[1], "1.2") ? TLS1_3_VERSION : TLS1_2_VERSION, 256);
+	if (argc != 4)
+		errx(2, "usage: ktls-close 1.2|1.3 write|sendfile gcm|ccm");
+	connection = connection_open(strcmp(argv[1], "1.2") ? TLS1_3_VERSION : TLS1_2_VERSION,
+				     strcmp(argv[3], "ccm") ? AES_256_GCM : AES_128_CCM);
 	accepted = fill(connection.kernel, !strcmp(argv[2], "sendfile"));
 	close(connection.kernel);
 	printf("%zu %zu\n", accepted, accepted - drain(connection.peer));

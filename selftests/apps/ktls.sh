@@ -39,7 +39,7 @@ default_settings_send_full_records_to_the_card() {
 }
 
 # Whatever the cipher, the kernel drops the one record that a full socket has only partly taken.
-# close_full_socket VERSION write|sendfile
+# close_full_socket VERSION write|sendfile gcm|ccm
 close_full_socket() {
 	local accepted lost
 
@@ -52,13 +52,23 @@ close_loses_no_more_than_on_the_cpu() {
 	use_card "$1"
 	# Where the socket fills is a matter of chance.
 	for _ in 1 2 3; do
-		expect_only_card 4 close_full_socket "${@:2}"
+		expect_only_card 4 close_full_socket "${@:2}" gcm
 	done
 }
 
-# Or the check of its signature would count as a request.
-modprobe tls || exit
+# The kernel builds CCM on our CTR. The first connection also has it test that pair.
+ccm_stays_on_the_cpu_and_loses_no_more() {
+	use_card tiny
+	close_full_socket "$@" ccm
+	for _ in 1 2 3; do
+		expect_growth completed 0 0 expect_kept_on_cpu 4 close_full_socket "$@" ccm
+	done
+}
+
+# With offload=always, the check of a module's signature would count as a request.
+modprobe -a tls ccm || exit
 run_cases "card_does_every_record "{1.2,1.3}" "{"send 128","receive 128","both 256"} \
 	"slow_card_loses_no_record "{1.2,1.3} \
 	"close_loses_no_more_than_on_the_cpu "{"ordinary 1.2","tiny 1.3"}" "{write,sendfile} \
+	"ccm_stays_on_the_cpu_and_loses_no_more "{"1.2 write","1.3 sendfile"} \
 	"default_settings_send_full_records_to_the_card "{1.2,1.3}" "{send,receive}

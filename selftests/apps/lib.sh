@@ -64,10 +64,15 @@ expect_only_card() {
 		fail "requests went to the CPU for: ${*:2}"$'\n'"$(grep -r . "$DRIVER/fallbacks")"
 }
 
-# With no_write_workqueue, such a kernel can lose a write whose cipher answers late. Debian's 6.1
-# and 6.12 are mended.
+# With no_write_workqueue, such a kernel can lose a write whose cipher answers late.
 kernel_loses_inline_writes() {
-	[[ $(</proc/sys/kernel/osrelease) == 7.3.[0-6][!0-9]* ]]
+	local major minor patch
+	local -A mended=([6.1]=194 [6.6]=164 [6.12]=120 [6.18]=66 [7.3]=7)
+
+	# Debian 12's own kernels give their real number only in their build's description.
+	[[ $(uname -vr) =~ Debian\ ([0-9.]+) || $(uname -r) =~ ^([0-9.]+) ]]
+	IFS=. read -r major minor patch <<<"${BASH_REMATCH[1]}"
+	! kernel_at_least 7 4 && ((patch < ${mended[$major.$minor]:-1000}))
 }
 
 # expect_kept_on_cpu COUNT COMMAND...

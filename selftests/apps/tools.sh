@@ -66,9 +66,9 @@ keyctl_signs_and_verifies_like_openssl() {
 	cmp "$tmp/signature" "$tmp/expected"
 
 	set -- keyctl pkey_verify "$key" 0 "$tmp/digest" "$tmp/expected" enc=pkcs1 hash=sha256
-	expect_only_card 1 "$@"
+	expect_growth completed 0 0 expect_kept_on_cpu 1 "$@"
 	random_file "$tmp/digest" 32
-	expect_only_card 1 expect_failure 'Key was rejected' "$@"
+	expect_growth completed 0 0 expect_kept_on_cpu 1 expect_failure 'Key was rejected' "$@"
 }
 
 keyctl_decrypts_what_openssl_encrypts() {
@@ -91,12 +91,22 @@ keyctl_dh_compute_agrees_with_openssl() {
 	expect_eq "$(<"$tmp/secret")" "$(openssl_dh_secret)" "the shared secret"
 }
 
-card_checks_the_signature_of_a_module() {
-	use_card ordinary auto
+load_signed_module() {
 	expect_match "$(modinfo -F signer brd)" .
 	[[ ! -e /sys/module/brd ]] || rmmod brd
-	expect_only_card 1 modprobe brd
+	modprobe brd
 	expect_eq "$(</sys/module/brd/taint)" '' "the module's taint"
+}
+
+cpu_checks_the_signature_of_a_module() {
+	use_card ordinary auto
+	load_signed_module
+	expect_growth completed 0 0 expect_kept_on_cpu 1 load_signed_module
+}
+
+card_checks_it_only_under_always() {
+	use_card ordinary
+	expect_only_card 1 load_signed_module
 }
 
 run_cases "kcapi_enc_agrees_with_openssl "{cbc,ctr} \
@@ -105,4 +115,5 @@ run_cases "kcapi_enc_agrees_with_openssl "{cbc,ctr} \
 	"keyctl_signs_and_verifies_like_openssl "{2048,4096} \
 	keyctl_decrypts_what_openssl_encrypts \
 	keyctl_dh_compute_agrees_with_openssl \
-	card_checks_the_signature_of_a_module
+	cpu_checks_the_signature_of_a_module \
+	card_checks_it_only_under_always

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A full ring. Needs a slow card with queue-depth=4. Every load checks the callbacks. */
-#include "agreement.h"
 #include "ciphers.h"
 #include "counters.h"
 #include "harness.h"
@@ -31,9 +30,6 @@ static struct kt_result load_on(unsigned int target, unsigned int flags, struct 
 		start_counting();
 		return rsa_load_with(flags, load);
 	}
-	/* An encryption would pass for a TLS record, which has a test of its own. */
-	if (target == GCM)
-		model.operation = KT_DECRYPT;
 	cipher = cipher_open(target, test_seed());
 	start_counting();
 	return cipher_load(&cipher, model, 64, load);
@@ -51,33 +47,6 @@ TEST_ON_CARD(requests_that_may_wait_all_reach_the_card)
 		EXPECT_EQ(card_counter(0, "stats/backlogged") - before, result.backlogged);
 		EXPECT_TRUE(ran_there(deep.count));
 	}
-}
-
-/* Returns how many of the encryptions got -EBUSY. From softirq, none is polled for. */
-static int64_t told_to_wait(size_t assoc_length, unsigned int depth)
-{
-	const struct kt_load load = {
-		.count = deep.count, .depth = depth, .samples = 1, .check_every = 1
-	};
-	struct cipher cipher = cipher_open(GCM, test_seed());
-	struct sample sample = cipher_solve(&cipher, cipher_request(&cipher, 64, assoc_length),
-					    KT_ENCRYPT);
-	struct kt_result result;
-
-	sample.request.flags = KT_MAY_BACKLOG | KT_SOFTIRQ;
-	start_counting();
-	result = run_load(&cipher.tested, &sample, load);
-	return load_was_clean(&result) && ran_there(load.count) ? (int64_t)result.backlogged : -1;
-}
-
-TEST_ON_CARD(every_tls_record_is_told_to_wait_once_whether_or_not_the_ring_is_full)
-{
-	const int64_t all = (int64_t)deep.count;
-
-	EXPECT_EQ(told_to_wait(5, 1), all);
-	EXPECT_EQ(told_to_wait(13, 1), all);
-	EXPECT_EQ(told_to_wait(13, deep.depth), all);
-	EXPECT_EQ(told_to_wait(8, 1), 0);
 }
 
 static void expect_overflow_to_cpu(struct __test_metadata *_metadata, unsigned int target,
@@ -124,17 +93,6 @@ static bool waits_unannounced(const struct transform *transform, struct sample s
 		right &= load_was_clean(&result) && !result.backlogged;
 	}
 	return ran_there(2 * load.count) && card_counter(0, "stats/backlogged") > before && right;
-}
-
-TEST_ON_CARD(curves_wait_for_a_full_card_without_ebusy)
-{
-	for (enum group_kind kind = NIST_CURVE; kind <= X25519; kind++) {
-		struct group curve = group_open(kind, 256);
-		struct bytes own = random_private_value(&curve, &self->seed);
-
-		ASSERT_EQ(set_private_value(&curve, own), 0);
-		EXPECT_TRUE(waits_unannounced(&curve.transform, public_sample(&curve, own)));
-	}
 }
 
 TEST_ON_CARD(a_key_that_no_software_takes_waits_for_a_full_card)

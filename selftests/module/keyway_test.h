@@ -50,6 +50,7 @@ enum kt_operation {
 #define KT_MAY_SLEEP   0x2
 #define KT_SOFTIRQ     0x4 /* submit from a tasklet */
 #define KT_BURSTS      0x8 /* let all requests finish before submitting the next ones */
+#define KT_STRANGER    0x10 /* use a callback that the driver does not know, and allow no call of it */
 
 struct kt_segment {
 	__u32 offset;

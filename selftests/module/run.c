@@ -45,7 +45,8 @@ static void hand_back(struct kt_slot *slot)
 	rcu_read_unlock();
 }
 
-static void callback(kw_callback_arg *data, int err)
+/* The name tells the driver that this module can bear a late answer. */
+static noinline void keyway_async_done(kw_callback_arg *data, int err)
 {
 	struct kt_slot *slot = kw_callback_data(data);
 
@@ -61,6 +62,14 @@ static void callback(kw_callback_arg *data, int err)
 	}
 }
 
+static void stranger_done(kw_callback_arg *data, int err)
+{
+	struct kt_slot *slot = kw_callback_data(data);
+
+	atomic_inc(&slot->runner->breaches);
+	keyway_async_done(data, err);
+}
+
 static bool was_queued(const struct kt_slot *slot)
 {
 	return slot->returned == -EINPROGRESS || slot->returned == -EBUSY;
@@ -69,8 +78,10 @@ static bool was_queued(const struct kt_slot *slot)
 static void submit(struct kt_slot *slot)
 {
 	struct kt_runner *runner = slot->runner;
+	bool stranger = runner->request.flags & KT_STRANGER;
 
-	slot->returned = kt_submit(runner->transform, &runner->request, slot, callback);
+	slot->returned = kt_submit(runner->transform, &runner->request, slot,
+				   stranger ? stranger_done : keyway_async_done);
 	if (atomic_sub_return(was_queued(slot) ? 1 : 2, &slot->events_owed) <= 0)
 		hand_back(slot);
 }

@@ -36,17 +36,21 @@ static void connect_sockets(int *client, int *server)
 		err(1, "this kernel has no kTLS");
 }
 
-static SSL_CTX *new_context(int version, unsigned int key_bits)
+static SSL_CTX *new_context(int version, enum cipher cipher)
 {
+	static const struct {
+		const char *tls12, *tls13;
+	} suites[] = {
+		[AES_128_GCM] = { "ECDSA+AESGCM+AES128", "TLS_AES_128_GCM_SHA256" },
+		[AES_256_GCM] = { "ECDSA+AESGCM+AES256", "TLS_AES_256_GCM_SHA384" },
+		[AES_128_CCM] = { "ECDHE-ECDSA-AES128-CCM", "TLS_AES_128_CCM_SHA256" },
+	};
 	SSL_CTX *context = SSL_CTX_new(TLS_method());
-	bool small = key_bits == 128;
 
 	require_ssl(context && SSL_CTX_set_min_proto_version(context, version) &&
 			    SSL_CTX_set_max_proto_version(context, version) &&
-			    SSL_CTX_set_cipher_list(context, small ? "ECDSA+AESGCM+AES128" :
-								     "ECDSA+AESGCM+AES256") &&
-			    SSL_CTX_set_ciphersuites(context, small ? "TLS_AES_128_GCM_SHA256" :
-								      "TLS_AES_256_GCM_SHA384"),
+			    SSL_CTX_set_cipher_list(context, suites[cipher].tls12) &&
+			    SSL_CTX_set_ciphersuites(context, suites[cipher].tls13),
 		    "set up a context");
 	/* A ticket would be a record that is not data. */
 	SSL_CTX_set_num_tickets(context, 0);
@@ -89,9 +93,9 @@ static void *accept_handshake(void *server)
 	return NULL;
 }
 
-struct connection connection_open(int version, unsigned int key_bits)
+struct connection connection_open(int version, enum cipher cipher)
 {
-	SSL_CTX *context = new_context(version, key_bits);
+	SSL_CTX *context = new_context(version, cipher);
 	struct connection connection;
 	pthread_t acceptor;
 	int server_fd;

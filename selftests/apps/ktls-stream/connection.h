@@ -11,8 +11,14 @@ struct connection {
 	SSL *peer;
 };
 
-/* @version is TLS1_2_VERSION or TLS1_3_VERSION. The cipher is AES-GCM. */
-struct connection connection_open(int version, unsigned int key_bits);
+enum cipher {
+	AES_128_GCM,
+	AES_256_GCM,
+	AES_128_CCM
+};
+
+/* @version is TLS1_2_VERSION or TLS1_3_VERSION. */
+struct connection connection_open(int version, enum cipher cipher);
 
 /* Exits with OpenSSL's errors unless @ok. */
 void require_ssl(bool ok, const char *what);

@@ -125,14 +125,16 @@ static void derive_tls12(SSL *ssl, size_t key_size, struct traffic_key *keys)
 	}
 }
 
-/* The kernel's structures for the two key sizes have the same members, with no padding. */
+/* The kernel's structures for these ciphers have the same members, with no padding. */
 static void install(SSL *ssl, int direction, const struct traffic_key *key, size_t key_size)
 {
 	unsigned char crypto[sizeof(struct tls12_crypto_info_aes_gcm_256)], *end;
 	unsigned char sequence[TLS_CIPHER_AES_GCM_256_REC_SEQ_SIZE] = { [7] = key->sequence };
 	struct tls_crypto_info info = { SSL_version(ssl), TLS_CIPHER_AES_GCM_128 };
 
-	if (key_size == MAX_KEY_SIZE)
+	if (SSL_CIPHER_get_cipher_nid(SSL_get_current_cipher(ssl)) == NID_aes_128_ccm)
+		info.cipher_type = TLS_CIPHER_AES_CCM_128;
+	else if (key_size == MAX_KEY_SIZE)
 		info.cipher_type = TLS_CIPHER_AES_GCM_256;
 	end = mempcpy(crypto, &info, sizeof(info));
 	end = mempcpy(end, key->nonce + SALT_SIZE, NONCE_SIZE - SALT_SIZE);

@@ -131,7 +131,8 @@ int main(int argc, char **argv)
 	struct tally sent, received;
 
 	stop_on_signals();
-	connection = connection_open(settings.version, settings.key_bits);
+	connection = connection_open(settings.version,
+				     settings.key_bits == 128 ? AES_128_GCM : AES_256_GCM);
 	alarm(settings.seconds);
 	stream_run(&connection, &settings.plan, &sent, &received);
 
