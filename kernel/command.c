@@ -20,7 +20,7 @@ struct kw_bulk_scratch {
 	u8 key[KW_AES_KEY_SPACE];
 	__le32 backup_mark;
 	u8 padding[60];
-	struct kw_segment segments[]; /* src's, then dst's */
+	struct kw_segment segments[]; /* the card's copy of the mappings */
 };
 
 /* Walks part of a scatterlist in physically contiguous runs. */
@@ -123,10 +123,38 @@ bool kw_command_measure(struct kw_request *req)
 	return req->scratch_size <= KW_SCRATCH_CHUNK;
 }
 
+/* Returns false if the pools are too full. */
+bool kw_command_get_memory(struct kw_command_pools *pools, const struct kw_request *req,
+			   struct kw_command_memory *memory)
+{
+	size_t count = req->src_segments + req->dst_segments;
+
+	if (!kw_scratch_get(&pools->shared, &memory->scratch, req->scratch_size))
+		return false;
+	memory->mappings = memory->few;
+	if (req->key->class != KW_CLASS_BULK || count <= ARRAY_SIZE(memory->few))
+		return true;
+
+	if (!kw_scratch_get(&pools->private, &memory->many, count * sizeof(*memory->mappings))) {
+		kw_scratch_put(&memory->scratch);
+		return false;
+	}
+	memory->mappings = (void *)memory->many.memory;
+	return true;
+}
+
+void kw_command_put_memory(struct kw_command_memory *memory)
+{
+	kw_scratch_put(&memory->scratch);
+	if (memory->mappings != memory->few)
+		kw_scratch_put(&memory->many);
+}
+
 /*
  * Destinations are synchronised by hand. Neighbouring ones, such as successive
  * TLS records, share cache lines, which the DMA API's own synchronisation
- * forbids even on coherent machines. kw_map() refuses them on the others.
+ * forbids even on coherent machines. kw_map() refuses them on the others,
+ * except the driver's own, which have their cache lines to themselves.
  */
 static __always_inline unsigned long kw_dma_attrs(enum dma_data_direction dir)
 {
@@ -146,10 +174,10 @@ static __always_inline void kw_unmap(struct device *dev, const struct kw_segment
 	}
 }
 
-static __always_inline int kw_map(struct device *dev, const struct kw_data *data,
+static __always_inline int kw_map(struct device *dev, const struct kw_request *req,
 				  struct kw_segment *segments, enum dma_data_direction dir)
 {
-	struct kw_walk walk = kw_walk_start(data);
+	struct kw_walk walk = kw_walk_start(dir == DMA_TO_DEVICE ? &req->src : &req->dst);
 	unsigned int count = 0;
 	u32 run;
 
@@ -162,7 +190,7 @@ static __always_inline int kw_map(struct device *dev, const struct kw_data *data
 			goto unmap;
 		if (dir == DMA_FROM_DEVICE) {
 			if (!IS_ALIGNED(offset | run, dma_get_cache_alignment()) &&
-			    dma_need_sync(dev, addr)) {
+			    dma_need_sync(dev, addr) && !(req->options & KW_REQ_INTERNAL)) {
 				dma_unmap_page_attrs(dev, addr, run, dir, kw_dma_attrs(dir));
 				goto unmap;
 			}
@@ -186,37 +214,41 @@ static __always_inline struct kw_buffer kw_flat_buffer(dma_addr_t addr, u32 leng
 	return (struct kw_buffer){ .addr = cpu_to_le64(addr), .length = cpu_to_le32(length) };
 }
 
-static __always_inline struct kw_buffer kw_mapped_buffer(const struct kw_scratch *scratch,
-							 const struct kw_segment *segments,
-							 u16 count, u32 length)
+/* Describes @count mappings from the @first. Only a list needs a copy that the card can read. */
+static __always_inline struct kw_buffer kw_mapped_buffer(const struct kw_command_memory *memory,
+							 u16 first, u16 count, u32 length)
 {
+	size_t offset = offsetof(struct kw_bulk_scratch, segments[first]);
+	const struct kw_segment *mappings = memory->mappings + first;
 	struct kw_buffer buffer;
 
 	if (count == 1)
-		return kw_flat_buffer(le64_to_cpu(segments->addr), length);
+		return kw_flat_buffer(le64_to_cpu(mappings->addr), length);
 
-	buffer = kw_flat_buffer(scratch->dma + ((const u8 *)segments - scratch->memory), length);
+	memcpy(memory->scratch.memory + offset, mappings, count * sizeof(*mappings));
+	buffer = kw_flat_buffer(memory->scratch.dma + offset, length);
 	buffer.segments = cpu_to_le16(count);
 	return buffer;
 }
 
 static int kw_build_bulk(struct device *dev, struct kw_request *req,
-			 const struct kw_scratch *scratch, struct kw_command *command)
+			 const struct kw_command_memory *memory, struct kw_command *command)
 {
+	const struct kw_scratch *scratch = &memory->scratch;
 	struct kw_bulk_scratch *bulk = (void *)scratch->memory;
-	struct kw_segment *src = bulk->segments, *dst = src + req->src_segments;
 
-	if (kw_map(dev, &req->src, src, DMA_TO_DEVICE))
+	if (kw_map(dev, req, memory->mappings, DMA_TO_DEVICE))
 		return -ENOMEM;
-	if (kw_map(dev, &req->dst, dst, DMA_FROM_DEVICE)) {
-		kw_unmap(dev, src, req->src_segments, DMA_TO_DEVICE);
+	if (kw_map(dev, req, memory->mappings + req->src_segments, DMA_FROM_DEVICE)) {
+		kw_unmap(dev, memory->mappings, req->src_segments, DMA_TO_DEVICE);
 		return -ENOMEM;
 	}
 
 	if (req->key->length)
 		memcpy(bulk->key, req->key->data, sizeof(bulk->key));
-	command->src = kw_mapped_buffer(scratch, src, req->src_segments, req->src.length);
-	command->dst = kw_mapped_buffer(scratch, dst, req->dst_segments, req->dst.length);
+	command->src = kw_mapped_buffer(memory, 0, req->src_segments, req->src.length);
+	command->dst = kw_mapped_buffer(memory, req->src_segments, req->dst_segments,
+					req->dst.length);
 	if (req->in_place) {
 		bulk->backup_mark = 0;
 		command->backup_addr = cpu_to_le64(scratch->dma + kw_backup_offset(req));
@@ -241,9 +273,11 @@ static void kw_build_pubkey(struct kw_request *req, const struct kw_scratch *scr
 }
 
 /* Fills in all of @command but its id and its reserved words, which stay zero in the ring. */
-int kw_command_build(struct device *dev, struct kw_request *req, const struct kw_scratch *scratch,
-		     struct kw_command *command)
+int kw_command_build(struct device *dev, struct kw_request *req,
+		     const struct kw_command_memory *memory, struct kw_command *command)
 {
+	const struct kw_scratch *scratch = &memory->scratch;
+
 	command->opcode = req->opcode;
 	command->flags = req->flags;
 	command->key_length = cpu_to_le16(req->key->length);
@@ -254,47 +288,53 @@ int kw_command_build(struct device *dev, struct kw_request *req, const struct kw
 	command->backup_mark_addr = 0;
 
 	if (req->key->class == KW_CLASS_BULK)
-		return kw_build_bulk(dev, req, scratch, command);
+		return kw_build_bulk(dev, req, memory, command);
 	kw_build_pubkey(req, scratch, command);
 	return 0;
 }
 
-static void kw_release(struct device *dev, struct kw_request *req, const struct kw_scratch *scratch)
+static void kw_unmap_bulk(struct device *dev, const struct kw_request *req,
+			  const struct kw_segment *mappings)
+{
+	kw_unmap(dev, mappings, req->src_segments, DMA_TO_DEVICE);
+	kw_unmap(dev, mappings + req->src_segments, req->dst_segments, DMA_FROM_DEVICE);
+}
+
+/* A decryption's backup is ciphertext, except in CTR, whose two directions are the same. */
+static void kw_wipe_bulk(const struct kw_request *req, const struct kw_scratch *scratch)
 {
 	struct kw_bulk_scratch *bulk = (void *)scratch->memory;
 
-	if (req->key->class == KW_CLASS_PUBKEY) {
-		memzero_explicit(scratch->memory, req->scratch_size);
-		return;
-	}
-	kw_unmap(dev, bulk->segments, req->src_segments, DMA_TO_DEVICE);
-	kw_unmap(dev, bulk->segments + req->src_segments, req->dst_segments, DMA_FROM_DEVICE);
 	memzero_explicit(bulk->key, sizeof(bulk->key));
+	if (req->in_place && (!(req->flags & KW_FLAG_DECRYPT) || req->opcode == KW_OP_AES_CTR))
+		memzero_explicit(scratch->memory + kw_backup_offset(req), req->src.length);
 }
 
 /* Hands the card's answer to @req. */
-void kw_command_finish(struct device *dev, struct kw_request *req, const struct kw_scratch *scratch,
+void kw_command_finish(struct device *dev, struct kw_request *req,
+		       const struct kw_command_memory *memory,
 		       const struct kw_completion *completion)
 {
-	if (req->key->class == KW_CLASS_BULK)
+	const struct kw_scratch *scratch = &memory->scratch;
+
+	if (req->key->class == KW_CLASS_BULK) {
 		memcpy(req->params.cipher.iv, completion->next_iv, sizeof(completion->next_iv));
-	else if (req->status == KW_STATUS_OK && req->result_length)
+		kw_unmap_bulk(dev, req, memory->mappings);
+		kw_wipe_bulk(req, scratch);
+		return;
+	}
+	if (req->status == KW_STATUS_OK && req->result_length)
 		memcpy(req->dst.bytes, scratch->memory + req->key->length + req->src.length,
 		       req->result_length);
-	kw_release(dev, req, scratch);
+	memzero_explicit(scratch->memory, req->scratch_size);
 }
 
-/*
- * Leaves @req ready to run again. The card must be done with the command, or
- * unable to do DMA. Returns whether the input had to be restored.
- */
-bool kw_command_undo(struct device *dev, struct kw_request *req, const struct kw_scratch *scratch)
+static bool kw_restore_input(const struct kw_request *req, const struct kw_scratch *scratch)
 {
 	const struct kw_bulk_scratch *bulk = (void *)scratch->memory;
 	struct kw_data exposed;
 
-	kw_release(dev, req, scratch);
-	if (req->key->class != KW_CLASS_BULK || !req->in_place || !READ_ONCE(bulk->backup_mark))
+	if (!req->in_place || !READ_ONCE(bulk->backup_mark))
 		return false;
 
 	/* The card wrote the mark after the backup. */
@@ -305,4 +345,24 @@ bool kw_command_undo(struct device *dev, struct kw_request *req, const struct kw
 					 req->src.offset,
 				 req->dst.sg, exposed.offset, exposed.length, 1);
 	return true;
+}
+
+/*
+ * Leaves @req ready to run again. The card must be done with the command, or
+ * unable to do DMA. Returns whether the input had to be restored.
+ */
+bool kw_command_undo(struct device *dev, struct kw_request *req,
+		     const struct kw_command_memory *memory)
+{
+	const struct kw_scratch *scratch = &memory->scratch;
+	bool restored;
+
+	if (req->key->class != KW_CLASS_BULK) {
+		memzero_explicit(scratch->memory, req->scratch_size);
+		return false;
+	}
+	kw_unmap_bulk(dev, req, memory->mappings);
+	restored = kw_restore_input(req, scratch);
+	kw_wipe_bulk(req, scratch);
+	return restored;
 }

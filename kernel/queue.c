@@ -9,7 +9,6 @@
 #include <linux/io-64-nonatomic-lo-hi.h>
 #include <linux/sched/clock.h>
 
-#include "command.h"
 #include "cost.h"
 #include "queue.h"
 #include "trace.h"
@@ -122,10 +121,10 @@ static enum kw_outcome kw_place(struct kw_queue *queue, struct kw_request *req)
 	struct kw_slot *slot = queue->free;
 
 	lockdep_assert_held(&queue->lock);
-	if (!slot || !kw_scratch_get(&queue->scratch, &slot->scratch, req->scratch_size))
+	if (!slot || !kw_command_get_memory(&queue->pools, req, &slot->memory))
 		return KW_FULL;
-	if (kw_command_build(queue->dev, req, &slot->scratch, command)) {
-		kw_scratch_put(&slot->scratch);
+	if (kw_command_build(queue->dev, req, &slot->memory, command)) {
+		kw_command_put_memory(&slot->memory);
 		return KW_UNMAPPABLE;
 	}
 
@@ -133,6 +132,7 @@ static enum kw_outcome kw_place(struct kw_queue *queue, struct kw_request *req)
 	slot->req = req;
 	slot->id += KW_ID_GENERATION;
 	slot->position = queue->tail++;
+	queue->last_id = slot->id;
 	command->id = cpu_to_le32(slot->id);
 	trace_keyway_submit(queue, req, slot->id);
 	return KW_QUEUED;
@@ -140,7 +140,7 @@ static enum kw_outcome kw_place(struct kw_queue *queue, struct kw_request *req)
 
 static void kw_free_slot(struct kw_queue *queue, struct kw_slot *slot)
 {
-	kw_scratch_put(&slot->scratch);
+	kw_command_put_memory(&slot->memory);
 	slot->req = NULL;
 	slot->next_free = queue->free;
 	queue->free = slot;
@@ -148,7 +148,7 @@ static void kw_free_slot(struct kw_queue *queue, struct kw_slot *slot)
 
 static void kw_undo(struct kw_queue *queue, struct kw_slot *slot)
 {
-	if (kw_command_undo(queue->dev, slot->req, &slot->scratch))
+	if (kw_command_undo(queue->dev, slot->req, &slot->memory))
 		kw_count(queue, slot->req, KW_COUNT_RESTORED, 1);
 }
 
@@ -210,7 +210,7 @@ static struct kw_request *kw_reap(struct kw_queue *queue, u64 now)
 	trace_keyway_complete(queue, req, id);
 	if (likely(status == KW_STATUS_OK) ||
 	    (status < BITS_PER_TYPE(req->verdicts) && (req->verdicts & BIT(status)))) {
-		kw_command_finish(queue->dev, req, &slot->scratch, completion);
+		kw_command_finish(queue->dev, req, &slot->memory, completion);
 		kw_count_answer(queue, req, now);
 		kw_leave(queue, req, KW_ANSWERED);
 		queue->errors_in_a_row = 0;
@@ -315,7 +315,7 @@ irqreturn_t kw_queue_interrupt(int irq, void *data)
  */
 static enum kw_outcome kw_poll(struct kw_queue *queue, u32 poll_ns) __must_hold(&queue->lock)
 {
-	u32 position = queue->head, id = le32_to_cpu(kw_command_at(queue, position)->id);
+	u32 position = queue->head, id = queue->last_id;
 	enum kw_outcome outcome = KW_QUEUED;
 	u64 start = local_clock(), now = start;
 	struct kw_request *req;
@@ -547,7 +547,8 @@ u64 kw_queue_counter(struct kw_queue *queue, enum kw_queue_counter counter)
 size_t kw_queue_memory(const struct kw_queue *queue)
 {
 	return sizeof(*queue) + roundup_pow_of_two(queue->depth * sizeof(*queue->slots)) +
-	       roundup_pow_of_two(kw_rings_size(queue)) + queue->scratch.count * KW_SCRATCH_CHUNK;
+	       roundup_pow_of_two(kw_rings_size(queue)) +
+	       (queue->pools.shared.count + queue->pools.private.count) * KW_SCRATCH_CHUNK;
 }
 
 /* The caller has set card, dev, registers, depth, class and vector. Memory is device-managed. */
@@ -579,5 +580,8 @@ int kw_queue_init(struct kw_queue *queue)
 	queue->completions = rings + kw_completions_offset(queue);
 	queue->signals = rings + kw_signals_offset(queue);
 
-	return kw_scratch_pool_init(&queue->scratch, queue->dev, min(chunks, queue->depth));
+	if (queue->class == KW_CLASS_BULK &&
+	    kw_scratch_pool_init_private(&queue->pools.private, queue->dev))
+		return -ENOMEM;
+	return kw_scratch_pool_init(&queue->pools.shared, queue->dev, min(chunks, queue->depth));
 }

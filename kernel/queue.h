@@ -5,9 +5,8 @@
 #include <linux/interrupt.h>
 #include <linux/spinlock.h>
 
+#include "command.h"
 #include "fault.h"
-#include "request.h"
-#include "scratch.h"
 
 /* Bucket n counts times under 2^n microseconds; the last takes the rest. */
 #define KW_LATENCY_BUCKETS 24
@@ -46,9 +45,9 @@ struct kw_submission {
 struct kw_slot {
 	struct kw_request *req; /* NULL when free */
 	struct kw_slot *next_free;
-	struct kw_scratch scratch;
 	u32 id; /* generation << 16 | index, so that a stale completion cannot match */
 	u32 position;
+	struct kw_command_memory memory;
 };
 
 /* What the last check saw, and for how many checks it has stayed so. */
@@ -77,8 +76,9 @@ struct kw_queue {
 	u64 quickest_ns; /* the shortest time that an answer has taken */
 	u32 tail;	 /* commands published */
 	u32 head;	 /* completions consumed */
-	u32 awaited;	 /* the completion for which an interrupt was last asked */
-	u32 slow;	 /* pending requests that no other's answer should wait for */
+	u32 last_id; /* of the command before the tail, which the card could alter in the ring */
+	u32 awaited; /* the completion for which an interrupt was last asked */
+	u32 slow;    /* pending requests that no other's answer should wait for */
 	unsigned int errors_in_a_row;
 	struct kw_slot *slots;
 	struct kw_slot *free;
@@ -86,7 +86,7 @@ struct kw_queue {
 	struct kw_watch oldest;
 	struct kw_watch unclaimed;
 	u64 counters[KW_QUEUE_COUNTERS];
-	struct kw_scratch_pool scratch;
+	struct kw_command_pools pools;
 } ____cacheline_aligned_in_smp;
 
 int kw_queue_init(struct kw_queue *queue);

@@ -6,6 +6,7 @@
  */
 #include <linux/bitmap.h>
 #include <linux/dma-mapping.h>
+#include <linux/vmalloc.h>
 
 #include "scratch.h"
 
@@ -22,6 +23,21 @@ int kw_scratch_pool_init(struct kw_scratch_pool *pool, struct device *dev, unsig
 			break;
 	}
 	return pool->count ? 0 : -ENOMEM;
+}
+
+static void kw_free_private(void *memory)
+{
+	vfree(memory);
+}
+
+/* One chunk that no card can reach. */
+int kw_scratch_pool_init_private(struct kw_scratch_pool *pool, struct device *dev)
+{
+	pool->chunks->memory = vmalloc(KW_SCRATCH_CHUNK);
+	if (!pool->chunks->memory)
+		return -ENOMEM;
+	pool->count = 1;
+	return devm_add_action_or_reset(dev, kw_free_private, pool->chunks->memory);
 }
 
 static bool kw_chunk_claim(struct kw_scratch_chunk *chunk, unsigned int units, unsigned long *first)

@@ -31,6 +31,7 @@ struct kw_scratch {
 };
 
 int kw_scratch_pool_init(struct kw_scratch_pool *pool, struct device *dev, unsigned int chunks);
+int kw_scratch_pool_init_private(struct kw_scratch_pool *pool, struct device *dev);
 bool kw_scratch_get(struct kw_scratch_pool *pool, struct kw_scratch *scratch, size_t size);
 void kw_scratch_put(struct kw_scratch *scratch);
 

@@ -22,6 +22,7 @@ static const char *const fault_names[KEYWAY_FAULT__MAX] = {
     [KEYWAY_FAULT_INTERNAL_ERROR] = "internal-error",
     [KEYWAY_FAULT_DIE_MID_WRITE] = "die-mid-write",
     [KEYWAY_FAULT_DIE_MID_BACKUP] = "die-mid-backup",
+    [KEYWAY_FAULT_OVERWRITE_LIST] = "overwrite-list",
 };
 
 static const QEnumLookup fault_lookup = {
@@ -86,10 +87,23 @@ static KeywayFault claim_for(KeywayCard *card, const struct kw_command *command)
 
     if (fault < KEYWAY_FAULT_LOSE_COMPLETION ||
         command->opcode == KW_OP_FORGET ||
-        (death_of(fault) && !command->backup_addr) || !claim(card, fault)) {
+        (death_of(fault) && !command->backup_addr) ||
+        (fault == KEYWAY_FAULT_OVERWRITE_LIST && !command->dst.segments) ||
+        !claim(card, fault)) {
         return KEYWAY_FAULT_NONE;
     }
     return fault;
+}
+
+static void zero_first_segment(KwMemory *memory, const struct kw_buffer *list)
+{
+    size_t length = sizeof(struct kw_segment);
+    void *segment = memory->map(memory, le64_to_cpu(list->addr), &length, true);
+
+    if (segment) {
+        memset(segment, 0, length);
+        memory->written(memory, segment, length);
+    }
 }
 
 void keyway_fault_execute(KeywayPort *port, KwEngine *engine, KeywayJob *job)
@@ -127,6 +141,8 @@ void keyway_fault_execute(KeywayPort *port, KwEngine *engine, KeywayJob *job)
     } else if (fault == KEYWAY_FAULT_BAD_LENGTH) {
         completion->length =
             cpu_to_le32(le32_to_cpu(job->command.dst.length) + 1);
+    } else if (fault == KEYWAY_FAULT_OVERWRITE_LIST) {
+        zero_first_segment(&port->memory, &job->command.dst);
     }
 }
 

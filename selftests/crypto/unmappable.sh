@@ -11,4 +11,22 @@ a_buffer_that_cannot_be_mapped_runs_on_the_cpu() {
 	expect_offload 2 keyway-load --count 2 xts-aes-keyway
 }
 
-run_cases a_buffer_that_cannot_be_mapped_runs_on_the_cpu
+faults_fired() {
+	vm-qmp qom-get "{'path': 'kw0', 'property': 'faults-fired'}"
+}
+
+# A result reaches its buffer only if the driver unmaps what it mapped.
+a_list_that_the_card_overwrites_is_still_unmapped() {
+	local fired
+
+	use_the_card
+	for segments in 2 40; do
+		fired=$(faults_fired)
+		inject 0 overwrite-list
+		expect_offload 2 keyway-load --count 2 --segments "$segments" xts-aes-keyway
+		expect_eq "$(faults_fired)" $((fired + 1)) "faults fired"
+	done
+}
+
+run_cases a_buffer_that_cannot_be_mapped_runs_on_the_cpu \
+	a_list_that_the_card_overwrites_is_still_unmapped

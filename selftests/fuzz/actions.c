@@ -247,6 +247,7 @@ static void inject_fault(struct driver *driver)
 		"internal-error",
 		"die-mid-write",
 		"die-mid-backup",
+		"overwrite-list",
 	};
 
 	card_inject(driver->card, PICK(faults));
