@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The PCI driver: joins a card to the rest of the module, and relays what the bus does to it. */
+#include <linux/cc_platform.h>
 #include <linux/idr.h>
 #include <linux/module.h>
 
@@ -46,9 +47,30 @@ static struct kw_card *kw_alloc_card(struct pci_dev *pdev, unsigned int index)
 	return card;
 }
 
+/* Why a card must get no key until root has put it online, or NULL if it need not wait. */
+static const char *kw_reason_to_distrust(struct pci_dev *pdev)
+{
+	if (cc_platform_has(CC_ATTR_GUEST_MEM_ENCRYPT))
+		return "this guest does not trust its host";
+	/* The kernel marks only tunnelled devices as untrusted, but any can be plugged in there. */
+	for (; pdev; pdev = pci_upstream_bridge(pdev)) {
+		if (pdev->untrusted || pdev->external_facing)
+			return "it is behind an external port";
+	}
+	return NULL;
+}
+
+static void kw_say_how_to_admit(struct kw_card *card, const char *reason)
+{
+	dev_notice(&card->dev,
+		   "the card stays offline, since %s; \"keywayctl online %s\" admits it\n", reason,
+		   dev_name(&card->dev));
+}
+
 /* A card that fails its test is still bound: it is tried again, and sysfs says why it is out. */
 static int kw_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
+	const char *distrust = kw_reason_to_distrust(pdev);
 	struct kw_card *card;
 	int index, err;
 
@@ -73,6 +95,10 @@ static int kw_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 
 	pci_set_drvdata(pdev, card);
 	kw_dispatch_add_card(card);
+	if (distrust) {
+		kw_say_how_to_admit(card, distrust);
+		return 0;
+	}
 	/* So that the algorithms are there when modprobe returns. */
 	kw_health_online(card);
 	flush_work(&card->health.on_service);
@@ -118,6 +144,17 @@ static void kw_continue(struct pci_dev *pdev)
 
 static int kw_suspend(struct device *dev)
 {
+	const char *distrust = kw_reason_to_distrust(to_pci_dev(dev));
+	struct kw_card *card = dev_get_drvdata(dev);
+
+	/* The card that wakes up may not be the one that root admitted. */
+	if (distrust) {
+		int err = kw_health_offline(card);
+
+		if (err)
+			return err;
+		kw_say_how_to_admit(card, distrust);
+	}
 	kw_pause(to_pci_dev(dev));
 	return 0;
 }

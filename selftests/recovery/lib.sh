@@ -17,6 +17,11 @@ load_driver() {
 	modprobe keyway offload=always timeout_ms="$QUICK_MS" fault_limit=0
 }
 
+suspend_to_ram() {
+	echo deep >/sys/power/mem_sleep
+	echo mem >/sys/power/state
+}
+
 # find_card SLOT: sets $card to the driver's folder for it.
 find_card() {
 	local found=("/sys/devices/pci0000:00/0000:00:$((10 + $1 / 8)).$(($1 % 8))"/*:00.0/keyway/*)

@@ -4,11 +4,6 @@
 
 source "$(dirname "$0")/lib.sh"
 
-suspend_to_ram() {
-	echo deep >/sys/power/mem_sleep
-	echo mem >/sys/power/state
-}
-
 migration() {
 	vm-migrate
 }
