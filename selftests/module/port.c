@@ -11,8 +11,7 @@ static int set_external_ports(const char *value, const struct kernel_param *para
 
 	if (err)
 		return err;
-	for_each_pci_dev(pdev)
-	{
+	for_each_pci_dev(pdev) {
 		if (pci_is_bridge(pdev))
 			pdev->external_facing = external;
 	}
