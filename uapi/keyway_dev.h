@@ -16,7 +16,7 @@
 #define KW_DEV_PATH    "/dev/keyway"
 #define KW_DEV_VERSION 2 /* rises when something is added */
 
-/* Of a context with all of its queues. */
+/* Of a context with all of its queues. Its process and user have limits too. */
 #define KW_DEV_MAX_KEYS	    65536      /* ENOSPC */
 #define KW_DEV_MAX_REQUESTS 16384      /* EAGAIN; from submission until collection */
 #define KW_DEV_MAX_BYTES    (64 << 20) /* ENOBUFS; those requests' input and output */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A context's lifetime and limits. Its keys end with its last file, but jobs can outlast that. */
+/* A context's lifetime. Its keys end with its last file, but jobs can outlast that. */
 #include <linux/slab.h>
 
 #include "context.h"
@@ -9,7 +9,6 @@
 struct kw_context *kw_context_new(void)
 {
 	struct kw_context *context = kzalloc(sizeof(*context), GFP_KERNEL_ACCOUNT);
-	unsigned int cls;
 
 	if (!context)
 		return NULL;
@@ -19,8 +18,6 @@ struct kw_context *kw_context_new(void)
 	kref_init(&context->ref);
 	xa_init_flags(&context->keys, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT);
 	spin_lock_init(&context->lock);
-	for (cls = 0; cls < KW_CLASSES; cls++)
-		INIT_LIST_HEAD(&context->lanes[cls].waiting);
 	return context;
 }
 
@@ -40,33 +37,22 @@ void kw_context_close(struct kw_context *context)
 	if (!refcount_dec_and_test(&context->files))
 		return;
 	kw_keys_free_all(&context->keys);
+	kw_party_forget(context->last_caller);
 	kref_put(&context->ref, kw_context_free);
 }
 
-/* Makes room for one job, which keeps the context until its refund. */
-int kw_context_charge(struct kw_context *context, u32 bytes)
+/* Makes room for one job, which keeps the context and the caller until its refund. */
+struct kw_party *kw_context_charge(struct kw_context *context, u32 bytes)
 {
-	int err = 0;
+	struct kw_party *caller = kw_party_charge(&context->last_caller, bytes);
 
-	spin_lock_bh(&context->lock);
-	if (context->jobs == KW_DEV_MAX_REQUESTS) {
-		err = -EAGAIN;
-	} else if (bytes > KW_DEV_MAX_BYTES - context->bytes) {
-		err = -ENOBUFS;
-	} else {
-		context->jobs++;
-		context->bytes += bytes;
+	if (!IS_ERR(caller))
 		kref_get(&context->ref);
-	}
-	spin_unlock_bh(&context->lock);
-	return err;
+	return caller;
 }
 
-void kw_context_refund(struct kw_context *context, u32 bytes)
+void kw_context_refund(struct kw_context *context, struct kw_party *caller, u32 bytes)
 {
-	spin_lock_bh(&context->lock);
-	context->jobs--;
-	context->bytes -= bytes;
-	spin_unlock_bh(&context->lock);
+	kw_party_refund(caller, bytes);
 	kref_put(&context->ref, kw_context_free);
 }

@@ -137,6 +137,19 @@ static u8 *kw_alloc_bulk_data(struct kw_data *data, struct scatterlist *list)
 	return bytes;
 }
 
+/* By words: on an emulated CPU, kvfree_sensitive() takes as long as the rest of the request. */
+static void kw_free_bulk_data(u8 *bytes, u32 length)
+{
+	u32 whole = round_down(length, sizeof(u64));
+
+	if (ZERO_OR_NULL_PTR(bytes))
+		return;
+	memset64((u64 *)bytes, 0, whole / sizeof(u64));
+	memzero_explicit(bytes + whole, length - whole);
+	barrier_data(bytes);
+	kvfree(bytes);
+}
+
 /* Input and output are apart, so that a replay needs no bounce space. */
 static int kw_prepare_bulk(struct kw_job *job)
 {
@@ -160,6 +173,8 @@ static void kw_prepare_pubkey(struct kw_job *job)
 	req->options |= KW_REQ_ANY_LENGTH;
 	if (req->opcode >= KW_OP_SEAL || header->type == KW_KEY_SEALED)
 		req->options |= KW_REQ_MASTER;
+	if (req->opcode == KW_OP_GENERATE_SEALED && kw_key_algorithm(req->key) == KW_KEY_RSA)
+		job->lane = KW_LANE_SEARCH;
 
 	job->input = job->tail;
 	job->output = job->tail;
@@ -196,6 +211,7 @@ static struct kw_job *kw_job_alloc(enum kw_class cls, u32 input, u32 output)
 struct kw_job *kw_job_read(struct kw_context *context, const struct kw_dev_request *request)
 {
 	int cls = kw_class_of(request->opcode), err;
+	struct kw_party *caller;
 	struct kw_user_key *key;
 	struct kw_job *job;
 	u32 input, output;
@@ -206,7 +222,8 @@ struct kw_job *kw_job_read(struct kw_context *context, const struct kw_dev_reque
 	key = kw_find_key(context, request, cls);
 	if (IS_ERR(key))
 		return ERR_CAST(key);
-	err = kw_context_charge(context, input + output);
+	caller = kw_context_charge(context, input + output);
+	err = PTR_ERR_OR_ZERO(caller);
 	if (err)
 		goto put_key;
 	job = kw_job_alloc(cls, input, output);
@@ -216,6 +233,8 @@ struct kw_job *kw_job_read(struct kw_context *context, const struct kw_dev_reque
 	}
 
 	job->context = context;
+	job->caller = caller;
+	job->lane = cls;
 	job->key = key;
 	job->user_data = request->user_data;
 	job->user_output = u64_to_user_ptr(request->dst.addr);
@@ -236,7 +255,7 @@ struct kw_job *kw_job_read(struct kw_context *context, const struct kw_dev_reque
 	return ERR_PTR(err);
 
 refund:
-	kw_context_refund(context, input + output);
+	kw_context_refund(context, caller, input + output);
 put_key:
 	kw_user_key_put(key);
 	return ERR_PTR(err);
@@ -272,12 +291,12 @@ void kw_job_free(struct kw_job *job)
 
 	if (req->key->class == KW_CLASS_BULK) {
 		/* Either may be the secret: CTR's two directions are the same. */
-		kvfree_sensitive(job->input, req->src.length);
-		kvfree_sensitive(job->output, req->dst.length);
+		kw_free_bulk_data(job->input, req->src.length);
+		kw_free_bulk_data(job->output, req->dst.length);
 	} else {
 		memzero_explicit(job->tail, max(req->src.length, req->dst.length));
 	}
 	kw_user_key_put(job->key);
-	kw_context_refund(job->context, req->src.length + req->dst.length);
+	kw_context_refund(job->context, job->caller, req->src.length + req->dst.length);
 	kvfree(job);
 }

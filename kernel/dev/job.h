@@ -5,16 +5,12 @@
 #include "context.h"
 #include "kernel/request.h"
 
-enum kw_job_state {
-	KW_JOB_WAITING, /* for room in its context's share */
-	KW_JOB_RUNNING,
-	KW_JOB_DONE,
-};
-
 /* A program's request, with copies of all that it needs. */
 struct kw_job {
 	struct kw_request req;
 	struct kw_context *context;
+	struct kw_party *caller;
+	enum kw_lane lane;
 	struct kw_user_key *key;
 	u64 user_data;
 	void __user *user_output;
@@ -25,9 +21,10 @@ struct kw_job {
 	struct kw_inbox *inbox;	  /* NULL once it is abandoned */
 	struct list_head sibling; /* among its inbox's unfinished or finished jobs */
 	struct list_head node;	  /* among those that wait to start, or to start again */
-	enum kw_job_state state;
+	bool waiting;		  /* for its turn; under kw_party_lock */
 	unsigned int evictions;
 	u64 submitted_ns;
+	u64 started_ns;
 	u64 latency_ns;
 	int err;
 

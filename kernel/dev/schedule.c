@@ -1,28 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Takes a job from submission, through dispatch, to its inbox.
- *
- * Cards serve their rings in order. So fairness needs no more than a bound on
- * what each context has there at once: enough to keep every engine busy, and
- * little enough that nobody waits long behind it.
- */
+/* Takes a job from submission, through its turn and dispatch, to its inbox. */
+#include <linux/delay.h>
 #include <linux/poll.h>
 #include <linux/sched/clock.h>
-#include <linux/sizes.h>
 #include <linux/workqueue.h>
 
 #include "kernel/dispatch.h"
 #include "schedule.h"
+#include "share.h"
 
-/* A context's share of one engine: at least the first, at most the second, and within the cost. */
-#define KW_SHARE_MIN_JOBS 2
-#define KW_SHARE_MAX_JOBS 32
-
-static const u32 kw_share_cost[KW_CLASSES] = {
-	[KW_CLASS_BULK] = SZ_4M,
-	[KW_CLASS_PUBKEY] = 8192,
-};
-
+#define KW_NAP_US	  250
 #define KW_RESET_POLL	  (HZ / 100)
 #define KW_RESET_PATIENCE (5 * HZ)
 
@@ -33,56 +20,39 @@ static LIST_HEAD(kw_parked);
 static DEFINE_SPINLOCK(kw_parked_lock);
 static DECLARE_DELAYED_WORK(kw_parked_work, kw_restart_parked);
 
-static struct kw_lane *kw_lane_of(const struct kw_job *job)
+/* These admit the jobs that only time held back. A timer's tick is too coarse for a short rest. */
+static void kw_admit_after_nap(struct work_struct *work);
+static void kw_admit_rested(struct work_struct *work);
+static DECLARE_WORK(kw_nap_work, kw_admit_after_nap);
+static DECLARE_DELAYED_WORK(kw_rest_work, kw_admit_rested);
+
+static void kw_admit_again_in(u64 ns)
 {
-	return &job->context->lanes[job->req.key->class];
+	if (ns >= TICK_NSEC)
+		schedule_delayed_work(&kw_rest_work, nsecs_to_jiffies(ns));
+	else if (ns)
+		schedule_work(&kw_nap_work);
 }
 
-static bool kw_share_has_room(const struct kw_lane *lane, const struct kw_job *job)
+static struct kw_account *kw_user_of(const struct kw_job *job)
 {
-	enum kw_class cls = job->req.key->class;
-	u32 engines;
-
-	if (lane->running < KW_SHARE_MIN_JOBS)
-		return true;
-	engines = kw_dispatch_supply(cls).engines;
-	return lane->running < engines * KW_SHARE_MIN_JOBS ||
-	       (lane->running < engines * KW_SHARE_MAX_JOBS &&
-		lane->cost + job->req.cost <= (u64)engines * kw_share_cost[cls]);
-}
-
-/* Moves the jobs that may now run to @ready, for the caller to start once it has unlocked. */
-static void kw_admit(struct kw_lane *lane, struct list_head *ready)
-{
-	struct kw_job *job, *next;
-
-	list_for_each_entry_safe(job, next, &lane->waiting, node) {
-		if (!kw_share_has_room(lane, job))
-			break;
-		lane->running++;
-		lane->cost += job->req.cost;
-		job->state = KW_JOB_RUNNING;
-		list_move_tail(&job->node, ready);
-	}
+	return &job->caller->parent->parent->accounts[job->lane];
 }
 
 static void kw_finish(struct kw_job *job, int err, struct list_head *ready)
 {
 	struct kw_context *context = job->context;
-	struct kw_lane *lane = kw_lane_of(job);
+	u64 now = local_clock();
 	struct kw_inbox *inbox;
 
 	job->err = err;
 	/* The two readings may come from different CPUs' clocks. */
-	job->latency_ns = max_t(s64, local_clock() - job->submitted_ns, 0);
+	job->latency_ns = max_t(s64, now - job->submitted_ns, 0);
+	kw_admit_again_in(kw_share_finish(job, now, ready));
 
 	spin_lock_bh(&context->lock);
-	lane->running--;
-	lane->cost -= job->req.cost;
-	kw_admit(lane, ready);
 	inbox = job->inbox;
 	if (inbox) {
-		job->state = KW_JOB_DONE;
 		list_move_tail(&job->sibling, &inbox->finished);
 		inbox->unfinished_count--;
 		inbox->finished_count++;
@@ -96,12 +66,12 @@ static void kw_finish(struct kw_job *job, int err, struct list_head *ready)
 
 /*
  * For a job that found no card. Returns 0 if it is worth trying again soon. The
- * patience is the lane's, or each job behind this one would wait as long again.
+ * patience is the user's, or each job behind this one would wait as long again.
  */
 static int kw_reason_to_give_up(struct kw_job *job)
 {
-	struct kw_lane *lane = kw_lane_of(job);
-	unsigned long give_up_at = READ_ONCE(lane->give_up_at);
+	struct kw_account *user = kw_user_of(job);
+	unsigned long give_up_at = READ_ONCE(user->give_up_at);
 	int err = kw_dispatch_obstacle(&job->req);
 
 	job->evictions += job->req.evictions;
@@ -115,7 +85,7 @@ static int kw_reason_to_give_up(struct kw_job *job)
 	/* A wait that ran out long ago was for another reset. */
 	if (!give_up_at || job->req.evictions ||
 	    time_after(jiffies, give_up_at + KW_RESET_PATIENCE))
-		WRITE_ONCE(lane->give_up_at, (jiffies + KW_RESET_PATIENCE) | 1);
+		WRITE_ONCE(user->give_up_at, (jiffies + KW_RESET_PATIENCE) | 1);
 	else if (time_after(jiffies, give_up_at))
 		return -ENODEV;
 	return 0;
@@ -124,7 +94,7 @@ static int kw_reason_to_give_up(struct kw_job *job)
 static void kw_returned(struct kw_job *job, int err, struct list_head *ready)
 {
 	if (likely(err != -ENODEV)) {
-		WRITE_ONCE(kw_lane_of(job)->give_up_at, 0);
+		WRITE_ONCE(kw_user_of(job)->give_up_at, 0);
 	} else {
 		err = kw_reason_to_give_up(job);
 		if (!err) {
@@ -172,6 +142,22 @@ static void kw_restart_parked(struct work_struct *work)
 	kw_start_all(&ready);
 }
 
+static void kw_admit_rested(struct work_struct *work)
+{
+	unsigned int lane;
+	LIST_HEAD(ready);
+
+	for (lane = 0; lane < KW_LANES; lane++)
+		kw_admit_again_in(kw_share_admit(lane, &ready));
+	kw_start_all(&ready);
+}
+
+static void kw_admit_after_nap(struct work_struct *work)
+{
+	usleep_range(KW_NAP_US, 2 * KW_NAP_US);
+	kw_admit_rested(work);
+}
+
 void kw_inbox_init(struct kw_inbox *inbox, struct kw_context *context)
 {
 	*inbox = (struct kw_inbox){ .context = context };
@@ -183,20 +169,17 @@ void kw_inbox_init(struct kw_inbox *inbox, struct kw_context *context)
 /* The job is no longer the caller's. */
 void kw_inbox_submit(struct kw_inbox *inbox, struct kw_job *job)
 {
-	struct kw_lane *lane = kw_lane_of(job);
 	LIST_HEAD(ready);
 
 	job->req.ops = &kw_job_ops;
 	job->inbox = inbox;
-	job->state = KW_JOB_WAITING;
 	job->submitted_ns = local_clock();
 
 	spin_lock_bh(&inbox->context->lock);
 	list_add_tail(&job->sibling, &inbox->unfinished);
 	inbox->unfinished_count++;
-	list_add_tail(&job->node, &lane->waiting);
-	kw_admit(lane, &ready);
 	spin_unlock_bh(&inbox->context->lock);
+	kw_admit_again_in(kw_share_add(job, &ready));
 	kw_start_all(&ready);
 }
 
@@ -243,10 +226,8 @@ void kw_inbox_abandon(struct kw_inbox *inbox)
 	spin_lock_bh(&inbox->context->lock);
 	list_for_each_entry_safe(job, next, &inbox->unfinished, sibling) {
 		WRITE_ONCE(job->inbox, NULL);
-		if (job->state == KW_JOB_WAITING) {
-			list_del(&job->node);
+		if (kw_share_withdraw(job))
 			list_move(&job->sibling, &inbox->finished);
-		}
 	}
 	spin_unlock_bh(&inbox->context->lock);
 
@@ -260,4 +241,6 @@ void kw_inbox_abandon(struct kw_inbox *inbox)
 void kw_schedule_module_exit(void)
 {
 	flush_delayed_work(&kw_parked_work);
+	cancel_delayed_work_sync(&kw_rest_work);
+	cancel_work_sync(&kw_nap_work);
 }

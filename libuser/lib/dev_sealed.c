@@ -7,7 +7,7 @@
 #include "dev.h"
 #include "uapi/keyway_sealed.h"
 
-/* The card answers every quarter of a second while it searches for an RSA key: ten minutes. */
+/* The card answers every quarter of a second while it searches for an RSA key. */
 #define MAX_ASKS 2400
 
 KW_SAME_NUMBER(KEYWAY_SEALED_MAX, KW_SEALED_MAX_BYTES);

@@ -27,7 +27,7 @@ static const struct {
 	{ -EBADF, "the program closed the library's descriptor, and it cannot be replaced" },
 	{ -EBADFD, "the queue belongs to another process" },
 	{ -ENOSPC, "the context holds too many keys" },
-	{ -EAGAIN, "the context has too many requests in flight" },
+	{ -EAGAIN, "the context, its process or its user has too many requests in flight" },
 	{ -ENOBUFS, "the requests in flight hold too many bytes" },
 	{ -EIO, "the card failed at this request" },
 	{ -ENOKEY, "no card in service has the master key that this needs" },
