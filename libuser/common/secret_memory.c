@@ -22,7 +22,7 @@ struct slab {
 	struct slab *next;
 	uint8_t *bytes;
 	bool locked;
-	_Atomic uint64_t vacant; /* a bit for each slot */
+	atomic_uint_least64_t vacant; /* a bit for each slot */
 };
 
 static struct slab *_Atomic slabs[SIZES];
