@@ -111,7 +111,7 @@ show_takes_just_what_the_provider_reads() {
 
 	provider_reads "$SEALED"
 	for saving in "${SAVINGS[@]}" "${!MISHAPS[@]}" twice key_above relabelled \
-		bare_and_more; do
+		bare bare_and_more; do
 		# OpenSSL's store gets past this by chance, but the PEM calls of servers do not.
 		[[ $saving != short_certificate_above ]] || continue
 		$saving <"$SEALED" >"$tmp/key"
@@ -119,6 +119,20 @@ show_takes_just_what_the_provider_reads() {
 		[[ $(keywayctl key show "$tmp/key" 2>&1) != *rsa2048* ]] || ours=yes
 		! provider_reads "$tmp/key" || theirs=yes
 		expect_eq $ours $theirs "$saving"
+	done
+}
+
+every_form_of_a_sealed_key_is_read() {
+	local form public
+
+	public=$(keywayctl key public "$FIXTURES/sealed-v1-p256.pem")
+	cp "$FIXTURES/sealed-v1-p256-pkcs8.pem" "$tmp/pem"
+	bare <"$tmp/pem" >"$tmp/der"
+	bare <"$FIXTURES/sealed-v1-p256.pem" >"$tmp/blob"
+	for form in pem der blob; do
+		provider_reads "$tmp/$form"
+		expect_eq "$(keywayctl key public "$tmp/$form")" "$public" "$form"
+		refused 'already sealed' "$tmp/$form"
 	done
 }
 
@@ -185,7 +199,7 @@ a_passphrase_of_endless_cost_is_given_up() {
 		salt=OCTETSTRING:12345678
 		iterations=INTEGER:2000000000"
 	ulimit -t 40
-	refused 'too long to decrypt' "$tmp/der" --passphrase-fd 5 5<<<word
+	refused 'too long to open' "$tmp/der" --passphrase-fd 5 5<<<word
 }
 
 # It is looked at while it waits for the passphrase.
@@ -367,6 +381,7 @@ a_bad_argument_is_named_in_one_line() {
 }
 
 run_cases every_format_is_read however_it_was_saved show_takes_just_what_the_provider_reads \
+	every_form_of_a_sealed_key_is_read \
 	no_input_stalls_the_tool a_key_with_huge_numbers_is_given_up \
 	a_passphrase_of_endless_cost_is_given_up keys_stay_out_of_core_dumps_and_swap \
 	"encrypted_keys_need_their_passphrase rsa -traditional -"{aes256,des3} \

@@ -29,6 +29,24 @@ the_old_card_alone_makes_no_blob() {
 	cmp "$OLD" "$tmp/key"
 }
 
+# OPENSSL-OPTION...: of "openssl pkcs8 -topk8", which writes a sealed key inside PKCS#8.
+reseal_keeps_the_form_of_a_file() {
+	local word=(--passphrase-file "$tmp/word") before
+
+	export OPENSSL_CONF=Documentation/examples/openssl.cnf
+	echo word >"$tmp/word"
+	openssl pkcs8 -topk8 -in "$OLD" -passout pass:word -out "$tmp/key" "$@"
+	before=$(head -c 28 "$tmp/key" | od -An -tx1 && wc -c <"$tmp/key")
+	expect_error 1 'already sealed' keywayctl key import "${word[@]}" "$tmp/key" "$tmp/again"
+	[[ $1 == -nocrypt ]] ||
+		expect_error 1 'wrong passphrase' keywayctl key reseal --passphrase-fd 0 "$tmp/key" <<<guess
+	expect_match "$(keywayctl key reseal "${word[@]}" "$tmp/key" "$tmp/key")" 'resealed.*already'
+	expect_eq "$(head -c 28 "$tmp/key" | od -An -tx1 && wc -c <"$tmp/key")" "$before"
+	expect_match "$(keywayctl key show "${word[@]}" "$tmp/key")" "$NEW_MASTER.usable +yes"
+	expect_eq "$(openssl pkey -pubout -passin pass:word -in "$tmp/key")" \
+		"$(keywayctl key public "$OLD")"
+}
+
 the_doctor_passes_at_each_step() {
 	local old_card
 
@@ -50,4 +68,5 @@ the_doctor_passes_at_each_step() {
 
 # The last takes a card away.
 run_cases every_new_blob_is_under_the_new_master the_old_card_alone_makes_no_blob \
+	"reseal_keeps_the_form_of_a_file "{-nocrypt,'-v2 aes128'}{,' -outform DER'} \
 	the_doctor_passes_at_each_step

@@ -97,12 +97,9 @@ without_a_fitting_card_nothing_falls_back() {
 	handshakes 3
 }
 
-# expect_refusal REGEX NAME KEY-FILE: nginx either does not start or does not serve, and says why.
+# expect_refusal REGEX NAME KEY-FILE: nginx does not start, and says why.
 expect_refusal() {
-	if serve "${@:2}" 2>/dev/null; then
-		no_handshakes
-	fi
-	expect_match "$(guest server_log)" "$1"
+	expect_failure "did not start.*$1" serve "${@:2}"
 }
 
 # WHAT OFFSET XOR: of a byte of the blob. A negative offset is from its end.

@@ -17,11 +17,13 @@ DEMO += $(addprefix selftests/servers/,rsa4096.crt ffdhe2048.pem)
 new_certificate = said=$$(openssl req -config /dev/null -x509 -days 3650 -noenc \
 	-keyout $(@:.crt=.key) -out $@ $(1) 2>&1) || { echo "$$said" >&2; false; }
 
-$(pki)/ca.crt: | demo-setup
+ca_extensions := -addext basicConstraints=critical,CA:TRUE -addext keyUsage=keyCertSign
+
+$(pki)/ca.crt: selftests/servers/build.mk | demo-setup
 	$(call show,GEN)
 	@mkdir -p $(@D)
 	$(Q)$(call new_certificate,-newkey $(pki.p256) -subj '/CN=Keyway test CA' \
-		-addext basicConstraints=CA:TRUE -addext keyUsage=keyCertSign)
+		$(ca_extensions))
 
 $(pki_names:%=$(pki)/%.crt): $(pki)/%.crt: $(pki)/ca.crt
 	$(call show,GEN)

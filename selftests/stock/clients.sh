@@ -48,12 +48,14 @@ a_client_without_the_device_works() {
 	"with_$1" 1.3 "${OUTSIDER[@]}"
 }
 
+# sign_with_cryptography [OPTION]: of the loader, to be turned on
 sign_with_cryptography() {
-	/usr/bin/python3 -I - "$key" "$tmp/signature" <<-'EOF'
+	/usr/bin/python3 -I - "$key" "$tmp/signature" "$@" <<-'EOF'
 		import sys
 		from cryptography.hazmat.primitives import hashes, serialization
 		from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa
-		key = serialization.load_pem_private_key(open(sys.argv[1], "rb").read(), None)
+		options = dict.fromkeys(sys.argv[3:], True)
+		key = serialization.load_pem_private_key(open(sys.argv[1], "rb").read(), None, **options)
 		is_rsa = isinstance(key, rsa.RSAPrivateKey)
 		how = (padding.PKCS1v15(), hashes.SHA256()) if is_rsa else (ec.ECDSA(hashes.SHA256()),)
 		signature = key.sign(b"text", *how)
@@ -64,11 +66,24 @@ sign_with_cryptography() {
 
 cryptography_signs() {
 	take "$1"
-	expect_card 1 sign_with_cryptography
+	expect_card_for "$1" sign_with_cryptography "${@:2}"
 	printf text | "${WITHOUT_PROVIDER[@]}" openssl sha256 -prverify "$PKI/${1#sealed-}.key" \
 		-signature "$tmp/signature" >/dev/null
 }
 
+# Its check of an RSA key multiplies the primes.
+cryptography_refuses_a_sealed_rsa_key() {
+	take sealed-rsa2048
+	expect_status 1 sign_with_cryptography
+	expect_match "$output" 'ValueError: .*Invalid private key'
+}
+
+cryptography_signs_with_it_unchecked() {
+	! has_legacy_programs || skip "this version cannot be told to leave out its check"
+	cryptography_signs sealed-rsa2048 unsafe_skip_rsa_key_validation
+}
+
 run_cases "${KEYS[@]/#/a_client_proves_its_key curl }" "${KEYS[@]/#/a_client_proves_its_key python }" \
-	"a_client_without_the_device_works "{curl,python} "${KEYS[@]/#/cryptography_signs }" \
-	nothing_has_crashed
+	"a_client_without_the_device_works "{curl,python} \
+	"cryptography_signs "{rsa2048,p256,sealed-p256} cryptography_refuses_a_sealed_rsa_key \
+	cryptography_signs_with_it_unchecked nothing_has_crashed

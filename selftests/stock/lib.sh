@@ -105,6 +105,21 @@ expect_card() {
 	fail "the card never did $1 operations for: ${*:2}"
 }
 
+# Debian 12's OpenSSH and Python's cryptography use the legacy key API, where an ordinary key
+# never meets a provider.
+has_legacy_programs() {
+	[[ ! -e /usr/lib/openssh/sshd-session ]]
+}
+
+# expect_card_for KEY COMMAND...: for those programs
+expect_card_for() {
+	if [[ $1 != sealed-* ]] && has_legacy_programs; then
+		"${@:2}"
+	else
+		expect_card 1 "${@:2}"
+	fi
+}
+
 nothing_has_crashed() {
 	expect_eq "$(dmesg -c | awk '/fatal signal|type=1326/')" '' "the kernel's log"
 }

@@ -4,13 +4,11 @@
 
 source "$(dirname "$0")/lib.sh"
 
-# start_sshd HOST-KEY: $tmp/known_hosts then has it, and $tmp/ca may certify users.
+# start_sshd HOST-KEY: $tmp/known_hosts then has it, and it trusts the CA in $tmp/ca.pub.
 start_sshd() {
 	take "$1"
 	mv "$key" "$tmp/host"
 	echo "[127.0.0.1]:2222 $(public_key "$1")" >"$tmp/known_hosts"
-	install -m 600 "$PKI/ca.key" "$tmp/ca"
-	public_key ca >"$tmp/ca.pub"
 	mkdir -p /run/sshd
 	start 'Server listening' /usr/sbin/sshd -D -e -f /dev/null -h "$tmp/host" \
 		-o ListenAddress=127.0.0.1:2222 -o PidFile=none -o StrictModes=no \
@@ -40,17 +38,17 @@ a_certificate_logs_in() {
 	public_key "$3" >"$tmp/ca.pub"
 	take "$2"
 	public_key "$2" >"$key.pub"
-	expect_card 1 ssh-keygen -q -s "$tmp/ca" -I test -n stock "$key.pub"
-	expect_card 1 log_in "${MEMBER[@]}"
+	expect_card_for "$3" ssh-keygen -q -s "$tmp/ca" -I test -n stock "$key.pub"
+	expect_card_for "$2" log_in "${MEMBER[@]}"
 	expect_match "$(<"$log")" 'Accepted publickey for stock .*-CERT'
 }
 
 # HOST-KEY
-sshd_uses_the_card() {
+sshd_serves_a_client_without_the_provider() {
 	start_sshd "$1"
 	take p384
 	public_key p384 >"$tmp/authorized"
-	expect_card 1 log_in "${WITHOUT_PROVIDER[@]}" "${MEMBER[@]}"
+	expect_card_for "$1" log_in "${WITHOUT_PROVIDER[@]}" "${MEMBER[@]}"
 }
 
 a_user_without_the_device_logs_in() {
@@ -60,8 +58,20 @@ a_user_without_the_device_logs_in() {
 	log_in "${OUTSIDER[@]}"
 }
 
-cases=("a_certificate_logs_in p256 sealed-p256 rsa2048")
+# OpenSSH copies a host key's private values, and checks an EC key's.
+a_sealed_key_that_it_cannot_use_is_refused() {
+	take sealed-rsa2048
+	mkdir -p /run/sshd
+	expect_status 1 /usr/sbin/sshd -t -f /dev/null -h "$key"
+	expect_match "$output" 'Unable to load host key'
+	take sealed-p256
+	expect_status 255 "${MEMBER[@]}" ssh-keygen -y -f "$key"
+	expect_match "$output" '^Load key'
+}
+
+cases=("a_certificate_logs_in p256 sealed-rsa2048 rsa2048")
 [[ ${1:-} == short ]] || cases+=("a_certificate_logs_in "{"rsa2048 rsa2048 p256","p256 p256 rsa2048"}
-	"a_certificate_logs_in p256 sealed-rsa2048 sealed-"{p256,rsa2048}
-	"${KEYS[@]/#/sshd_uses_the_card }" a_user_without_the_device_logs_in)
+	"a_certificate_logs_in p256 p256 sealed-rsa2048"
+	"sshd_serves_a_client_without_the_provider "{rsa2048,p256}
+	a_user_without_the_device_logs_in a_sealed_key_that_it_cannot_use_is_refused)
 run_cases "${cases[@]}" nothing_has_crashed

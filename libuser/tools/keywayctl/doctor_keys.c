@@ -50,7 +50,7 @@ void check_key_file(const char *path)
 {
 	struct sealed_file file;
 
-	if (sealed_load(path, &file))
+	if (sealed_load(path, NULL, &file))
 		check_blob(file.input.name, sealed_blob(&file), RESEAL_FILE);
 	else if (file.found.kind == CONTENT_PRIVATE && !file.found.count[CONTENT_SEALED] &&
 		 !file.found.fault)

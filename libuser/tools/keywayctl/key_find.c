@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <openssl/decoder.h>
 #include <openssl/err.h>
+#include <openssl/pem.h>
 #include <openssl/pkcs12.h>
 #include <string.h>
 
 #include "key_find.h"
 #include "key_hints.h"
 #include "keywayctl.h"
-#include "libuser/lib/keyway.h"
+#include "libuser/common/sealed_der.h"
 #include "time_limit.h"
 
-#define SEALED_MARKER "-----BEGIN " KEYWAY_SEALED_PEM
-#define DER_SEQUENCE  (V_ASN1_SEQUENCE | V_ASN1_CONSTRUCTED)
+#define MARKER	     "-----BEGIN "
+#define DER_SEQUENCE (V_ASN1_SEQUENCE | V_ASN1_CONSTRUCTED)
 /* More than there are certificates in the largest input */
 #define MAX_DER_OBJECTS 8192
 /* Parsing a certificate is slow, and only serves a message. */
@@ -22,25 +23,46 @@ static bool has_key(const struct found *found)
 	return found->kind != CONTENT_NOTHING;
 }
 
-/* Takes over @block. Returns whether it is the file's first key. */
-static bool note(struct found *found, enum content kind, struct key_block *block)
+bool key_unwrap_sealed(struct key_block *block)
 {
+	uint8_t blob[KEYWAY_SEALED_MAX];
+	size_t length = sealed_der_unwrap(block->bytes, block->length, blob);
+
+	if (length) {
+		memcpy(block->bytes, blob, length);
+		block->length = length;
+	}
+	return length;
+}
+
+/* Takes over @block, which stood between @start and @end. */
+static void note(struct found *found, enum content kind, struct key_block *block, size_t start,
+		 size_t end)
+{
+	bool wrapped = kind == CONTENT_PRIVATE &&
+		       (!block->label || !strcmp(block->label, PEM_STRING_PKCS8INF)) &&
+		       key_unwrap_sealed(block);
+
+	if (wrapped)
+		kind = CONTENT_SEALED;
 	found->count[kind]++;
 	if (has_key(found) || (kind != CONTENT_SEALED && kind != CONTENT_PRIVATE)) {
 		key_block_wipe(block);
-		return false;
+		return;
 	}
 	found->kind = kind;
 	found->key = *block;
-	return true;
+	found->wrapped = wrapped;
+	found->start = start;
+	found->end = end;
 }
 
-/* The text before a block may mention its marker. */
-static size_t start_of_sealed(const struct input *input, size_t end)
+/* Searches backwards, since the text before a block may mention a marker. */
+static size_t start_of_block(const struct input *input, size_t end)
 {
-	size_t start = end - strlen(SEALED_MARKER);
+	size_t start = end - strlen(MARKER);
 
-	while (start && memcmp(input->bytes + start, SEALED_MARKER, strlen(SEALED_MARKER)) != 0)
+	while (start && memcmp(input->bytes + start, MARKER, strlen(MARKER)) != 0)
 		start--;
 	return start;
 }
@@ -70,10 +92,7 @@ static bool find_pem(const struct input *input, BIO *file, struct found *found)
 		/* OpenSSL takes what is above an empty line for headers. */
 		if (kind >= CONTENT_SEALED && *block.headers && !strchr(block.headers, ':'))
 			found->fault = HINT_EMPTY_LINES;
-		if (note(found, kind, &block) && kind == CONTENT_SEALED) {
-			found->start = start_of_sealed(input, end);
-			found->end = end;
-		}
+		note(found, kind, &block, start_of_block(input, end), end);
 	}
 	return any;
 }
@@ -84,8 +103,8 @@ static bool find_blob(const struct input *input, BIO *file, struct found *found)
 
 	if (!key_block_read_blob(file, &block))
 		return false;
-	found->end = input->length;
-	return note(found, CONTENT_SEALED, &block);
+	note(found, CONTENT_SEALED, &block, 0, input->length);
+	return true;
 }
 
 static bool parses_as(const ASN1_ITEM *type, const unsigned char *der, long length)
@@ -134,17 +153,15 @@ static bool is_private_key(struct key_decoder *decoder, const unsigned char *der
 	return decoded;
 }
 
-static void note_der(struct found *found, struct key_decoder *decoder, const unsigned char *der,
-		     long length, bool name)
+static void note_der_key(const struct input *input, struct found *found, const unsigned char *der,
+			 long length)
 {
-	struct key_block block = { .length = length };
+	struct key_block block = { .bytes = allocated(OPENSSL_secure_malloc(length)),
+				   .length = length };
+	size_t start = (const char *)der - input->bytes;
 
-	if (is_private_key(decoder, der, length)) {
-		block.bytes = memcpy(allocated(OPENSSL_secure_malloc(length)), der, length);
-		note(found, CONTENT_PRIVATE, &block);
-	} else if (name) {
-		found->count[name_der(der, length)]++;
-	}
+	memcpy(block.bytes, der, length);
+	note(found, CONTENT_PRIVATE, &block, start, start + length);
 }
 
 static void find_der(const struct input *input, struct found *found)
@@ -158,7 +175,7 @@ static void find_der(const struct input *input, struct found *found)
 		const unsigned char *der = next;
 		ASN1_TYPE *object;
 
-		if (found->count[CONTENT_PRIVATE] > 1)
+		if (found->count[CONTENT_PRIVATE] + found->count[CONTENT_SEALED] > 1)
 			break;
 		if (i == MAX_DER_OBJECTS) {
 			found->fault =
@@ -174,7 +191,10 @@ static void find_der(const struct input *input, struct found *found)
 			OPENSSL_cleanse(object->value.sequence->data, next - der);
 		ASN1_TYPE_free(object);
 		time_limit_parsing(input->name);
-		note_der(found, &decoder, der, next - der, i < MAX_DER_NAMED);
+		if (is_private_key(&decoder, der, next - der))
+			note_der_key(input, found, der, next - der);
+		else if (i < MAX_DER_NAMED)
+			found->count[name_der(der, next - der)]++;
 		time_limit_clear();
 	}
 	OSSL_DECODER_CTX_free(decoder.context);

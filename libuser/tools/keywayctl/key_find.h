@@ -27,13 +27,17 @@ struct found {
 	/* The first sealed or ordinary private key, which is the one that a program would use */
 	enum content kind;
 	struct key_block key;
-	size_t start, end; /* of a sealed one, in the input */
+	bool wrapped;	   /* the key was a sealed one inside PKCS#8, and is now the blob */
+	size_t start, end; /* in the input */
 	/* Ends a sentence about the file, if some of it could not be read */
 	const char *fault;
 };
 
 /* Wipe the result's key afterwards. */
 struct found key_find(const struct input *input);
+
+/* If @block is a sealed key inside PKCS#8, makes it the blob and returns true. */
+bool key_unwrap_sealed(struct key_block *block);
 
 /* Ends "it holds ..." */
 const char *found_description(const struct found *found);

@@ -5,10 +5,9 @@
 
 #include <openssl/evp.h>
 
-/*
- * Returns a sound key that a card can seal, or dies saying why not. If it is encrypted, the
- * passphrase is the first line of @passphrase_fd; or, if that is negative, the terminal is asked.
- */
-EVP_PKEY *private_key_read(const char *path, int passphrase_fd);
+#include "key_envelope.h"
+
+/* Returns a sound key that a card can seal, or dies saying why not. */
+EVP_PKEY *private_key_read(const char *path, struct passphrase *passphrase);
 
 #endif

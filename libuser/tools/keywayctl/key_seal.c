@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* keywayctl key generate, key import and key reseal, which have a card make a blob. */
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -17,7 +15,7 @@
 struct settings {
 	const char *type;
 	unsigned int uses;
-	int passphrase_fd;
+	struct passphrase passphrase;
 	enum output_mode mode;
 };
 
@@ -30,7 +28,7 @@ struct blob {
 
 static struct settings parse_options(int argc, char **argv, const struct option *options)
 {
-	struct settings settings = { .type = DEFAULT_TYPE, .passphrase_fd = -1 };
+	struct settings settings = { .type = DEFAULT_TYPE };
 	int option;
 
 	while ((option = next_option(argc, argv, options)) != -1) {
@@ -40,12 +38,8 @@ static struct settings parse_options(int argc, char **argv, const struct option 
 			settings.uses |= parse_uses(optarg);
 		else if (option == 'f')
 			settings.mode = OUTPUT_FORCE;
-		else if (settings.passphrase_fd >= 0)
-			die(EXIT_USAGE, "give only one source of the passphrase");
-		else if (option == 'p')
-			settings.passphrase_fd = input_open(optarg);
 		else
-			settings.passphrase_fd = parse_whole("--passphrase-fd", optarg, 0, INT_MAX);
+			passphrase_option(&settings.passphrase, option);
 	}
 	return settings;
 }
@@ -163,8 +157,8 @@ int key_import_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "use", required_argument, NULL, 'u' },
-		{ "passphrase-file", required_argument, NULL, 'p' },
-		{ "passphrase-fd", required_argument, NULL, 'd' },
+		PASSPHRASE_FILE_OPTION,
+		PASSPHRASE_FD_OPTION,
 		{ "force", no_argument, NULL, 'f' },
 		{},
 	};
@@ -185,7 +179,7 @@ int key_import_main(int argc, char **argv)
 		    "%s is the original, which sealing cannot give back; name another file", path);
 	check_destination(path, settings.mode);
 
-	pkey = private_key_read(source, settings.passphrase_fd);
+	pkey = private_key_read(source, &settings.passphrase);
 	keyway = open_library();
 	seal(keyway, pkey, choose_uses(pkey_type(pkey), settings.uses), &blob);
 	EVP_PKEY_free(pkey);
@@ -205,30 +199,35 @@ static bool is_same_key(const struct keyway_sealed_info *a, const struct keyway_
 }
 
 /* Whatever else the file holds, such as a certificate, stays. */
-static void replace_blob(const struct sealed_file *file, const struct blob *blob)
+static void replace_blob(const struct sealed_file *file, const struct blob *blob,
+			 const struct passphrase *passphrase)
 {
 	const struct input *old = &file->input;
-	char *pem = sealed_to_pem(blob->bytes, blob->length), *text, *end;
-	size_t rest = old->length - file->found.end;
-	size_t length = file->found.start + strlen(pem) + rest;
+	BIO *key = allocated(BIO_new(BIO_s_mem()));
+	size_t rest = old->length - file->found.end, key_length, length;
+	char *key_bytes, *text, *end;
 
+	sealed_write_like(file, (struct keyway_field){ blob->bytes, blob->length }, passphrase,
+			  key);
+	key_length = BIO_get_mem_data(key, &key_bytes);
+	length = file->found.start + key_length + rest;
 	text = allocated(OPENSSL_secure_malloc(length));
 	end = mempcpy(text, old->bytes, file->found.start);
-	end = mempcpy(end, pem, strlen(pem));
+	end = mempcpy(end, key_bytes, key_length);
 	memcpy(end, old->bytes + file->found.end, rest);
 	output_write(old->name, OUTPUT_UPDATE, text, length);
 	OPENSSL_secure_clear_free(text, length);
-	free(pem);
+	BIO_free(key);
 }
 
-static void reseal_file(struct keyway *keyway, const char *path)
+static void reseal_file(struct keyway *keyway, const char *path, struct passphrase *passphrase)
 {
 	struct sealed_file file;
 	struct blob blob = {};
 	int error;
 
 	check_destination(path, OUTPUT_UPDATE);
-	file = sealed_read(path);
+	file = sealed_read(path, passphrase);
 	/* A second key would be left under a master key that is about to go. */
 	if (file.found.count[CONTENT_SEALED] > 1)
 		die(EXIT_FAILURE, "%s holds more than one key; put each in a file of its own",
@@ -250,7 +249,7 @@ static void reseal_file(struct keyway *keyway, const char *path)
 	if (blob.info.master == file.info.master) {
 		printf("%s: already under master key %s\n", path, master_word(&blob.info).text);
 	} else {
-		replace_blob(&file, &blob);
+		replace_blob(&file, &blob, passphrase);
 		printf("%s: resealed under master key %s\n", path, master_word(&blob.info).text);
 	}
 	sealed_free(&file);
@@ -258,14 +257,16 @@ static void reseal_file(struct keyway *keyway, const char *path)
 
 int key_reseal_main(int argc, char **argv)
 {
+	static const struct option options[] = { PASSPHRASE_FILE_OPTION, PASSPHRASE_FD_OPTION, {} };
+	struct settings settings = parse_options(argc, argv, options);
 	struct keyway *keyway;
 
-	refuse_options(argc, argv);
 	if (optind == argc)
 		die(EXIT_USAGE, "%s needs the file of a sealed key", argv[0]);
 	keyway = open_library();
 	for (int i = optind; i < argc; i++)
-		reseal_file(keyway, argv[i]);
+		reseal_file(keyway, argv[i], &settings.passphrase);
+	input_wipe(&settings.passphrase.text);
 	keyway_close(keyway);
 	return EXIT_SUCCESS;
 }

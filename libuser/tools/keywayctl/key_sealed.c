@@ -9,6 +9,7 @@
 #include "key_sealed.h"
 #include "keywayctl.h"
 #include "libuser/common/pkey.h"
+#include "libuser/common/sealed_der.h"
 
 const char *const use_names[USE_COUNT] = { "sign", "decrypt", "agree" };
 
@@ -29,7 +30,20 @@ PRINTF_LIKE(2, 3) static bool refuse(struct sealed_file *file, const char *forma
 	return false;
 }
 
-bool sealed_load(const char *path, struct sealed_file *file)
+static void decrypt(struct sealed_file *file, struct passphrase *passphrase)
+{
+	struct found *found = &file->found;
+
+	file->envelope = envelope_open(file->input.name, &found->key, passphrase);
+	if (!file->envelope || !key_unwrap_sealed(&found->key))
+		return;
+	found->count[CONTENT_PRIVATE]--;
+	found->count[CONTENT_SEALED]++;
+	found->kind = CONTENT_SEALED;
+	found->wrapped = true;
+}
+
+bool sealed_load(const char *path, struct passphrase *passphrase, struct sealed_file *file)
 {
 	const struct found *found = &file->found;
 	int error;
@@ -39,6 +53,12 @@ bool sealed_load(const char *path, struct sealed_file *file)
 	if (error)
 		return refuse(file, "%s", input_strerror(error));
 	file->found = key_find(&file->input);
+	if (found->kind == CONTENT_PRIVATE && !found->fault && envelope_is_present(&found->key)) {
+		if (!passphrase)
+			return refuse(file,
+				      "is encrypted; 'keywayctl key show' takes its passphrase");
+		decrypt(file, passphrase);
+	}
 	if (found->kind == CONTENT_PRIVATE && found->count[CONTENT_SEALED])
 		return refuse(file, "has an ordinary private key first, which programs would use");
 	if (found->kind == CONTENT_NOTHING && found->fault)
@@ -56,17 +76,18 @@ bool sealed_load(const char *path, struct sealed_file *file)
 	return !error || refuse(file, "cannot be used: %s", keyway_strerror(error));
 }
 
-struct sealed_file sealed_read(const char *path)
+struct sealed_file sealed_read(const char *path, struct passphrase *passphrase)
 {
 	struct sealed_file file;
 
-	if (!sealed_load(path, &file))
+	if (!sealed_load(path, passphrase, &file))
 		die(EXIT_FAILURE, "%s %s", file.input.name, file.refusal);
 	return file;
 }
 
 void sealed_free(struct sealed_file *file)
 {
+	X509_SIG_free(file->envelope);
 	key_block_wipe(&file->found.key);
 	input_wipe(&file->input);
 }
@@ -86,6 +107,38 @@ int sealed_prove(struct keyway_field blob)
 	error = keyway_sealed_check(keyway, blob.data, blob.length);
 	keyway_close(keyway);
 	return error;
+}
+
+static bool write_wrapped(const struct sealed_file *file, struct keyway_field blob,
+			  const struct passphrase *passphrase, BIO *out)
+{
+	PKCS8_PRIV_KEY_INFO *key = allocated(sealed_der_wrap(blob.data, blob.length));
+	X509_SIG *envelope = file->envelope ? envelope_like(file->envelope, key, passphrase) : NULL;
+	bool pem = file->found.key.label, written;
+
+	if (envelope)
+		written = (pem ? PEM_write_bio_PKCS8 : i2d_PKCS8_bio)(out, envelope);
+	else
+		written = (pem ? PEM_write_bio_PKCS8_PRIV_KEY_INFO :
+				 i2d_PKCS8_PRIV_KEY_INFO_bio)(out, key);
+	X509_SIG_free(envelope);
+	PKCS8_PRIV_KEY_INFO_free(key);
+	return written;
+}
+
+void sealed_write_like(const struct sealed_file *file, struct keyway_field blob,
+		       const struct passphrase *passphrase, BIO *out)
+{
+	bool written;
+
+	if (file->found.wrapped)
+		written = write_wrapped(file, blob, passphrase, out);
+	else if (file->found.key.label)
+		written = PEM_write_bio(out, KEYWAY_SEALED_PEM, "", blob.data, blob.length) > 0;
+	else
+		written = BIO_write(out, blob.data, blob.length) > 0;
+	if (!written)
+		allocated(NULL);
 }
 
 char *sealed_to_pem(const void *blob, size_t length)

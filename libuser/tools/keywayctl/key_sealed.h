@@ -5,6 +5,7 @@
 
 #include <openssl/evp.h>
 
+#include "key_envelope.h"
 #include "key_find.h"
 #include "libuser/lib/keyway.h"
 #include "sysfs.h"
@@ -14,6 +15,7 @@
 struct sealed_file {
 	struct input input;
 	struct found found; /* its key is the blob */
+	X509_SIG *envelope; /* if it was under a passphrase */
 	struct keyway_sealed_info info;
 	char refusal[160]; /* ends a sentence about the file */
 };
@@ -21,16 +23,22 @@ struct sealed_file {
 /* Indexed by the number of a KEYWAY_USE_* bit */
 extern const char *const use_names[USE_COUNT];
 
-/* Returns whether the file's first key is a blob that this version understands. Free it anyway. */
-bool sealed_load(const char *path, struct sealed_file *file);
+/*
+ * Returns whether the file's first key is a blob that this version understands. Free it anyway.
+ * With no @passphrase, an encrypted key is refused; with a wrong one, this dies.
+ */
+bool sealed_load(const char *path, struct passphrase *passphrase, struct sealed_file *file);
 /* Likewise, but dies if it is not. */
-struct sealed_file sealed_read(const char *path);
+struct sealed_file sealed_read(const char *path, struct passphrase *passphrase);
 void sealed_free(struct sealed_file *file);
 
 struct keyway_field sealed_blob(const struct sealed_file *file);
 /* Has a card open the blob. Returns as keyway_sealed_check() does. */
 int sealed_prove(struct keyway_field blob);
 
+/* Writes @blob in the form that the file's own has. */
+void sealed_write_like(const struct sealed_file *file, struct keyway_field blob,
+		       const struct passphrase *passphrase, BIO *out);
 /* Returns the blob as PEM. The caller frees it. */
 char *sealed_to_pem(const void *blob, size_t length);
 EVP_PKEY *sealed_public_key(const struct sealed_file *file);

@@ -12,15 +12,26 @@ struct digest_text {
 	char text[2 * SHA256_DIGEST_LENGTH + 1];
 };
 
-static struct sealed_file read_only_argument(int argc, char **argv)
+/* Sets @json if it is among the @options and is given. */
+static struct sealed_file read_only_argument(int argc, char **argv, const struct option *options,
+					     bool *json)
 {
+	struct passphrase passphrase = {};
 	struct sealed_file file;
+	int option;
 
+	while ((option = next_option(argc, argv, options)) != -1) {
+		if (option == 'j')
+			*json = true;
+		else
+			passphrase_option(&passphrase, option);
+	}
 	if (optind == argc)
 		die(EXIT_USAGE, "%s needs the file of a sealed key", argv[0]);
 	optind++;
 	refuse_further_arguments(argc, argv);
-	file = sealed_read(argv[optind - 1]);
+	file = sealed_read(argv[optind - 1], &passphrase);
+	input_wipe(&passphrase.text);
 	if (file.found.count[CONTENT_SEALED] + file.found.count[CONTENT_PRIVATE] > 1)
 		complain("%s holds more than one key; programs use the first, which this is",
 			 file.input.name);
@@ -113,15 +124,18 @@ static void print_json(const struct sealed_file *file, const struct cards *cards
 
 int key_show_main(int argc, char **argv)
 {
-	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, {} };
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'j' },
+		PASSPHRASE_FILE_OPTION,
+		PASSPHRASE_FD_OPTION,
+		{},
+	};
 	struct sealed_file file;
 	struct cards cards;
 	bool json = false;
 	int error;
 
-	while (next_option(argc, argv, options) != -1)
-		json = true;
-	file = read_only_argument(argc, argv);
+	file = read_only_argument(argc, argv, options, &json);
 	error = sealed_prove(sealed_blob(&file));
 	cards = cards_find();
 	(json ? print_json : print_text)(&file, &cards, error);
@@ -133,11 +147,12 @@ int key_show_main(int argc, char **argv)
 
 int key_public_main(int argc, char **argv)
 {
+	static const struct option options[] = { PASSPHRASE_FILE_OPTION, PASSPHRASE_FD_OPTION, {} };
 	struct sealed_file file;
+	bool unused;
 	EVP_PKEY *key;
 
-	refuse_options(argc, argv);
-	file = read_only_argument(argc, argv);
+	file = read_only_argument(argc, argv, options, &unused);
 	key = sealed_public_key(&file);
 	if (!PEM_write_PUBKEY(stdout, key))
 		die(EXIT_FAILURE, "cannot write the public key");

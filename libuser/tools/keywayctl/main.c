@@ -29,10 +29,11 @@ static const struct command {
 	{ "key import", key_import_main,
 	  "[--use LIST] [--passphrase-file F | --passphrase-fd N] [--force] KEY FILE",
 	  "seal an ordinary private key" },
-	{ "key show", key_show_main, "[--json] FILE",
+	{ "key show", key_show_main, "[--json] [--passphrase-file F | --passphrase-fd N] FILE",
 	  "describe a sealed key, and have a card prove that it is usable" },
-	{ "key public", key_public_main, "FILE", "print a sealed key's public key" },
-	{ "key reseal", key_reseal_main, "FILE...",
+	{ "key public", key_public_main, "[--passphrase-file F | --passphrase-fd N] FILE",
+	  "print a sealed key's public key" },
+	{ "key reseal", key_reseal_main, "[--passphrase-file F | --passphrase-fd N] FILE...",
 	  "move sealed keys from the previous master key to the present one" },
 };
 
