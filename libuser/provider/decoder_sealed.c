@@ -20,12 +20,8 @@ static __thread int last_refusal;
 
 static int refuse(const struct provider *provider, int err)
 {
-	bool unreadable = err == -EILSEQ || err == -EPROTO;
-
 	last_refusal = err;
-	return provider_error(provider,
-			      unreadable ? REASON_SEALED_UNREADABLE : REASON_SEALED_UNUSABLE, "%s",
-			      keyway_strerror(err));
+	return provider_sealed_error(provider, err);
 }
 
 static char *type_name(const struct keyway_sealed_info *info)

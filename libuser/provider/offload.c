@@ -21,6 +21,14 @@ static enum outcome fail(const struct key *key, enum key_part part, const char *
 	return OUTCOME_FAILED;
 }
 
+static enum outcome fail_with(const struct key *key, enum key_part part, int err)
+{
+	if (!key_is_sealed(key, part))
+		return fail(key, part, "", keyway_strerror(err));
+	provider_sealed_error(key->provider, err);
+	return OUTCOME_FAILED;
+}
+
 static enum outcome fall_back(enum keyway_fallback reason)
 {
 	card_count_fallback(reason);
@@ -37,7 +45,7 @@ enum outcome offload_lacking(struct key *key, enum key_part part, const char *wh
 enum outcome offload_no_memory(struct key *key, enum key_part part)
 {
 	if (needs_card(key, part))
-		return fail(key, part, "", keyway_strerror(-ENOMEM));
+		return fail_with(key, part, -ENOMEM);
 	return fall_back(KEYWAY_FALLBACK_FULL);
 }
 
@@ -91,8 +99,7 @@ enum outcome offload(struct key *key, enum key_part part, struct keyway_request 
 
 	result = run(key, part, request);
 	if (result < 0 && result != -EKEYREJECTED && result != -EBADMSG)
-		return optional ? fall_back(reason_for(result)) :
-				  fail(key, part, "", keyway_strerror(result));
+		return optional ? fall_back(reason_for(result)) : fail_with(key, part, result);
 
 	card_count_completed();
 	if (optional)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The entry point: settings, parameters, errors and the lists of algorithms. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,12 +21,19 @@ static const OSSL_ITEM reasons[] = {
 	{ REASON_NO_DEFAULT_PROVIDER, "the default provider is needed" },
 	{ REASON_NOT_OFFLOADED, "offload is always, and no card did the work" },
 	{ REASON_SEALED_UNUSABLE, "cannot use the sealed key" },
-	{ REASON_SEALED_UNREADABLE, "cannot read the sealed key" },
+	{ REASON_SEALED_DAMAGED, "cannot read the sealed key: it is damaged" },
 	{ REASON_SEALED_FOR_GOOD, "a sealed key cannot be exported or changed" },
 	{ REASON_BAD_SIGNATURE, "bad signature" },
 	{ REASON_BAD_PADDING, "padding check failed" },
 	{ REASON_DIGEST_FIXED, "the digest cannot change once hashing has begun" },
 	{ REASON_SEALED_UNWRITABLE, "cannot write the sealed key" },
+	{ REASON_SEALED_TOO_NEW, "cannot read the sealed key: its format is too new" },
+	{ REASON_SEALED_OTHER_MASTER, "cannot use the sealed key: no card has its master key" },
+	{ REASON_SEALED_PREVIOUS_MASTER,
+	  "cannot use the sealed key: it must be resealed under the new master key" },
+	{ REASON_SEALED_NO_PERMISSION,
+	  "cannot use the sealed key: no permission to open /dev/keyway" },
+	{ REASON_SEALED_NO_CARD, "cannot use the sealed key: no card is available" },
 	{},
 };
 
@@ -57,6 +65,34 @@ int provider_error_at(const char *file, int line, const char *function,
 	set_error(provider->handle, reason, format, arguments);
 	va_end(arguments);
 	return 0;
+}
+
+/* PostgreSQL and Python show only an error's reason, so each common cause has its own. */
+static enum reason sealed_reason(int err)
+{
+	switch (err) {
+	case -EILSEQ:
+		return REASON_SEALED_DAMAGED;
+	case -EPROTO:
+		return REASON_SEALED_TOO_NEW;
+	case -ENOKEY:
+	case -ENOMEDIUM:
+		return REASON_SEALED_OTHER_MASTER;
+	case -EKEYEXPIRED:
+		return REASON_SEALED_PREVIOUS_MASTER;
+	case -EACCES:
+		return REASON_SEALED_NO_PERMISSION;
+	case -ENODEV:
+	case -ENOPKG:
+	case -ENXIO:
+		return REASON_SEALED_NO_CARD;
+	}
+	return REASON_SEALED_UNUSABLE;
+}
+
+int provider_sealed_error(const struct provider *provider, int err)
+{
+	return provider_error(provider, sealed_reason(err), "%s", keyway_strerror(err));
 }
 
 static const OSSL_ITEM *get_reason_strings(void *provider)

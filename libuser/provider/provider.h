@@ -49,12 +49,17 @@ enum reason {
 	REASON_NO_DEFAULT_PROVIDER,
 	REASON_NOT_OFFLOADED,
 	REASON_SEALED_UNUSABLE,
-	REASON_SEALED_UNREADABLE,
+	REASON_SEALED_DAMAGED,
 	REASON_SEALED_FOR_GOOD,
 	REASON_BAD_SIGNATURE,
 	REASON_BAD_PADDING,
 	REASON_DIGEST_FIXED,
 	REASON_SEALED_UNWRITABLE,
+	REASON_SEALED_TOO_NEW,
+	REASON_SEALED_OTHER_MASTER,
+	REASON_SEALED_PREVIOUS_MASTER,
+	REASON_SEALED_NO_PERMISSION,
+	REASON_SEALED_NO_CARD,
 };
 
 /* Adds to OpenSSL's error queue. format may be NULL. Returns 0, which is failure to OpenSSL. */
@@ -62,6 +67,9 @@ enum reason {
 int provider_error_at(const char *file, int line, const char *function,
 		      const struct provider *provider, enum reason reason, const char *format, ...)
 	__attribute__((format(printf, 6, 7)));
+
+/* The same for one of libkeyway's errors about a sealed key. */
+int provider_sealed_error(const struct provider *provider, int err);
 
 extern const OSSL_ALGORITHM keymgmt_algorithms[];
 extern const OSSL_ALGORITHM signature_algorithms[];

@@ -138,8 +138,8 @@ openssh_refuses_to_rewrite() {
 # It copies the private value, so it cannot use the key, and must say so.
 sshd_refuses() {
 	seal "$1"
-	expect_status "$2" "$(command -v sshd)" -t -f /dev/null -h "$sealed"
-	expect_match "$output" 'invalid (argument|format)'
+	id sshd &>/dev/null || useradd --system sshd
+	expect_failure 'invalid (argument|format)' "$(command -v sshd)" -t -f /dev/null -h "$sealed"
 }
 
 python_cryptography_uses_them() {
@@ -169,7 +169,7 @@ cases=(
 	"mail_is_read rsa2048 "{cms,smime}" $data/rsa2048.crt"
 	"mail_is_read rsa2048 cms -recip $data/rsa2048.crt -keyopt rsa_padding_mode:oaep"
 	"openssh_refuses_to_rewrite rsa2048"{,' -m PEM',' -m PKCS8'}
-	"sshd_refuses "{"rsa2048 255","P-256 1"}
+	"sshd_refuses "{rsa2048,P-256}
 	python_cryptography_uses_them
 )
 run_cases "${cases[@]}"

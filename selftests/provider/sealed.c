@@ -303,17 +303,29 @@ TEST(rsa_encapsulates_with_an_ordinary_key_or_a_sealed_one)
 	EXPECT_TRUE(offloaded(before, 1));
 }
 
+/* As PostgreSQL reports a failure: by the reason of the first error alone. Empties the queue. */
+static bool first_reason_says(const char *text)
+{
+	const char *reason = ERR_reason_error_string(ERR_peek_error());
+	bool found = reason && strstr(reason, text);
+
+	if (!found)
+		ERR_print_errors_fp(stderr);
+	ERR_clear_error();
+	return found;
+}
+
 TEST(a_key_that_cannot_work_is_refused_as_it_is_read)
 {
 	if (have_device()) {
 		EXPECT_EQ(NULL, damaged(EC_KEY, -1).pkey);
-		EXPECT_TRUE(error_says("has been changed"));
+		EXPECT_TRUE(first_reason_says("it is damaged"));
 		EXPECT_EQ(NULL, damaged(RSA_KEY, 8).pkey);
-		EXPECT_TRUE(error_says("master key"));
+		EXPECT_TRUE(first_reason_says("no card has its master key"));
 		use_card(NO_CARD);
 	}
 	EXPECT_EQ(NULL, damaged(EC_KEY, -1).pkey);
-	EXPECT_TRUE(error_says(have_device() ? "in service" : "module is not loaded"));
+	EXPECT_TRUE(first_reason_says("no card is available"));
 	if (have_device())
 		use_card(QUICK_CARD);
 }
