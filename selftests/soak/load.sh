@@ -155,6 +155,22 @@ certificates_are_verified_and_presented() {
 		--cert "$tmp/client.crt" --key "$tmp/client.key"
 }
 
+# It is looked at while it waits for the certificate, and never connects.
+a_client_key_stays_out_of_core_dumps() {
+	local writer pid user=()
+
+	((EUID)) || user=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+	cp build/bin/keyway-soak "$tmp"
+	mkfifo -m 666 "$tmp/pipe"
+	"${user[@]}" "$tmp/keyway-soak" --count 1 --cert "$tmp/pipe" 127.0.0.1:1 2>/dev/null &
+	pid=$!
+	exec {writer}>"$tmp/pipe"
+	# The files of a process that cannot be dumped belong to root.
+	expect_eq "$(stat -c %u "/proc/$pid/status")" 0 owner
+	exec {writer}>&-
+	wait $pid || true
+}
+
 run_cases "count_gives_that_many_full_handshakes 1."{2,3} \
 	time_ends_a_run_and_every_connection_is_accounted_for warm_up_is_left_out \
 	protocol_cipher_group_and_signature_can_be_chosen finite_field_groups_are_named_by_size \
@@ -164,4 +180,5 @@ run_cases "count_gives_that_many_full_handshakes 1."{2,3} \
 	ramp_holds_more_than_the_soft_descriptor_limit ramp_never_runs_ahead_of_its_pace \
 	ramp_that_time_ends_needs_no_descriptors_for_the_rest \
 	clients_limit_a_ramps_connections_under_way "a_signal_ends_the_hold_with_a_report "{INT,TERM} \
-	the_text_report_has_it_all ipv6_works certificates_are_verified_and_presented
+	the_text_report_has_it_all ipv6_works certificates_are_verified_and_presented \
+	a_client_key_stays_out_of_core_dumps

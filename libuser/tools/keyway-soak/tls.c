@@ -3,6 +3,7 @@
 #include <openssl/err.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "libuser/tools/shared/cli.h"
 #include "tls.h"
@@ -102,6 +103,8 @@ static const char *key_reason(void)
 
 static void set_identity(SSL_CTX *context, const char *certificate, const char *key)
 {
+	/* A secure heap would also hold each connection's keys, and so limit their number. */
+	prctl(PR_SET_DUMPABLE, 0);
 	ERR_clear_error();
 	if (!SSL_CTX_use_certificate_chain_file(context, certificate))
 		die(EXIT_USAGE, "--cert: cannot read a PEM certificate from '%s': %s", certificate,
