@@ -35,17 +35,35 @@ the_tls_policy_stays() {
 	expect_preferred
 }
 
-# As in Debian 13, the list names the default provider and leaves it to start by itself.
+readonly LIST=('providers = provider_sect' '[provider_sect]' 'default = default_sect')
+readonly BASE=('base = base_sect' '[base_sect]' 'activate = 1')
+
+# Debian 13's names the default provider, and leaves it to start by itself.
 the_list_of_providers_stays() {
-	use_settings "$1" 'providers = provider_sect' '[provider_sect]' 'default = default_sect' \
-		'base = base_sect' '[default_sect]' '[base_sect]' 'activate = 1'
+	use_settings "$1" "${LIST[@]}" '[default_sect]'
+	expect_eq "$(providers)" 'default keyway'
+	expect_preferred
+	use_settings "$1" "${LIST[@]}" "${BASE[@]}" '[default_sect]' 'activate = 1'
 	expect_eq "$(providers)" 'base default keyway'
 	expect_preferred
 }
 
 a_system_without_the_default_provider_does_not_get_it() {
-	use_settings "$1" 'providers = few' '[few]' 'base = base_sect' '[base_sect]' 'activate = 1'
-	expect_failure 'unsupported|nitialization error|configuring OpenSSL' openssl sha256 /dev/null
+	use_settings "$1" 'providers = few' '[few]' "${BASE[@]}"
+	expect_eq "$(providers)" 'base keyway'
+	expect_failure 'unsupported|nitialization error' openssl sha256 /dev/null
+}
+
+# OpenSSL's syntax cannot tell this from Debian 13's list, so the recipe and the doctor ask OpenSSL.
+a_listed_default_provider_that_is_left_off_is_noticed() {
+	local check
+
+	use_settings named "${LIST[@]}" "${BASE[@]}" '[default_sect]'
+	expect_failure 'PROBLEM +[^ ]+ turns on the default provider' keywayctl doctor
+	check=$(sed -n '/:name: recipe-openssl$/,/&&$/s/&&$//p' Documentation/servers.rst)
+	OPENSSL_CONF=$tmp/system.cnf expect_status 1 sh -c "$check"
+	use_settings named "${LIST[@]}" '[default_sect]'
+	OPENSSL_CONF=$tmp/system.cnf expect_status 0 sh -c "${check:?}"
 }
 
 the_default_properties_stay() {
@@ -54,4 +72,5 @@ the_default_properties_stay() {
 }
 
 run_cases {the_tls_policy_stays,the_list_of_providers_stays,the_default_properties_stay}\ {named,included} \
-	a_system_without_the_default_provider_does_not_get_it\ {named,included}
+	a_system_without_the_default_provider_does_not_get_it\ {named,included} \
+	a_listed_default_provider_that_is_left_off_is_noticed

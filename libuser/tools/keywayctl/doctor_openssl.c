@@ -102,6 +102,19 @@ static void check_preference(const char *file)
 	EVP_KEYMGMT_free(keys);
 }
 
+/* The example names the file that it includes. */
+static bool overrules_the_system(const CONF *settings)
+{
+	const char *system = NCONF_get_string(settings, NULL, "system_settings");
+	OSSL_LIB_CTX *library = allocated(OSSL_LIB_CTX_new());
+	bool overrules = system && OSSL_PROVIDER_available(NULL, "default") &&
+			 OSSL_LIB_CTX_load_config(library, system) &&
+			 !OSSL_PROVIDER_available(library, "default");
+
+	OSSL_LIB_CTX_free(library);
+	return overrules;
+}
+
 void check_openssl(void)
 {
 	char *file = allocated(CONF_get1_default_config_file());
@@ -117,6 +130,10 @@ void check_openssl(void)
 		explain_error();
 	} else if (!OSSL_PROVIDER_available(NULL, PROVIDER)) {
 		explain_absence(file, settings);
+	} else if (overrules_the_system(settings)) {
+		find(FINDING_PROBLEM,
+		     "%s turns on the default provider, which the system leaves off", file);
+		advise("do not use it here: our provider cannot work without the default one");
 	} else {
 		check_preference(file);
 	}
