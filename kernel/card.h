@@ -64,6 +64,9 @@ static inline struct kw_queue *kw_card_queue(const struct kw_card *card, enum kw
 	return &card->queues[1 + raw_smp_processor_id() % (card->queue_count - 1)];
 }
 
+/* A card with this slowness takes a nanosecond for a unit of cost. */
+#define KW_SLOWNESS_SCALE 256
+
 extern u32 kw_latest_slowness[KW_CLASSES];
 
 /* A card that has done no work yet is taken to be like the others. */

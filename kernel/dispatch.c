@@ -322,6 +322,9 @@ struct kw_supply kw_dispatch_supply(enum kw_class cls)
 		if (READ_ONCE(card->open_classes) & BIT(cls)) {
 			supply.capabilities |= kw_card_open_capabilities(card);
 			supply.engines += min_t(u32, card->engines[cls].count, U8_MAX);
+			supply.ps_per_cost =
+				max(supply.ps_per_cost,
+				    1000ULL * kw_card_slowness(card, cls) / KW_SLOWNESS_SCALE);
 		}
 	}
 	rcu_read_unlock();

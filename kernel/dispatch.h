@@ -25,6 +25,7 @@ enum kw_fallback {
 struct kw_supply {
 	u32 capabilities;
 	u32 engines;
+	u64 ps_per_cost; /* of the slowest card lately, or 0 before any work */
 };
 
 struct kw_card;

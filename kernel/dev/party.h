@@ -30,6 +30,7 @@ struct kw_account {
 	u64 front;	  /* the most that a member had been served when it started a job */
 	u64 finished_ns;  /* when its last job ended */
 	u64 last_took_ns; /* how long that had been on a card */
+	u64 quickest_ns;  /* the least that a job has taken lately */
 	/* A guide, used with no lock: when a user's jobs stop waiting for a card, in jiffies, or 0. */
 	unsigned long give_up_at;
 };

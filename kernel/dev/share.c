@@ -38,6 +38,7 @@ static const struct {
 struct kw_round {
 	enum kw_lane lane;
 	u32 engines;
+	u64 ps_per_cost;
 	u64 now;
 	u64 again_ns;
 };
@@ -103,6 +104,17 @@ static bool kw_must_rest(const struct kw_account *account, const struct kw_accou
 	       kw_was_busy_within(rival, max_t(u64, rest / 2, KW_MIN_LINGER_NS), round->now);
 }
 
+/*
+ * Where most of a job's time is the way to the card and back, a short queue there does no harm.
+ * The card's speed is only an estimate, so this is risked only with cheap jobs.
+ */
+static bool kw_is_harmless(const struct kw_account *account, const struct kw_account *rival,
+			   u32 cost, const struct kw_round *round)
+{
+	return cost <= kw_lane_costs[round->lane].slight / 2 && round->ps_per_cost &&
+	       (account->running_cost + cost) * round->ps_per_cost <= rival->quickest_ns * 1000 / 2;
+}
+
 /* While a rival has had less, a party keeps each engine busy but builds up no queue. */
 static bool kw_must_give_way(struct kw_account *account, u32 cost, struct kw_round *round)
 {
@@ -112,7 +124,7 @@ static bool kw_must_give_way(struct kw_account *account, u32 cost, struct kw_rou
 		return false;
 
 	list_for_each_entry(rival, &account->parent->active, sibling) {
-		if (rival->served >= account->served)
+		if (rival->served >= account->served || kw_is_harmless(account, rival, cost, round))
 			continue;
 		if (account->running >= round->engines && kw_is_active(rival, round->now))
 			return true;
@@ -228,12 +240,15 @@ static u64 kw_admit(enum kw_lane lane, u64 now, struct list_head *ready)
 	enum kw_class cls = lane == KW_LANE_BULK ? KW_CLASS_BULK : KW_CLASS_PUBKEY;
 	const struct kw_account *all = &kw_machine.accounts[lane];
 	struct kw_round round = { .lane = lane, .now = now };
+	struct kw_supply supply;
 	struct kw_job *job;
 
 	lockdep_assert_held(&kw_party_lock);
 	if (!all->waiting)
 		return 0;
-	round.engines = max(kw_dispatch_supply(cls).engines, 1U);
+	supply = kw_dispatch_supply(cls);
+	round.engines = max(supply.engines, 1U);
+	round.ps_per_cost = supply.ps_per_cost;
 	while (all->waiting && (job = kw_next_job(&round))) {
 		kw_stop_waiting(job);
 		kw_count_start(job, now);
@@ -289,6 +304,8 @@ u64 kw_share_finish(struct kw_job *job, u64 now, struct list_head *ready)
 		account->running_cost -= job->req.cost;
 		account->finished_ns = now;
 		account->last_took_ns = took_ns;
+		account->quickest_ns =
+			min_not_zero(took_ns, account->quickest_ns + account->quickest_ns / 16);
 	}
 	again_ns = kw_admit(job->lane, now, ready);
 	spin_unlock_bh(&kw_party_lock);

@@ -73,7 +73,7 @@ DEV_TEST(a_child_can_only_recognize_the_descriptor_and_get_its_own)
 	pid_t child;
 
 	IN_CHILD(child) {
-		struct dev own;
+		struct dev own = {};
 
 		ASSERT_TRUE(lose_privileges(NULL));
 		EXPECT_EQ(-EBADFD, or_errno(read(dev.fd, &ticket, sizeof(ticket))));
