@@ -64,13 +64,14 @@ mode_works() {
 	expect_the_cpu_reads_the_same
 }
 
-# Unlike a RAM disk, this one ends its reads in a softirq, as real ones do.
+# Unlike a RAM disk, this one ends its reads in an interrupt, as real ones do. Linux 6.1 then
+# decrypts them in a task, and later kernels in a softirq.
 inline_reads_work_from_an_interrupt() {
 	local reads=card
 
-	modprobe null_blk memory_backed=1 irqmode=1 submit_queues=1 gb=1 || skip "there is no null_blk"
+	modprobe null_blk memory_backed=1 irqmode=2 gb=1 || skip "there is no null_blk"
 	defer rmmod null_blk
-	! kernel_loses_inline_writes || reads=cpu
+	! kernel_loses_inline_writes || ! kernel_at_least 6 9 || reads=cpu
 	use_card tiny
 	open_mapping /dev/nullb0 aes-xts-plain64 64 no_read_workqueue
 	expect_on card write_disk
