@@ -10,14 +10,15 @@
 
 static const struct {
 	const char *name;
-	const char *generic[3]; /* its name differs between kernels */
+	const char *generic[4]; /* its name differs between kernels */
 } modes[MODES] = {
 	[ECB] = { "ecb", { "ecb(aes-generic)", "ecb(aes-lib)", "ecb-aes-lib" } },
 	[CBC] = { "cbc", { "cbc(aes-generic)", "cbc(aes-lib)", "cbc-aes-lib" } },
 	[CTR] = { "ctr", { "ctr(aes-generic)", "ctr(aes-lib)", "ctr-aes-lib" } },
 	[XTS] = { "xts", { "xts(ecb(aes-generic))", "xts(ecb(aes-lib))", "xts-aes-lib" } },
 	[GCM] = { "gcm",
-		  { "gcm_base(ctr(aes-generic),ghash-generic)", "gcm(aes-lib)", "gcm-aes-lib" } },
+		  { "gcm_base(ctr(aes-generic),ghash-generic)", "gcm_base(ctr(aes-lib),ghash-lib)",
+		    "gcm(aes-lib)", "gcm-aes-lib" } },
 };
 
 const char *mode_name(enum mode mode)
@@ -33,15 +34,14 @@ static enum kt_type type_of(enum mode mode)
 static struct transform open_generic(enum mode mode)
 {
 	struct transform generic;
-	int errors[3];
 
 	for (size_t i = 0; i < sizeof(modes->generic) / sizeof(*modes->generic); i++) {
-		errors[i] = transform_try_open(&generic, type_of(mode), modes[mode].generic[i]);
-		if (!errors[i])
+		const char *name = modes[mode].generic[i];
+
+		if (name && !transform_try_open(&generic, type_of(mode), name))
 			return generic;
 	}
-	errx(1, "no name opens the generic %s(aes): errors %d, %d and %d", mode_name(mode),
-	     errors[0], errors[1], errors[2]);
+	errx(1, "no name opens the generic %s(aes)", mode_name(mode));
 }
 
 struct transform keyway_cipher(enum mode mode)

@@ -10,6 +10,18 @@ static bool verifies(const struct transform *ecdsa, struct signed_digest signatu
 	return gives(ecdsa, ecdsa_sample(ecdsa, signature)) && ran_there(1);
 }
 
+/* So small a key makes a sum meet an exceptional point, which older kernels mishandle. */
+static bool kernel_refuses(const struct transform *ecdsa, struct signed_digest signature)
+{
+	struct transform generic;
+	struct sample sample;
+
+	if (!open_generic_twin(&generic, ecdsa) || ecdsa_set_point(&generic, signature.point))
+		return false;
+	sample = ecdsa_sample(&generic, signature);
+	return run_request(&generic, &sample.request).error == -EKEYREJECTED;
+}
+
 TEST_ON_CARD_AND_CPU(r_s_and_the_key_may_start_with_zero)
 {
 	for (unsigned int bits = 256; bits <= 384; bits += 128) {
@@ -18,6 +30,8 @@ TEST_ON_CARD_AND_CPU(r_s_and_the_key_may_start_with_zero)
 							    bytes_filled(bits / 8 - 9, 0x42));
 		struct transform ecdsa = ecdsa_open(bits);
 
+		if (variant->place == CPU && kernel_refuses(&ecdsa, signature))
+			SKIP(return, "the kernel's own driver refuses this valid signature");
 		ASSERT_EQ(signature.r.data[0], 0);
 		ASSERT_EQ(ecdsa_set_point(&ecdsa, signature.point), 0);
 		EXPECT_TRUE(verifies(&ecdsa, signature));
