@@ -53,8 +53,8 @@ take() {
 # shellcheck disable=SC2034
 spoil() {
 	case $1 in
-	damaged) change_byte -20 && cause='damaged or has been changed' ;;
-	foreign) change_byte 8 && cause='no card in service has the master key' ;;
+	damaged) change_byte -20 && cause=damaged ;;
+	foreign) change_byte 8 && cause='no card.* master key' ;;
 	forbidden)
 		defer chmod 660 /dev/keyway
 		chmod 600 /dev/keyway

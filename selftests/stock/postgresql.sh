@@ -40,7 +40,7 @@ it_does_not_start_with_a_key_that_is() {
 	use_key sealed-p256
 	spoil "$1"
 	expect_status 1 timeout $((60 * ${KEYWAY_SLOWDOWN:-1})) "${server[@]}"
-	expect_match "$output" 'FATAL: +could not load private key file .*sealed key'
+	expect_match "$output" "FATAL: +could not load private key file .*sealed key: .*$cause"
 }
 
 run_cases make_cluster "${KEYS[@]/#/server_and_client_use_the_card }" \
