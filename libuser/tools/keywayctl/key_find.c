@@ -142,12 +142,24 @@ struct key_decoder {
 	EVP_PKEY *key;
 };
 
+/* Every unencrypted private key does and no certificate does, which spares those the decoders. */
+static bool begins_with_version(const unsigned char *der, long length)
+{
+	const unsigned char *end = der + length;
+	int tag, family;
+
+	return ASN1_get_object(&der, &length, &tag, &family, length) & V_ASN1_CONSTRUCTED &&
+	       der < end && *der == V_ASN1_INTEGER;
+}
+
 static bool is_private_key(struct key_decoder *decoder, const unsigned char *der, size_t length)
 {
-	bool decoded = parses_as(ASN1_ITEM_rptr(X509_SIG), der, length) ||
-		       parses_as(ASN1_ITEM_rptr(PKCS8_PRIV_KEY_INFO), der, length) ||
-		       OSSL_DECODER_from_data(decoder->context, &der, &length);
+	bool decoded;
 
+	if (!begins_with_version(der, length))
+		return parses_as(ASN1_ITEM_rptr(X509_SIG), der, length);
+	decoded = parses_as(ASN1_ITEM_rptr(PKCS8_PRIV_KEY_INFO), der, length) ||
+		  OSSL_DECODER_from_data(decoder->context, &der, &length);
 	EVP_PKEY_free(decoder->key);
 	decoder->key = NULL;
 	return decoded;
