@@ -6,6 +6,7 @@
  */
 #include "caller.h"
 #include "delivery.h"
+#include "dev/turn.h"
 
 /* Puts a callback of our own in place of the caller's, and sleeps until that has run. */
 static int kw_answer_in_call(struct crypto_async_request *caller, struct kw_request *req,
@@ -33,7 +34,7 @@ static bool kw_dm_crypt_copes(const struct kw_algorithm *algorithm, const struct
 		return true;
 
 	/* A bad tag's error can be lost, and so can the place of a read begun in an interrupt. */
-	if (algorithm->type == KW_AEAD || !in_task())
+	if (algorithm->type == KW_AEAD || in_interrupt())
 		return false;
 	/*
 	 * With no_write_workqueue a write comes from inside submit_bio(), and is submitted
@@ -81,6 +82,26 @@ int kw_deliver_cipher(const struct kw_algorithm *algorithm, struct crypto_async_
 	return start(req);
 }
 
+static int kw_answer_in_turn(struct crypto_async_request *caller, struct kw_request *req,
+			     kw_start_fn *start)
+{
+	struct kw_turn turn;
+	int err;
+
+	if (req->key->cpu_only || (req->options & KW_REQ_CPU_ONLY) ||
+	    !(kw_dispatch_supply(KW_CLASS_PUBKEY).capabilities & req->capability))
+		return kw_answer_in_call(caller, req, start);
+
+	if (!kw_turn_begin(&turn, req->cost)) {
+		if (kw_policy_is_by_cost(req->options))
+			req->options |= KW_REQ_CPU_ONLY;
+		return kw_answer_in_call(caller, req, start);
+	}
+	err = kw_answer_in_call(caller, req, start);
+	kw_turn_end(&turn);
+	return err;
+}
+
 /*
  * The CPU's public-key drivers sleep whatever the flags say, so we may too. Some releases
  * of the TPM driver set neither flags nor a callback, and leave both as kmalloc() gave them.
@@ -90,5 +111,5 @@ int kw_deliver_pubkey(struct crypto_async_request *caller, struct kw_request *re
 {
 	if (kw_caller_of(caller) == KW_CALLER_ASYNC)
 		return start(req);
-	return in_task() ? kw_answer_in_call(caller, req, start) : -EAGAIN;
+	return in_task() ? kw_answer_in_turn(caller, req, start) : -EAGAIN;
 }

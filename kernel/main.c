@@ -4,7 +4,9 @@
 #include "algorithms.h"
 #include "caller.h"
 #include "dev/node.h"
+#include "dev/party.h"
 #include "dev/schedule.h"
+#include "dev/turn.h"
 #include "health.h"
 #include "pci.h"
 #include "policy.h"
@@ -18,6 +20,7 @@ static int __init kw_init(void)
 	int err;
 
 	kw_policy_fix_priority();
+	kw_party_module_init();
 	err = kw_caller_module_init();
 	if (err)
 		return err;
@@ -39,7 +42,9 @@ unregister_pci:
 	kw_pci_unregister();
 exit_health:
 	/* Probing can have run before the failure. */
+	kw_schedule_module_exit();
 	kw_algorithms_unregister();
+	kw_turn_module_exit();
 	kw_health_module_exit();
 exit_pubkey:
 	kw_pubkey_module_exit();
@@ -55,6 +60,7 @@ static void __exit kw_exit(void)
 	kw_pci_unregister();
 	kw_schedule_module_exit();
 	kw_algorithms_unregister();
+	kw_turn_module_exit();
 	kw_health_module_exit();
 	kw_pubkey_module_exit();
 	kw_caller_module_exit();

@@ -2,6 +2,8 @@
 #ifndef KEYWAY_DEV_JOB_H
 #define KEYWAY_DEV_JOB_H
 
+#include <linux/completion.h>
+
 #include "context.h"
 #include "kernel/request.h"
 
@@ -18,6 +20,7 @@ struct kw_job {
 	u8 *output; /* of a public-key job, the same memory as the input */
 
 	/* For the scheduler. */
+	struct completion *turn;  /* if set, this is completed and nothing is run */
 	struct kw_inbox *inbox;	  /* NULL once it is abandoned */
 	struct list_head sibling; /* among its inbox's unfinished or finished jobs */
 	struct list_head node;	  /* among those that wait to start, or to start again */

@@ -375,7 +375,6 @@ static struct miscdevice kw_node = {
 
 int kw_node_register(void)
 {
-	kw_party_module_init();
 	return misc_register(&kw_node);
 }
 

@@ -116,6 +116,10 @@ static void kw_start_all(struct list_head *ready)
 
 	while ((job = list_first_entry_or_null(ready, struct kw_job, node))) {
 		list_del(&job->node);
+		if (job->turn) {
+			complete(job->turn);
+			continue;
+		}
 		err = kw_dispatch(&job->req);
 		if (!kw_is_pending(err))
 			kw_returned(job, err, ready);
@@ -158,6 +162,24 @@ static void kw_admit_after_nap(struct work_struct *work)
 	kw_admit_rested(work);
 }
 
+/* Starts @job once its share allows. */
+void kw_schedule_add(struct kw_job *job)
+{
+	LIST_HEAD(ready);
+
+	kw_admit_again_in(kw_share_add(job, &ready));
+	kw_start_all(&ready);
+}
+
+/* For a turn, whose end only its task knows. */
+void kw_schedule_end(struct kw_job *job)
+{
+	LIST_HEAD(ready);
+
+	kw_admit_again_in(kw_share_finish(job, local_clock(), &ready));
+	kw_start_all(&ready);
+}
+
 void kw_inbox_init(struct kw_inbox *inbox, struct kw_context *context)
 {
 	*inbox = (struct kw_inbox){ .context = context };
@@ -169,8 +191,6 @@ void kw_inbox_init(struct kw_inbox *inbox, struct kw_context *context)
 /* The job is no longer the caller's. */
 void kw_inbox_submit(struct kw_inbox *inbox, struct kw_job *job)
 {
-	LIST_HEAD(ready);
-
 	job->req.ops = &kw_job_ops;
 	job->inbox = inbox;
 	job->submitted_ns = local_clock();
@@ -179,8 +199,7 @@ void kw_inbox_submit(struct kw_inbox *inbox, struct kw_job *job)
 	list_add_tail(&job->sibling, &inbox->unfinished);
 	inbox->unfinished_count++;
 	spin_unlock_bh(&inbox->context->lock);
-	kw_admit_again_in(kw_share_add(job, &ready));
-	kw_start_all(&ready);
+	kw_schedule_add(job);
 }
 
 /* Whether @least jobs have finished, or all have. */

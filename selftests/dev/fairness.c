@@ -3,11 +3,15 @@
  * How users and processes share the cards and the limits. Shares of a card are judged by counts of
  * requests, and not by the clock.
  */
+#include <linux/if_alg.h>
+#include <openssl/pem.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 
 #include "child.h"
 #include "lib/harness.h"
+#include "uapi/keyway_alg.h"
 #include "uapi/keyway_sealed.h"
 
 #define CONTEXTS 64
@@ -152,6 +156,86 @@ DEV_TEST(searches_for_rsa_keys_leave_time_for_signatures)
 	usleep(300000);
 	release(FULL_CARD);
 	EXPECT_LE(others_work_beside(dev, &job), SIGNED / 4);
+}
+
+/* A public-key socket, whose requests reach the driver through the kernel's crypto API. */
+static int signing_socket(void)
+{
+	struct sockaddr_alg address = { AF_ALG, "akcipher", .salg_name = "pkcs1(rsa,sha256)" };
+	FILE *file = fopen("build/selftests/apps/rsa2048.pem", "re");
+	int bound = socket(AF_ALG, SOCK_SEQPACKET, 0), length;
+	uint8_t *der = NULL;
+
+	MUST(file);
+	length = i2d_PrivateKey(PEM_read_PrivateKey(file, NULL, NULL, NULL), &der);
+	MUST(length > 0 && !bind(bound, (struct sockaddr *)&address, sizeof(address)));
+	MUST(setsockopt(bound, SOL_ALG, ALG_SET_KEY, der, length) > 0);
+	return bound;
+}
+
+static void sign_through(int socket)
+{
+	struct {
+		size_t length;
+		int level, type;
+		uint32_t op;
+	} control = { CMSG_LEN(sizeof(control.op)), SOL_ALG, ALG_SET_OP, KW_ALG_OP_SIGN };
+	uint8_t bytes[256] = {};
+	struct iovec digest = { bytes, 32 };
+	struct msghdr message = { NULL, 0, &digest, 1, &control, sizeof(control) };
+
+	MUST(sendmsg(socket, &message, 0) > 0 && read(socket, bytes, sizeof(bytes)) == 256);
+}
+
+static uint64_t others_work_beside_socket(int socket)
+{
+	uint64_t before;
+
+	sign_through(socket);
+	before = cards_completed();
+	for (int i = 0; i < SIGNED; i++)
+		sign_through(socket);
+	return cards_completed() - before - SIGNED;
+}
+
+DEV_TEST(searches_leave_time_for_a_socket_too)
+{
+	struct key type = { .type = KW_KEY_RSA };
+	struct job search = job_of(seal_request(KW_OP_GENERATE_SEALED, &type, KW_USE_SIGN, 4096));
+	int socket = accept(signing_socket(), NULL, NULL);
+
+	ASSERT_EQ(4 * DEPTH, fill_elsewhere(NOBODY, 4, &search, DEPTH));
+	EXPECT_LE(others_work_beside_socket(socket), SIGNED / 4);
+}
+
+DEV_TEST(a_socket_gets_its_share_beside_a_flood)
+{
+	int socket = accept(signing_socket(), NULL, NULL);
+	struct job job = signing(2048);
+
+	hold_the_capped_card();
+	ASSERT_EQ(CONTEXTS * DEPTH, fill_elsewhere(NOBODY, CONTEXTS, &job, DEPTH));
+	release(LESSER_CARD);
+	expect_even(_metadata, SIGNED, others_work_beside_socket(socket));
+}
+
+DEV_TEST(many_sockets_give_a_user_no_more_of_a_card)
+{
+	struct job job = signing(2048);
+	int bound = signing_socket();
+
+	hold_the_capped_card();
+	for (int i = 0; i < 16; i++) {
+		if (fork())
+			continue;
+		MUST(dup2(accept(bound, NULL, NULL), STDIN_FILENO) >= 0);
+		closefrom(STDERR_FILENO + 1);
+		MUST(!setuid(NOBODY) && !prctl(PR_SET_PDEATHSIG, SIGKILL));
+		for (;;)
+			sign_through(STDIN_FILENO);
+	}
+	WAIT_UNTIL(cards_pending() > 1);
+	expect_even(_metadata, SIGNED, others_work_beside(dev, &job));
 }
 
 static struct job large_job(void)

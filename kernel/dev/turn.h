@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KEYWAY_DEV_TURN_H
+#define KEYWAY_DEV_TURN_H
+
+#include "job.h"
+
+/* A task's place among those who share the public-key engines. */
+struct kw_turn {
+	struct completion begun;
+	struct kw_job job; /* last: it has a tail */
+};
+
+bool kw_turn_begin(struct kw_turn *turn, u32 cost);
+void kw_turn_end(struct kw_turn *turn);
+void kw_turn_module_exit(void);
+
+#endif /* KEYWAY_DEV_TURN_H */
