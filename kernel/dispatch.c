@@ -24,14 +24,15 @@ static struct kw_card *kw_next_card(unsigned long *cards)
 	return card;
 }
 
-/* Whether some card, in service or not, has moved on from this master key. */
+/* Whether some card has moved on from this master key: one in service or not, but admitted. */
 static bool kw_is_superseded(u64 master)
 {
 	unsigned long cards = READ_ONCE(kw_card_mask);
 	struct kw_card *card;
 
 	while ((card = kw_next_card(&cards))) {
-		if (card->old_master == master && card->master != master)
+		if (card->old_master == master && card->master != master &&
+		    data_race(card->health.starts))
 			return true;
 	}
 	return false;

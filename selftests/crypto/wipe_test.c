@@ -53,10 +53,11 @@ TEST_ON_CARD(the_backup_of_a_plaintext_is_wiped)
 	bytes_filled(2 * MIB, control);
 	ASSERT_GT(count_filled(memory, control), 0);
 
-	for (enum mode mode = XTS; mode <= GCM; mode++) {
+	for (enum mode mode = CTR; mode <= GCM; mode++) {
 		struct cipher cipher = cipher_open(mode, self->seed);
 		struct request request = {
-			.operation = KT_ENCRYPT,
+			/* CTR encrypts in either direction. */
+			.operation = mode == CTR ? KT_DECRYPT : KT_ENCRYPT,
 			.src = bytes_filled(LENGTH, secret),
 			.dst_length = LENGTH + cipher.tag_size,
 			.layout.placement = IN_PLACE,
@@ -66,8 +67,8 @@ TEST_ON_CARD(the_backup_of_a_plaintext_is_wiped)
 		ASSERT_EQ(run_request(&cipher.tested, &request).error, 0);
 		EXPECT_TRUE(ran_there(1));
 		explicit_bzero(request.src.data, LENGTH);
+		EXPECT_EQ(count_filled(memory, secret), 0);
 	}
-	EXPECT_EQ(count_filled(memory, secret), 0);
 }
 
 TEST_HARNESS_MAIN
