@@ -97,7 +97,7 @@ static void check(SSL *peer, const struct receiver *receiver, const unsigned cha
 
 int main(void)
 {
-	struct connection connection = connection_open(TLS1_3_VERSION, 256);
+	struct connection connection = connection_open(TLS1_3_VERSION, AES_256_GCM);
 	struct receiver receiver = { .socket = SSL_get_fd(connection.peer) };
 	int file = memfd_create("contents", 0);
 	unsigned char *contents;
