@@ -11,6 +11,7 @@
 #include <linux/dma-mapping.h>
 
 #include "command.h"
+#include "wipe.h"
 
 /* Well within what swiotlb can map in one go. */
 #define KW_MAX_RUN SZ_128K
@@ -307,7 +308,7 @@ static void kw_wipe_bulk(const struct kw_request *req, const struct kw_scratch *
 
 	memzero_explicit(bulk->key, sizeof(bulk->key));
 	if (req->in_place && (!(req->flags & KW_FLAG_DECRYPT) || req->opcode == KW_OP_AES_CTR))
-		memzero_explicit(scratch->memory + kw_backup_offset(req), req->src.length);
+		kw_wipe_words(scratch->memory + kw_backup_offset(req), req->src.length);
 }
 
 /* Hands the card's answer to @req. */

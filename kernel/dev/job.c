@@ -13,6 +13,7 @@
 #include "job.h"
 #include "kernel/cost.h"
 #include "kernel/dispatch.h"
+#include "kernel/wipe.h"
 #include "keys.h"
 
 #define KW_USER_VERDICTS                                                                        \
@@ -137,16 +138,11 @@ static u8 *kw_alloc_bulk_data(struct kw_data *data, struct scatterlist *list)
 	return bytes;
 }
 
-/* By words: on an emulated CPU, kvfree_sensitive() takes as long as the rest of the request. */
 static void kw_free_bulk_data(u8 *bytes, u32 length)
 {
-	u32 whole = round_down(length, sizeof(u64));
-
 	if (ZERO_OR_NULL_PTR(bytes))
 		return;
-	memset64((u64 *)bytes, 0, whole / sizeof(u64));
-	memzero_explicit(bytes + whole, length - whole);
-	barrier_data(bytes);
+	kw_wipe_words(bytes, length);
 	kvfree(bytes);
 }
 

@@ -205,6 +205,8 @@ DEV_TEST(searches_leave_time_for_a_socket_too)
 	int socket = accept(signing_socket(), NULL, NULL);
 
 	ASSERT_EQ(4 * DEPTH, fill_elsewhere(NOBODY, 4, &search, DEPTH));
+	/* An earlier test's search may have earned a pause. */
+	WAIT_UNTIL(cards_pending());
 	EXPECT_LE(others_work_beside_socket(socket), SIGNED / 4);
 }
 
