@@ -35,4 +35,10 @@ static inline bool legacy_pkcs1_rejects_implicitly(int version)
 	return version >= VERSION_OF(3, 2);
 }
 
+/* Whether "activate = 0" leaves a provider off. Before, the line activated it with any value. */
+static inline bool activate_takes_a_value(int version)
+{
+	return version >= VERSION_OF(3, 3);
+}
+
 #endif /* KEYWAY_PROVIDER_COMPAT_H */

@@ -10,6 +10,7 @@
 #include "digest.h"
 #include "job.h"
 #include "prefer.h"
+#include "restore.h"
 #include "software.h"
 #include "watch.h"
 
@@ -268,7 +269,7 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
 		{},
 	};
 	struct provider *provider = OPENSSL_zalloc(sizeof(*provider));
-	bool configured;
+	bool configured = false, valid;
 
 	if (!provider)
 		return 0;
@@ -277,7 +278,11 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
 	provider->core_is_ours = is_our_libcrypto(core);
 	provider->set_error_mark = software_function(core, OSSL_FUNC_CORE_SET_ERROR_MARK);
 	provider->pop_errors_to_mark = software_function(core, OSSL_FUNC_CORE_POP_ERROR_TO_MARK);
-	if (!read_settings(provider, &configured) || !watch_start(provider))
+	valid = read_settings(provider, &configured);
+	/* A mistake in our own settings must not leave more allowed than the system allows. */
+	if (configured && !restore_system_providers(provider))
+		goto fail;
+	if (!valid || !watch_start(provider))
 		goto fail;
 	/* A configuration file has a line of its own for this, and is not done loading. */
 	if (!configured)

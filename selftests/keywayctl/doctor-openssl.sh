@@ -25,11 +25,11 @@ doing_without_the_provider_is_no_problem() {
 each_mistake_is_named() {
 	expect_finding 'PROBLEM +[^ ]+ loads the provider, but does not prefer it' \
 		'/^default_prop/d'
-	expect_finding "PROBLEM +[^ ]+ leaves OpenSSL with nothing.*default one" '/^default =/d'
+	expect_finding "PROBLEM +[^ ]+ leaves the default provider off.*default one" '/^default =/d'
 	expect_finding "PROBLEM +[^ ]+ leaves OpenSSL with nothing.*keep the '\?'" \
 		's/?provider/provider/'
 	expect_finding "PROBLEM +[^ ]+ names the provider.*activate = 1" '/^\[keyway_provider/{n;d}'
-	expect_finding 'PROBLEM +OpenSSL cannot apply.*line' 's/^\[providers\]/[providers/'
+	expect_finding 'PROBLEM +OpenSSL cannot apply.*line' 's/^\[keyway_list\]/[keyway_list/'
 	expect_finding 'PROBLEM .*(auto or always|cannot apply)' 's/= auto/= sometimes/'
 	OPENSSL_MODULES=$tmp expect_finding "PROBLEM .*$tmp/keyway.so" ''
 	OPENSSL_CONF=$tmp/missing expect_failure 'PROBLEM +OpenSSL cannot read' keywayctl doctor

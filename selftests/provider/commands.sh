@@ -55,7 +55,7 @@ dgst_signs_with_the_providers_loaded_as() {
 }
 
 the_configuration_may_list_it_first() {
-	sed '/^default = /d; s/^keyway = .*/&\ndefault = default_provider/' "$configuration" \
+	sed '/^default = /d; s/^keyway = .*/&\ndefault = keyway_default/' "$configuration" \
 		>"$tmp/reversed.cnf"
 	configuration=$tmp/reversed.cnf expect_offload 1 \
 		into /dev/null ours dgst -sign "$data/P-256.pem" "$0"

@@ -43,6 +43,29 @@ rewriting_in_place_changes_nothing() {
 	done
 }
 
+# survives_in_place NAME pem|pkcs8 COMMAND...: the key's file starts in that form. Which commands
+# empty it before they read it, whatever the key, depends on OpenSSL's version.
+survives_in_place() {
+	local command convert=pkey tried=0 lost=()
+	local rewrite=(-in "$tmp/key" -out "$tmp/key" -passin pass:secret -passout pass:secret)
+
+	seal "$1"
+	[[ $2 == pem ]] || convert='pkcs8 -topk8 -passout pass:secret'
+	plain $convert -in "$ordinary" -out "$tmp/ordinary-before"
+	openssl $convert -in "$sealed" -out "$tmp/sealed-before"
+	for command in "${@:3}"; do
+		cp "$tmp/ordinary-before" "$tmp/key"
+		plain $command "${rewrite[@]}" &>/dev/null || continue
+		cp "$tmp/sealed-before" "$tmp/key"
+		openssl $command "${rewrite[@]}" &>/dev/null &&
+			openssl pkey -in "$tmp/key" -passin pass:secret | cmp -s - "$sealed" ||
+			lost+=("$command;")
+		tried=$((tried + 1))
+	done
+	((tried)) || skip "this OpenSSL loses an ordinary key too"
+	expect_eq "${lost[*]}" ''
+}
+
 other_formats_lead_back_to_the_sealed_file() {
 	local command
 
@@ -159,6 +182,12 @@ cases=(
 [[ $KEYWAY_TIER != full ]] || cases+=(
 	"rewriting_in_place_changes_nothing rsa2048 'rsa -'{traditional,'outform MSBLOB'}"
 	"rewriting_in_place_changes_nothing P-256 ec 'ec -'{no_public,'param_enc explicit'}"
+	"survives_in_place rsa2048 pem 'rsa -'{check,text,'traditional -aes256','outform '{DER{,' -traditional'},'PVK -pvk-none'}}"
+	"survives_in_place P-256 pem 'ec -'{check,text,aes256,'conv_form compressed','outform DER'}"
+	"survives_in_place "{rsa2048,P-256}" pem 'pkey -'{check,text,aes256,'outform DER'{,' -traditional'}}"
+	"survives_in_place P-256 pem 'pkey -ec_'{'conv_form compressed','param_enc explicit'}"
+	"survives_in_place "{rsa2048,P-256}" pem 'pkcs8 -topk8'{,' -nocrypt'}{,' -outform DER'}"
+	"survives_in_place "{rsa2048,P-256}" pkcs8 pkey pkcs8{,' -outform DER'{,' -traditional'}}"
 	"other_formats_lead_back_to_the_sealed_file rsa2048 'rsa -'{aes256,'outform '{DER,PVK}}"
 	"other_formats_lead_back_to_the_sealed_file rsa2048 'pkcs8 -topk8'{,' -nocrypt'}"
 	"other_formats_lead_back_to_the_sealed_file P-521 {ec,pkey}' -outform DER' 'pkcs8 -outform DER -topk8'"

@@ -8,6 +8,7 @@
 
 #define SYSTEM	"build/selftests/provider/plugin-system.so"
 #define PRIVATE "build/selftests/provider/plugin-private.so"
+#define EXAMPLE "Documentation/examples/openssl.cnf"
 
 static bool has_card(void)
 {
@@ -29,35 +30,54 @@ static void use(const char *path)
 	exit(1);
 }
 
+static void find_default_off(const char *path)
+{
+	bool (*has_provider)(const char *name) = dlsym(dlopen(path, RTLD_NOW), "has_provider");
+
+	if (!has_provider("keyway") || !has_provider("base") || has_provider("default"))
+		exit(1);
+}
+
 /* The child ends with exit(), so that both libraries clean up. */
-static int status_with(const char *first, const char *second, bool default_is_last)
+static int status_with(void (*step)(const char *path), const char *first, const char *second,
+		       const char *configuration)
 {
 	pid_t child = fork();
 
 	if (child)
 		return child_status(child);
 	setenv("OPENSSL_MODULES", "build/lib/ossl-modules", 1);
-	setenv("OPENSSL_CONF",
-	       default_is_last ? DATA "reversed.cnf" : "Documentation/examples/openssl.cnf", 1);
-	use(first);
-	use(second);
-	use(first);
+	setenv("OPENSSL_CONF", configuration, 1);
+	step(first);
+	step(second);
+	step(first);
 	exit(0);
 }
 
 TEST(the_system_library_comes_first)
 {
-	EXPECT_EQ(0, status_with(SYSTEM, PRIVATE, false));
+	EXPECT_EQ(0, status_with(use, SYSTEM, PRIVATE, EXAMPLE));
 }
 
 TEST(the_private_library_comes_first)
 {
-	EXPECT_EQ(0, status_with(PRIVATE, SYSTEM, false));
+	EXPECT_EQ(0, status_with(use, PRIVATE, SYSTEM, EXAMPLE));
 }
 
 TEST(the_configuration_lists_the_default_provider_last)
 {
-	EXPECT_EQ(0, status_with(PRIVATE, SYSTEM, true));
+	EXPECT_EQ(0, status_with(use, PRIVATE, SYSTEM, DATA "reversed.cnf"));
+}
+
+TEST(the_system_leaves_the_default_provider_to_start_by_itself)
+{
+	EXPECT_EQ(0, status_with(use, PRIVATE, SYSTEM, DATA "over-listed.cnf"));
+}
+
+TEST(the_system_leaves_the_default_provider_off)
+{
+	EXPECT_EQ(0, status_with(find_default_off, PRIVATE, SYSTEM, DATA "over-base.cnf"));
+	EXPECT_EQ(0, status_with(find_default_off, SYSTEM, PRIVATE, DATA "over-base.cnf"));
 }
 
 TEST_HARNESS_MAIN

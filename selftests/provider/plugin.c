@@ -64,3 +64,8 @@ __attribute__((visibility("default"))) const char *use_libcrypto(const char *sea
 	EVP_PKEY_free(pkey);
 	return has_group ? NULL : "a group from a file";
 }
+
+__attribute__((visibility("default"))) bool has_provider(const char *name)
+{
+	return OSSL_PROVIDER_available(NULL, name);
+}

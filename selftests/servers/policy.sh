@@ -48,29 +48,70 @@ the_list_of_providers_stays() {
 	expect_preferred
 }
 
-a_system_without_the_default_provider_does_not_get_it() {
-	use_settings "$1" 'providers = few' '[few]' "${BASE[@]}"
-	expect_eq "$(providers)" 'base keyway'
-	expect_failure 'unsupported|nitialization error' openssl sha256 /dev/null
+expect_no_default() {
+	expect_eq "$(providers)" "$1"
+	expect_failure 'unsupported|nitializ' openssl genpkey -algorithm RSA -pkeyopt bits:1024
 }
 
-# OpenSSL's syntax cannot tell this from Debian 13's list, so the recipe and the doctor ask OpenSSL.
-a_listed_default_provider_that_is_left_off_is_noticed() {
+# The system's sections may have any name, such as those in OpenSSL's manual.
+a_system_without_the_default_provider_does_not_get_it() {
+	use_settings "$1" 'providers = providers' '[providers]' "${BASE[@]}"
+	expect_no_default 'base keyway'
+	use_settings "$1" 'providers = few' '[few]' 'default = default_provider' "${BASE[@]}" \
+		'[default_provider]'
+	expect_no_default 'base keyway'
+}
+
+a_listed_default_provider_that_is_left_off_stays_off() {
+	use_settings "$1" "${LIST[@]}" "${BASE[@]}" '[default_sect]'
+	expect_no_default 'base keyway'
+	expect_failure 'PROBLEM +[^ ]+ leaves the default provider off' keywayctl doctor
+	expect_match "$(openssl sha256 -provider default /dev/null)" e3b0c442
+	sed -i 's/= auto/= sometimes/' "$tmp/keyway.cnf"
+	expect_no_default base
+}
+
+the_recipe_stops_where_the_provider_can_do_no_work() {
 	local check
 
-	use_settings named "${LIST[@]}" "${BASE[@]}" '[default_sect]'
-	expect_failure 'PROBLEM +[^ ]+ turns on the default provider' keywayctl doctor
 	check=$(sed -n '/:name: recipe-openssl$/,/&&$/s/&&$//p' Documentation/servers.rst)
+	use_settings named "${LIST[@]}" "${BASE[@]}" '[default_sect]'
 	OPENSSL_CONF=$tmp/system.cnf expect_status 1 sh -c "$check"
 	use_settings named "${LIST[@]}" '[default_sect]'
 	OPENSSL_CONF=$tmp/system.cnf expect_status 0 sh -c "${check:?}"
 }
 
+nothing_replaces_a_fips_module_that_fails() {
+	use_settings "$1" "${LIST[@]}" 'fips = module' '[module]' "module = $tmp/missing.so" \
+		'activate = 1' '[default_sect]'
+	expect_no_default keyway
+	use_settings "$1" "${LIST[@]}" 'fips = module' '[module]' '[default_sect]'
+	expect_eq "$(providers)" 'default keyway'
+}
+
+# What it means depends on OpenSSL's version.
+activate_0_means_what_it_did() {
+	local before
+
+	use_settings named "${LIST[@]}" "${BASE[@]}" '[default_sect]' 'activate = 0'
+	before=$(OPENSSL_CONF=$tmp/system.cnf providers)
+	expect_eq "$(providers)" "$before keyway"
+}
+
+# A program with a libcrypto of its own may look for modules elsewhere.
+a_stock_system_works_without_the_module() {
+	use_settings "$1" "${LIST[@]}" '[default_sect]'
+	expect_eq "$(OPENSSL_MODULES=$tmp providers)" default
+}
+
 the_default_properties_stay() {
-	use_settings "$1" 'alg_section = strict' '[strict]' 'default_properties = fips=yes'
+	use_settings "$1" 'alg_section = algorithms' '[algorithms]' 'default_properties = fips=yes'
 	expect_failure 'unsupported|nitialization error' openssl sha256 /dev/null
 }
 
 run_cases {the_tls_policy_stays,the_list_of_providers_stays,the_default_properties_stay}\ {named,included} \
 	a_system_without_the_default_provider_does_not_get_it\ {named,included} \
-	a_listed_default_provider_that_is_left_off_is_noticed
+	a_listed_default_provider_that_is_left_off_stays_off\ {named,included} \
+	nothing_replaces_a_fips_module_that_fails\ {named,included} \
+	a_stock_system_works_without_the_module\ {named,included} activate_0_means_what_it_did \
+	the_recipe_stops_where_the_provider_can_do_no_work

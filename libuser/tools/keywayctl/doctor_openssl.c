@@ -53,7 +53,7 @@ static void advise_on_loading(const CONF *settings, const char *section)
 	else
 		snprintf(path, sizeof(path), "%s/%s", folder, module);
 
-	if (!NCONF_get_string(settings, section, "activate"))
+	if (!*(NCONF_get_string(settings, section, "activate") ?: ""))
 		advise("[%s] needs 'activate = 1'", section);
 	else if (access(path, R_OK))
 		advise("%s: %s; install it, or give its path as 'module ='", path, strerror(errno));
@@ -88,8 +88,7 @@ static void check_preference(const char *file)
 
 	if (!digest) {
 		find(FINDING_PROBLEM, "%s leaves OpenSSL with nothing but our provider", file);
-		advise("activate the default one too, and keep the '?' in '?provider=" PROVIDER
-		       "'");
+		advise("keep the '?' in '?provider=" PROVIDER "'");
 	} else if (!keys || strcmp(OSSL_PROVIDER_get0_name(EVP_KEYMGMT_get0_provider(keys)),
 				   PROVIDER) != 0) {
 		find(FINDING_PROBLEM, "%s loads the provider, but does not prefer it", file);
@@ -100,19 +99,6 @@ static void check_preference(const char *file)
 	}
 	EVP_MD_free(digest);
 	EVP_KEYMGMT_free(keys);
-}
-
-/* The example names the file that it includes. */
-static bool overrules_the_system(const CONF *settings)
-{
-	const char *system = NCONF_get_string(settings, NULL, "system_settings");
-	OSSL_LIB_CTX *library = allocated(OSSL_LIB_CTX_new());
-	bool overrules = system && OSSL_PROVIDER_available(NULL, "default") &&
-			 OSSL_LIB_CTX_load_config(library, system) &&
-			 !OSSL_PROVIDER_available(library, "default");
-
-	OSSL_LIB_CTX_free(library);
-	return overrules;
 }
 
 void check_openssl(void)
@@ -130,10 +116,10 @@ void check_openssl(void)
 		explain_error();
 	} else if (!OSSL_PROVIDER_available(NULL, PROVIDER)) {
 		explain_absence(file, settings);
-	} else if (overrules_the_system(settings)) {
-		find(FINDING_PROBLEM,
-		     "%s turns on the default provider, which the system leaves off", file);
-		advise("do not use it here: our provider cannot work without the default one");
+	} else if (!OSSL_PROVIDER_available(NULL, "default")) {
+		find(FINDING_PROBLEM, "%s leaves the default provider off, so ours does no work",
+		     file);
+		advise("activate the default one too, unless the system forbids it, as for FIPS");
 	} else {
 		check_preference(file);
 	}
