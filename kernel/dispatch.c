@@ -31,8 +31,10 @@ static bool kw_is_superseded(u64 master)
 	struct kw_card *card;
 
 	while ((card = kw_next_card(&cards))) {
-		if (card->old_master == master && card->master != master &&
-		    data_race(card->health.starts))
+		/* The count only grows, so a stale one is as if the card came a moment later. */
+		bool admitted = data_race(card->health.starts);
+
+		if (admitted && card->old_master == master && card->master != master)
 			return true;
 	}
 	return false;
