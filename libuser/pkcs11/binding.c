@@ -46,6 +46,19 @@ int binding_generate(struct binding *binding)
 	return err;
 }
 
+int binding_reseal(struct binding *binding)
+{
+	uint8_t blob[KEYWAY_SEALED_MAX];
+	ssize_t length = keyway_reseal(card_context(), binding->blob, binding->length, blob,
+				       sizeof(blob));
+
+	if (length < 0)
+		return length;
+	memcpy(binding->blob, blob, length);
+	binding->length = length;
+	return 0;
+}
+
 uint64_t binding_master(const struct binding *binding)
 {
 	return sealed_master(blob_of(binding));

@@ -15,6 +15,8 @@ struct binding {
 
 /* Has a card make a new card key. Returns libkeyway's error, unsaid, and then @binding is empty. */
 int binding_generate(struct binding *binding);
+/* Moves the card key to its master key's successor, if any. After an error it is unchanged. */
+int binding_reseal(struct binding *binding);
 /* The master key's fingerprint, or 0. */
 uint64_t binding_master(const struct binding *binding);
 

@@ -9,6 +9,20 @@
 #include "session.h"
 #include "token.h"
 
+/* C_InitToken has one PIN for the old token and the new, and format 1 allowed a shorter one. */
+static CK_RV check_pin_can_stay(struct keyway_field so_pin)
+{
+	struct store_header header;
+	bool has_user_pin;
+
+	if (so_pin.length >= PIN_MIN || token_describe(&header, &has_user_pin) || !header.version)
+		return CKR_OK;
+	return report(
+		CKR_PIN_LEN_RANGE,
+		"a token that is initialised again keeps its officer's PIN, which needs %d bytes or more: if it has fewer, change the officer's PIN first",
+		PIN_MIN);
+}
+
 static CK_RV initialize(struct keyway_field so_pin, const char *label)
 {
 	struct store_header header = {};
@@ -28,6 +42,7 @@ static CK_RV initialize(struct keyway_field so_pin, const char *label)
 
 CK_RV C_InitToken(CK_SLOT_ID slot, CK_UTF8CHAR *pin, CK_ULONG length, CK_UTF8CHAR *label)
 {
+	struct keyway_field so_pin = { pin, length };
 	CK_ULONG all, read_write;
 	CK_RV rv = slot_enter(slot);
 
@@ -39,7 +54,7 @@ CK_RV C_InitToken(CK_SLOT_ID slot, CK_UTF8CHAR *pin, CK_ULONG length, CK_UTF8CHA
 		return CKR_ARGUMENTS_BAD;
 	if (all)
 		return CKR_SESSION_EXISTS;
-	return initialize((struct keyway_field){ pin, length }, (const char *)label);
+	return check_pin_can_stay(so_pin) ?: initialize(so_pin, (const char *)label);
 }
 
 /* Whose PIN the session may change. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "card.h"
+#include "census.h"
 #include "mirror.h"
 #include "random.h"
 #include "rekey.h"
@@ -30,7 +31,7 @@ CK_RV rekey_new_token(const struct store_header *header, struct keyway_field so_
 struct rekey {
 	const struct unlocked *old;
 	struct unlocked *next; /* starts as a copy, with a new card key if a card could make one */
-	int card_error;
+	struct census census;
 	struct buffer log;
 };
 
@@ -42,7 +43,7 @@ static CK_RV start(struct rekey *rekey, const struct unlocked *old)
 		return rv;
 	rekey->old = old;
 	*rekey->next = *old;
-	rekey->card_error = binding_generate(&rekey->next->binding);
+	binding_generate(&rekey->next->binding);
 	return token_read_all(&rekey->log);
 }
 
@@ -52,31 +53,32 @@ static void end(struct rekey *rekey)
 	buffer_free(&rekey->log);
 }
 
-/* Whether the token has sealed keys, and none is under the new card key's master key. */
-static bool belongs_elsewhere(const struct rekey *rekey)
+static CK_RV take_census(struct rekey *rekey)
 {
-	struct keyway_field log = buffer_contents(&rekey->log);
-	uint64_t master = binding_master(&rekey->next->binding), found = 0;
-	const struct record *record;
-
-	while (found != master && (record = log_next(&log))) {
-		struct object *object;
-
-		if (record_decode(record, rekey->old->credentials.token_key, &object))
-			continue;
-		found = sealed_master(attribute_bytes(object->list, CKA_KEYWAY_SEALED)) ?: found;
-		object_put(object);
-	}
-	return found && found != master;
+	return census_take(buffer_contents(&rekey->log), rekey->old,
+			   binding_master(&rekey->next->binding), &rekey->census);
 }
 
-/* A visit to a machine with another master key must not tie the token to that one. */
-static bool changes_master(const struct rekey *rekey)
+/*
+ * Goes back to the old binding, or to none, unless the new card key is safe to take. A visit to a
+ * machine with another master key must not tie the token to that one. And the card key is all that
+ * shows without a PIN, so it must not be under a new master key while another key needs the old.
+ */
+static CK_RV choose_binding(struct rekey *rekey)
 {
-	if (rekey->old->binding.length)
-		return binding_master(&rekey->next->binding) !=
-		       binding_master(&rekey->old->binding);
-	return belongs_elsewhere(rekey);
+	const struct binding *old = &rekey->old->binding;
+	const struct census *census = &rekey->census;
+	struct binding *next = &rekey->next->binding;
+	bool safe = binding_master(next) == binding_master(old);
+	CK_RV rv = CKR_OK;
+
+	if (!old->length && next->length) {
+		rv = take_census(rekey);
+		safe = !census->waiting && !census->stranded && (census->arrived || !census->all);
+	}
+	if (!safe)
+		*next = *old;
+	return rv;
 }
 
 static CK_RV finish(struct rekey *rekey, CK_USER_TYPE user)
@@ -105,8 +107,8 @@ CK_RV rekey_set_pin(struct unlocked *unlocked, CK_USER_TYPE user, struct keyway_
 	struct rekey rekey = {};
 	CK_RV rv = pin_check_length(pin) ?: start(&rekey, unlocked);
 
-	if (!rv && changes_master(&rekey))
-		rekey.next->binding = unlocked->binding;
+	if (!rv)
+		rv = choose_binding(&rekey);
 	if (!rv)
 		rv = pin_set(&rekey.next->keyring.pins[user], serial_of(token_header()), pin,
 			     rekey.next->binding.length, &rekey.next->credentials);
@@ -138,28 +140,54 @@ bool rekey_is_due(const struct unlocked *unlocked)
 static CK_RV upgrade(struct rekey *rekey, CK_USER_TYPE user)
 {
 	const struct unlocked *old = rekey->old;
+	CK_RV rv = choose_binding(rekey);
 	bool binds = !old->binding.length && rekey->next->binding.length;
 
-	if (changes_master(rekey)) {
-		if (binds)
-			return CKR_OK;
-		rekey->next->binding = old->binding;
-	}
+	if (rv)
+		return rv;
 	return binds || keyring_awaits(&old->keyring, user) ? finish(rekey, user) : token_tidy();
+}
+
+static CK_RV check_none_waits(const struct rekey *rekey)
+{
+	if (!rekey->census.waiting)
+		return CKR_OK;
+	return report(
+		CKR_FUNCTION_FAILED,
+		"the token has not moved, since %zu of its keys must be resealed first: keep the old master key",
+		rekey->census.waiting);
+}
+
+/* A new card key is under the first card's master key, which may be nothing to do with the token. */
+static CK_RV follow_old_master(struct rekey *rekey)
+{
+	struct unlocked *resealed;
+	CK_RV rv = unlocked_new(&resealed);
+
+	if (rv)
+		return rv;
+	resealed->binding = rekey->old->binding;
+	rv = card_error(binding_reseal(&resealed->binding), CKR_DEVICE_ERROR);
+	if (binding_master(&rekey->next->binding) != binding_master(&resealed->binding))
+		rekey->next->binding = resealed->binding;
+	unlocked_free(resealed);
+	return rv;
 }
 
 static CK_RV move(struct rekey *rekey, CK_USER_TYPE user)
 {
-	uint64_t master = binding_master(&rekey->next->binding);
+	uint64_t master;
 	CK_RV rv;
 
 	if (!rekey->old->binding.length)
-		return upgrade(rekey, user);
-	if (rekey->card_error)
-		return card_error(rekey->card_error, CKR_DEVICE_ERROR);
-	if (!changes_master(rekey))
-		return CKR_OK;
-	rv = finish(rekey, user);
+		return upgrade(rekey, user) ?: check_none_waits(rekey);
+	rv = follow_old_master(rekey);
+	master = binding_master(&rekey->next->binding);
+	if (rv || master == binding_master(&rekey->old->binding))
+		return rv;
+	rv = take_census(rekey) ?: check_none_waits(rekey);
+	if (!rv)
+		rv = finish(rekey, user);
 	if (!rv)
 		say("the token is now bound to master key %016llx", (unsigned long long)master);
 	return rv;
@@ -190,7 +218,32 @@ void rekey_upgrade(void)
 		say("the token could not be upgraded, and the next login will try again");
 }
 
+/* With no lock for writing, so that a token with nothing to move need not be writable. */
+static CK_RV move_is_due(bool *due)
+{
+	struct unlocked *unlocked = NULL;
+	CK_RV rv = token_begin(FILE_READ);
+
+	if (rv)
+		return rv;
+	rv = unlocked_new(&unlocked) ?: token_unlock_again(unlocked);
+	if (!rv && unlocked->binding.length) {
+		uint64_t master = binding_master(&unlocked->binding);
+
+		rv = card_error(binding_reseal(&unlocked->binding), CKR_DEVICE_ERROR);
+		*due = binding_master(&unlocked->binding) != master;
+	} else if (!rv) {
+		*due = rekey_is_due(unlocked);
+	}
+	token_end();
+	unlocked_free(unlocked);
+	return rv;
+}
+
 CK_RV rekey_to_new_master(void)
 {
-	return with_login(FILE_WRITE, move);
+	bool due = false;
+	CK_RV rv = move_is_due(&due);
+
+	return rv || !due ? rv : with_login(FILE_WRITE, move);
 }

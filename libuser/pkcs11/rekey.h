@@ -18,7 +18,7 @@ CK_RV rekey_set_pin(struct unlocked *unlocked, CK_USER_TYPE user, struct keyway_
 bool rekey_is_due(const struct unlocked *unlocked);
 /* Leaves format 1 behind and binds the token, as far as can be done now without waiting. */
 void rekey_upgrade(void);
-/* Binds the token to the master key that cards now seal under. */
+/* Binds the token to its master key's successor. Fails while a key has yet to be resealed. */
 CK_RV rekey_to_new_master(void);
 
 #endif /* KEYWAY_PKCS11_REKEY_H */

@@ -46,7 +46,7 @@ CK_RV reseal_if_asked(CK_SESSION_HANDLE session)
 	size_t count, moved = 0, failed = 0;
 	struct buffer found = {};
 	struct draft template;
-	CK_RV rv;
+	CK_RV rv, token_rv;
 
 	if (!asked || strcmp(asked, "1"))
 		return CKR_OK;
@@ -69,6 +69,7 @@ CK_RV reseal_if_asked(CK_SESSION_HANDLE session)
 	say("private keys: %zu resealed, %zu already current, %zu failed", moved,
 	    count - moved - failed, failed);
 
-	/* Last, so that a card key which has moved shows that the others have had their turn. */
-	return rekey_to_new_master() ?: rv;
+	/* Even after a failure, since a key that can never move must not hold back the token. */
+	token_rv = rekey_to_new_master();
+	return rv ?: token_rv;
 }

@@ -109,6 +109,17 @@ openssh_signs_with_a_token_that_it_may_only_read() {
 		sh -c "ssh-add -s /run/published/keyway-pkcs11.so && ssh-add -T $copy/rsa.pub"
 }
 
+the_manuals_recipe_makes_a_key_that_only_signs() {
+	local recipe
+
+	make_token
+	read -ra recipe < <(grep -o -e '--keypairgen .*' Documentation/pkcs11.rst)
+	expect_offload 1 expect_status 0 user_tool "${recipe[@]}" --id 04
+	defer user_tool --delete-object --type pubkey --id 04
+	defer user_tool --delete-object --type privkey --id 04
+	expect_match "$output" 'Private Key Object.*Usage: +sign[[:space:]]+Access'
+}
+
 # Its template names no use, so the key is sealed to sign alone.
 pkcs11_tool_signs_with_a_key_that_it_imported() {
 	need_keys
@@ -175,7 +186,8 @@ selfserv_serves_from_a_key_that_pk12util_imported() {
 
 cases=(pkcs11_tool_passes_its_own_test p11_kit_finds_the_module_and_p11tool_uses_it
 	another_users_p11_kit_programs_print_no_error openssh_signs_with_a_token_that_it_may_only_read
-	ssh_keygen_lists_the_public_keys selfserv_serves_from_keys_that_certutil_made_on_the_token)
+	ssh_keygen_lists_the_public_keys selfserv_serves_from_keys_that_certutil_made_on_the_token
+	the_manuals_recipe_makes_a_key_that_only_signs)
 [[ ${KEYWAY_TIER:-} != full ]] || cases+=(pkcs11_tool_signs_what_openssl_verifies
 	p11tool_sees_that_keys_are_sealed_and_signs_with_its_own
 	pkcs11_tool_signs_with_a_key_that_it_imported

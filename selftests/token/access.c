@@ -57,6 +57,14 @@ TOKEN_TEST(a_reader_of_format_1_is_let_in_too)
 	expect_a_reader_is_let_in(_metadata, "private data");
 }
 
+TOKEN_TEST(a_reader_who_asks_to_reseal_is_let_in_if_nothing_must_move)
+{
+	make_token();
+	MUST(add_data("private", true, 10));
+	setenv("KEYWAY_TOKEN_RESEAL", "1", 1);
+	expect_a_reader_is_let_in(_metadata, "private");
+}
+
 TOKEN_TEST(a_stranger_finds_an_empty_slot_and_hears_why_only_on_insisting)
 {
 	CK_TOKEN_INFO token;

@@ -7,8 +7,8 @@ selftests/token/$(1).cflags = $$(PKCS11_CFLAGS) -Wno-missing-prototypes
 selftests/token/$(1).deps := $(B)/lib/keyway-pkcs11.so
 selftests/token/$(1).libs := -Wl,-z,now -l:keyway-pkcs11.so -lcrypto
 endef
-$(foreach name,access contents damage erasure formats memory pins reseal sharing,$(eval $(call token_test,$(name))))
-$(eval $(call token_test,crashes,selftests/token/interrupt.c))
+$(foreach name,access contents damage erasure formats memory pins sharing,$(eval $(call token_test,$(name))))
+$(foreach name,crashes reseal,$(eval $(call token_test,$(name),selftests/token/interrupt.c)))
 $(eval $(call token_test,sealed,selftests/token/interrupt.c selftests/lib/counters.c \
 	$(TOKEN_SURVEY_SRCS)))
 

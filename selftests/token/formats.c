@@ -69,6 +69,22 @@ TOKEN_TEST(short_pins_of_format_1_go_on_working)
 	EXPECT_EQ(1, count_objects("private"));
 }
 
+TOKEN_TEST(a_short_officers_pin_must_change_before_the_token_is_initialised_again)
+{
+	open_fixture(FORMAT_1_SHORT_PINS);
+	MUST(p11->C_CloseSession(session));
+	listen_to_module();
+	EXPECT_EQ(CKR_PIN_LEN_RANGE, p11->C_InitToken(0, PIN(SHORT_SO_PIN), (CK_UTF8CHAR *)"new"));
+	EXPECT_NE(NULL, strstr(said(), "change the officer's PIN first"));
+	EXPECT_TRUE(image_is_unchanged(image_read(FORMAT_1_SHORT_PINS)));
+
+	MUST(reopen());
+	MUST(log_in_as(CKU_SO, SHORT_SO_PIN));
+	MUST(p11->C_SetPIN(session, PIN(SHORT_SO_PIN), PIN(SO_PIN)));
+	MUST(p11->C_CloseSession(session));
+	EXPECT_EQ(CKR_OK, p11->C_InitToken(0, PIN(SO_PIN), (CK_UTF8CHAR *)"new"));
+}
+
 TOKEN_TEST(format_2_opens_and_a_login_leaves_it_alone)
 {
 	open_fixture(FORMAT_2_UNBOUND);

@@ -265,3 +265,35 @@ bool survives_interrupted_upgrade(change_fn change)
 {
 	return survives(change, false);
 }
+
+static bool passes_in_a_child(bool (*check)(void))
+{
+	pid_t child = fork();
+
+	if (!child)
+		_exit(!check());
+	return !child_status(child);
+}
+
+static bool holds_after(enum fault kind, change_fn change, bool (*check)(void))
+{
+	struct image start = image_read(token_path);
+	enum outcome outcome;
+	bool good;
+	int step = 0;
+
+	do {
+		outcome = attempt(change, kind, step++);
+		good = outcome != WRONG_ANSWER && passes_in_a_child(check);
+		image_write(start);
+	} while (good && outcome != UNDISTURBED);
+	if (!good)
+		printf("# fault %d at step %d: outcome %d\n", kind, step - 1, outcome);
+	free(start.data);
+	return good && step > 1;
+}
+
+bool holds_after_interruption(change_fn change, bool (*check)(void))
+{
+	return holds_after(KILL, change, check) && holds_after(FULL_ONCE, change, check);
+}

@@ -15,5 +15,7 @@ typedef CK_RV change_fn(void);
 bool survives_interruption(change_fn change);
 /* Likewise for a change of the file that must change nothing that a caller sees. */
 bool survives_interrupted_upgrade(change_fn change);
+/* After a kill, and after one refused write, at each step, @check must pass in a child. */
+bool holds_after_interruption(change_fn change, bool (*check)(void));
 
 #endif /* KEYWAY_SELFTESTS_TOKEN_INTERRUPT_H */

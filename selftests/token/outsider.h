@@ -10,6 +10,7 @@
 #define OLD_PINS_AT	 112
 #define PIN_SIZE	 80
 #define CHECKSUM_AT	 480
+#define USER_PUBLIC_AT	 192
 #define KEYRING_BOXES_AT 256
 #define KEY_SIZE	 32
 

@@ -106,20 +106,6 @@ TOKEN_TEST(a_login_follows_a_new_key_when_the_card_returns)
 	EXPECT_EQ(2, count_objects(NULL));
 }
 
-static CK_RV generate_pair(void)
-{
-	static const CK_BYTE p256[] = { 6, 8, 0x2a, 0x86, 0x48, 0xce, 0x3d, 3, 1, 7 };
-	CK_ATTRIBUTE public[] = { ATTRIBUTE(CKA_TOKEN, yes), ATTRIBUTE(CKA_EC_PARAMS, p256) };
-	CK_ATTRIBUTE private[] = { ATTRIBUTE(CKA_TOKEN, yes),
-				   ATTRIBUTE(CKA_PRIVATE, no),
-				   { CKA_LABEL, "site", 4 } };
-	CK_MECHANISM mechanism = { CKM_EC_KEY_PAIR_GEN, NULL, 0 };
-	CK_OBJECT_HANDLE handles[2];
-
-	return p11->C_GenerateKeyPair(session, &mechanism, LIST(public), LIST(private), &handles[0],
-				      &handles[1]);
-}
-
 TOKEN_TEST(an_interrupted_key_pair_is_whole_or_absent)
 {
 	MUST(p11->C_Initialize(NULL));

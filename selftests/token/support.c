@@ -159,6 +159,14 @@ void open_fixture(const char *name)
 	MUST(reopen());
 }
 
+void cheapen_user_pin(void)
+{
+	MUST(log_in_as(CKU_SO, SO_PIN));
+	full_cost = false;
+	MUST(p11->C_InitPIN(session, PIN(USER_PIN)));
+	MUST(reopen());
+}
+
 CK_RV add_data(const char *label, bool private, size_t size)
 {
 	const CK_OBJECT_CLASS kind = CKO_DATA;
@@ -176,6 +184,20 @@ CK_RV add_data(const char *label, bool private, size_t size)
 	rv = p11->C_CreateObject(session, LIST(template), &object);
 	free(bytes);
 	return rv;
+}
+
+CK_RV generate_pair(void)
+{
+	static const CK_BYTE p256[] = { 6, 8, 0x2a, 0x86, 0x48, 0xce, 0x3d, 3, 1, 7 };
+	CK_ATTRIBUTE public[] = { ATTRIBUTE(CKA_TOKEN, yes), ATTRIBUTE(CKA_EC_PARAMS, p256) };
+	CK_ATTRIBUTE private[] = { ATTRIBUTE(CKA_TOKEN, yes),
+				   ATTRIBUTE(CKA_PRIVATE, no),
+				   { CKA_LABEL, "site", 4 } };
+	CK_MECHANISM mechanism = { CKM_EC_KEY_PAIR_GEN, NULL, 0 };
+	CK_OBJECT_HANDLE handles[2];
+
+	return p11->C_GenerateKeyPair(session, &mechanism, LIST(public), LIST(private), &handles[0],
+				      &handles[1]);
 }
 
 CK_RV set_label(CK_OBJECT_HANDLE object, const char *label)

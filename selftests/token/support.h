@@ -52,11 +52,15 @@ CK_RV reopen(void);
 void reopen_as_user(void);
 void make_token(void);
 void open_fixture(const char *fixture);
+/* For many logins to a fixture. The officer cannot log in afterwards. */
+void cheapen_user_pin(void);
 /* Ends any login first. */
 CK_RV log_in_as(CK_USER_TYPE user, const char *pin);
 
 /* A token object whose value is @size bytes of its label, repeated. */
 CK_RV add_data(const char *label, bool private, size_t size);
+/* A P-256 pair on the token. Its private key, "site", is not hidden. */
+CK_RV generate_pair(void);
 CK_RV set_label(CK_OBJECT_HANDLE object, const char *label);
 /* How many objects have the label, or any if it is NULL. -1 if the search fails. */
 long count_objects(const char *label);
