@@ -5,6 +5,9 @@
 # shellcheck disable=SC2086 # each row is a list of words
 source "$(dirname "$0")/../lib/test.sh"
 
+# The long lists try only user space, and take the debug kernel hours.
+[[ ${KEYWAY_KERNEL-} != debug ]] || KEYWAY_TIER=quick
+
 readonly data=build/selftests/provider/data example=Documentation/examples/openssl.cnf
 export OPENSSL_CONF=$example
 

@@ -6,6 +6,9 @@
 # shellcheck disable=SC2086 # each row is a list of words
 source "$(dirname "$0")/../lib/test.sh"
 
+# The long lists try only user space, and take the debug kernel hours.
+[[ ${KEYWAY_KERNEL-} != debug ]] || KEYWAY_TIER=quick
+
 readonly data=$PWD/build/selftests/provider/data example=$PWD/Documentation/examples/openssl.cnf
 export OPENSSL_MODULES=$PWD/build/lib/ossl-modules
 

@@ -99,6 +99,6 @@ void check_token(void)
 		     "the token in %s rests on its PINs alone, which hide %zu object%s from this check",
 		     survey.folder, survey.unseen, survey.unseen == 1 ? "" : "s");
 		if (some_card_has_a_master_key())
-			advise("log in once with write access, which ties it to the master key");
+			advise("log in once with write access, which ties it to the master key; while that key is being changed, set KEYWAY_TOKEN_RESEAL=1");
 	}
 }
