@@ -37,7 +37,6 @@ results_are_the_same_on_the_card() {
 	expect_offload 1000 run_selftest "$1"
 	diff "$results/cpu" "$results/$1" ||
 		fail "$(grep -B 4 '^not ok' "$results/$1.log" | head -n 60)"
-	[[ $1 != tiny ]] || (($(card_stat backlogged) > 0)) || fail "the ring was never full"
 }
 
 results=$(mktemp -d)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A full ring. Needs a slow card with queue-depth=4. Every load checks the callbacks. */
+#include <sys/wait.h>
+
 #include "ciphers.h"
 #include "counters.h"
 #include "harness.h"
@@ -47,6 +49,31 @@ TEST_ON_CARD(requests_that_may_wait_all_reach_the_card)
 		EXPECT_EQ(card_counter(0, "stats/backlogged") - before, result.backlogged);
 		EXPECT_TRUE(ran_there(deep.count));
 	}
+}
+
+/* As kTLS does. Each has one request in flight, so it takes many of them to fill the ring. */
+TEST_ON_CARD(callers_that_wait_inside_the_call_are_never_told_of_the_backlog)
+{
+	const struct request model = { .flags = KT_STRANGER | KT_MAY_SLEEP | KT_MAY_BACKLOG };
+	const struct kt_load load = { .count = 200, .depth = 1 };
+	const unsigned int callers = 4 * RING;
+	uint64_t before = card_counter(0, "stats/backlogged");
+	int status;
+
+	cipher_open(GCM, self->seed);
+	start_counting();
+	for (unsigned int i = 0; i < callers; i++) {
+		if (!fork()) {
+			struct cipher cipher = cipher_open(GCM, self->seed + i);
+			struct kt_result result = cipher_load(&cipher, model, 64, load);
+
+			_exit(!load_was_clean(&result) || result.backlogged);
+		}
+	}
+	while (wait(&status) > 0)
+		EXPECT_EQ(status, 0);
+	EXPECT_GT(card_counter(0, "stats/backlogged"), before);
+	EXPECT_TRUE(ran_there(callers * load.count));
 }
 
 static void expect_overflow_to_cpu(struct __test_metadata *_metadata, unsigned int target,
