@@ -271,7 +271,7 @@ what_is_no_private_key_is_named() {
 	accepted "$tmp/ssh"
 	refused PuTTY <(echo 'PuTTY-User-Key-File-3: ssh-rsa')
 	refused 'already sealed' "$SEALED"
-	refused 'nothing that is a key' README.md
+	refused 'nothing that is a key' LICENSE
 	refused 'is empty' /dev/null
 	refused 'too large' /dev/zero
 	refused 'Is a directory' "$tmp"
