@@ -35,8 +35,8 @@ through_module() {
 
 	counted on_blank_token "$3" sign "$4"
 	[[ $2 == peer ]] || signatures=${output% *}
-	# Besides those, the key is sealed, and checked when it is first used.
-	((on_cards >= signatures && on_cards <= (signatures ? signatures + 3 : 0))) ||
+	# Besides those, the new token is bound to the master key, its PINs are set, and the key is made.
+	((on_cards >= signatures && on_cards <= (signatures ? signatures + 20 : 0))) ||
 		die "$1: the cards ran $on_cards requests, not $signatures"
 	echo "$1 ${output#* }"
 }
