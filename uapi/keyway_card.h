@@ -29,20 +29,22 @@ enum kw_class {
  */
 #define KW_BAR_SIZE 0x2000
 
-#define KW_REG_VERSION	      0x00 /* major << 16 | minor */
-#define KW_REG_CAPS	      0x04
-#define KW_REG_QUEUE_PAIRS    0x08
-#define KW_REG_QUEUE_DEPTH    0x0c
-#define KW_REG_CONTROL	      0x10
-#define KW_REG_STATE	      0x14
-#define KW_REG_FATAL_CAUSE    0x18
-#define KW_REG_HEARTBEAT      0x1c /* milliseconds; stands still on a hung card */
-#define KW_REG_MASTER	      0x20 /* 64 bits: the master key's fingerprint, or 0 */
-#define KW_REG_OLD_MASTER     0x28 /* 64 bits: the previous master key's, or 0 */
-#define KW_REG_ENGINES(cls)   (0x100 + 0x40 * (cls))
-#define KW_REG_BUSY_NS(cls)   (0x108 + 0x40 * (cls)) /* 64 bits, summed over engines */
-#define KW_REG_COMPLETED(cls) (0x110 + 0x40 * (cls)) /* 64 bits */
-#define KW_REG_QUEUE(index)   (0x1000 + 0x40 * (index))
+#define KW_REG_VERSION	       0x00 /* major << 16 | minor */
+#define KW_REG_CAPS	       0x04
+#define KW_REG_QUEUE_PAIRS     0x08
+#define KW_REG_QUEUE_DEPTH     0x0c
+#define KW_REG_CONTROL	       0x10
+#define KW_REG_STATE	       0x14
+#define KW_REG_FATAL_CAUSE     0x18
+#define KW_REG_HEARTBEAT       0x1c /* milliseconds; stands still on a hung card */
+#define KW_REG_MASTER	       0x20 /* 64 bits: the master key's fingerprint, or 0 */
+#define KW_REG_OLD_MASTER      0x28 /* 64 bits: the previous master key's, or 0 */
+#define KW_REG_ENGINES(cls)    (0x100 + 0x40 * (cls))
+#define KW_REG_BUSY_NS(cls)    (0x108 + 0x40 * (cls)) /* 64 bits, summed over engines */
+#define KW_REG_COMPLETED(cls)  (0x110 + 0x40 * (cls)) /* 64 bits */
+#define KW_REG_MAX_KEY(cls)    (0x118 + 0x40 * (cls)) /* bytes; since 1.2 */
+#define KW_REG_MAX_BUFFER(cls) (0x11c + 0x40 * (cls)) /* bytes in src or dst; since 1.2 */
+#define KW_REG_QUEUE(index)    (0x1000 + 0x40 * (index))
 
 /* Offsets from KW_REG_QUEUE() */
 #define KW_QREG_COMMANDS    0x00 /* 64-bit address, 4096-byte aligned */
@@ -87,18 +89,20 @@ enum kw_fatal_cause {
 /* MSI-X has KW_REG_QUEUE_PAIRS + 1 vectors. This one reports KW_STATE_FATAL. */
 #define KW_VECTOR_EVENT 0
 
-#define KW_MIN_QUEUE_PAIRS  2
-#define KW_MAX_QUEUE_PAIRS  64
-#define KW_MIN_QUEUE_DEPTH  2
-#define KW_MAX_QUEUE_DEPTH  4096
-#define KW_MAX_SEGMENTS	    1024       /* in one buffer */
+#define KW_MIN_QUEUE_PAIRS 2
+#define KW_MAX_QUEUE_PAIRS 64
+#define KW_MIN_QUEUE_DEPTH 2
+#define KW_MAX_QUEUE_DEPTH 4096
+#define KW_MAX_SEGMENTS	   1024	  /* in one buffer */
+#define KW_MAX_HOLD_NS	   200000 /* of an interrupt, whatever quiet_ns is */
+#define KW_RSA_MIN_BITS	   1024
+#define KW_RSA_MAX_BITS	   4096
+#define KW_DH_MIN_BITS	   1536
+#define KW_DH_MAX_BITS	   8192
+
+/* Every card takes this much. KW_REG_MAX_KEY and KW_REG_MAX_BUFFER give a card's own limits. */
 #define KW_MAX_BULK_BYTES   (16 << 20) /* in one buffer */
 #define KW_MAX_PUBKEY_BYTES 4608       /* in a key or one buffer of a public-key command */
-#define KW_MAX_HOLD_NS	    200000     /* of an interrupt, whatever quiet_ns is */
-#define KW_RSA_MIN_BITS	    1024
-#define KW_RSA_MAX_BITS	    4096
-#define KW_DH_MIN_BITS	    1536
-#define KW_DH_MAX_BITS	    8192
 
 /*
  * One for each queue pair, in host memory. Positions count entries from 0 and
@@ -127,12 +131,14 @@ enum kw_opcode {
 
 	KW_OP_RSA_ENCRYPT = 0x20, /* with KW_PADDING_NONE, the raw public operation */
 	KW_OP_RSA_DECRYPT = 0x21, /* with KW_PADDING_NONE, the raw private operation */
-	KW_OP_SIGN = 0x22,	  /* RSA or ECDSA; src is the digest */
-	KW_OP_VERIFY = 0x23,	  /* RSA or ECDSA; src is the signature, then the digest */
+	KW_OP_SIGN = 0x22,	  /* src is the digest, or see struct kw_message_params */
+	KW_OP_VERIFY = 0x23,	  /* src is the signature, then what was signed */
 	KW_OP_GENERATE = 0x24,	  /* EC, X25519 or DH; dst is the private value, then the public */
 	KW_OP_PUBLIC = 0x25,	  /* EC, X25519 or DH; dst is the public value */
 	KW_OP_AGREE = 0x26,	  /* EC, X25519 or DH; src is the peer's public value */
 	KW_OP_CHECK = 0x27,	  /* checks the key, and a peer's public value if src has one */
+	KW_OP_ENCAPSULATE = 0x28, /* dst is a new secret, then its ciphertext; since 1.2 */
+	KW_OP_DECAPSULATE = 0x29, /* src is the ciphertext, and dst the secret; since 1.2 */
 
 	/* Each gives a blob. See keyway_sealed.h. */
 	KW_OP_SEAL = 0x30,	      /* the key is a private RSA or NIST-curve key */
@@ -140,7 +146,9 @@ enum kw_opcode {
 	KW_OP_RESEAL = 0x32,	      /* the key is sealed, under this master key or the last */
 };
 
-#define KW_FLAG_DECRYPT 0x01 /* AES only */
+/* For bulk commands. */
+#define KW_FLAG_DECRYPT	  0x01
+#define KW_FLAG_TYPED_KEY 0x02 /* the key starts with a struct kw_key_header; since 1.2 */
 
 enum kw_padding {
 	KW_PADDING_NONE = 0,
@@ -198,6 +206,13 @@ struct kw_rsa_params {
 	__u8 reserved1[12];
 };
 
+/* For a type of key that signs whole messages: src is the message, then the context. Since 1.2. */
+struct kw_message_params {
+	__u8 context_length;
+	__u8 prehashed; /* 1 if src holds, in their place, the hash that the algorithm defines */
+	__u8 reserved[22];
+};
+
 /* For KW_OP_SEAL and KW_OP_GENERATE_SEALED. */
 struct kw_seal_params {
 	__u8 uses; /* KW_USE_* */
@@ -210,6 +225,7 @@ union kw_params {
 	struct kw_cipher_params cipher;
 	struct kw_rsa_params rsa;
 	struct kw_seal_params seal;
+	struct kw_message_params message;
 };
 
 /*
@@ -225,7 +241,7 @@ struct kw_command {
 	__le16 key_length;
 	__le32 id;	 /* the host's own; comes back in the completion */
 	__le64 key_tag;	 /* names the key in the card's cache; 0 is never cached */
-	__le64 key_addr; /* raw bytes for AES, otherwise a struct kw_key_header and its fields */
+	__le64 key_addr; /* a struct kw_key_header and its fields, or a bare AES key */
 	struct kw_buffer src;
 	struct kw_buffer dst; /* bulk: exactly the result's size; public key: at least that */
 	union kw_params params;
@@ -269,6 +285,7 @@ enum kw_key_type {
 	KW_KEY_X25519 = 5,
 	KW_KEY_DH = 6,
 	KW_KEY_SEALED = 7, /* its one field is a blob */
+	KW_KEY_AES = 8,	   /* its one field is the key, or XTS's two; since 1.2 */
 };
 
 /* A public RSA key has N and E. A private one adds D, and all or none of the rest. */

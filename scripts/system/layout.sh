@@ -72,7 +72,7 @@ lay_out_programs() {
 	ln -s libkeyway.so.1 "$stage$LIBDIR/libkeyway.so"
 	put_binary 644 "$build/lib/ossl-modules/keyway.so" "$LIBDIR/ossl-modules/"
 	put_binary 644 "$build/lib/keyway-pkcs11.so" "$LIBDIR/pkcs11/"
-	for file in libuser/lib/keyway.h uapi/*.h; do
+	for file in libuser/lib/keyway.h uapi/keyway_{alg,card,dev,sealed}.h; do
 		put 644 "$file" "$INCLUDEDIR/"
 	done
 	put 644 libuser/lib/libkeyway.pc.in "$LIBDIR/pkgconfig/libkeyway.pc"

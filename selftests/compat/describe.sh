@@ -25,7 +25,8 @@ describe_libraries() {
 }
 
 include_headers() {
-	printf '#include "%s"\n' "$top"/uapi/*.h "$top/libuser/lib/keyway.h"
+	printf '#include "%s"\n' "$top"/uapi/*.h "$top/libuser/lib/keyway.h" |
+		grep -v keyway_algorithms.h # which is not installed
 }
 
 describe_headers() {

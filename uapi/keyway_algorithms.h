@@ -1,0 +1,350 @@
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-2-Clause) */
+/*
+ * The table of algorithms. The model, the driver, libkeyway and the tools check, route, count and
+ * list from these rows, so only a family's arithmetic and encodings need code of their own.
+ *
+ * Only Keyway's own layers include this file. It is not installed, and its structures may change.
+ * Each source file has its own copy of the rows: compare their numbers, not their addresses.
+ */
+#ifndef KEYWAY_ALGORITHMS_H
+#define KEYWAY_ALGORITHMS_H
+
+#include <linux/types.h>
+
+#include "keyway_card.h"
+#include "keyway_sealed.h"
+
+#define KW_ROWS(table) (sizeof(table) / sizeof((table)[0]))
+
+/* Declares @row, and points it at each row of @table in turn. */
+#define kw_for_each(row, table) \
+	for (__typeof__(&(table)[0]) row = (table); row < (table) + KW_ROWS(table); row++)
+
+/* Capabilities */
+
+struct kw_capability_info {
+	const char *name;
+	__u32 bit;
+	__u8 cls; /* enum kw_class: the engines that do the work */
+};
+
+static const struct kw_capability_info kw_capabilities[] = {
+	{ "ecb", KW_CAP_AES_ECB, KW_CLASS_BULK },     { "cbc", KW_CAP_AES_CBC, KW_CLASS_BULK },
+	{ "ctr", KW_CAP_AES_CTR, KW_CLASS_BULK },     { "xts", KW_CAP_AES_XTS, KW_CLASS_BULK },
+	{ "gcm", KW_CAP_AES_GCM, KW_CLASS_BULK },     { "rsa", KW_CAP_RSA, KW_CLASS_PUBKEY },
+	{ "ecdsa", KW_CAP_ECDSA, KW_CLASS_PUBKEY },   { "ecdh", KW_CAP_ECDH, KW_CLASS_PUBKEY },
+	{ "x25519", KW_CAP_X25519, KW_CLASS_PUBKEY }, { "dh", KW_CAP_DH, KW_CLASS_PUBKEY },
+	{ "sealed", KW_CAP_SEALED, KW_CLASS_PUBKEY },
+};
+
+static inline __u32 kw_class_capabilities(enum kw_class cls)
+{
+	__u32 bits = 0;
+
+	kw_for_each(capability, kw_capabilities)
+		if (capability->cls == cls)
+			bits |= capability->bit;
+	return bits;
+}
+
+/* Ciphers, which the bulk engines run */
+
+#define KW_AES_BLOCK_BYTES 16
+
+struct kw_cipher_info {
+	const char *name;
+	__u32 capability;
+	__u8 opcode;
+	__u8 key_bytes[3]; /* each size that it takes */
+	__u8 iv_bytes;
+	__u8 text_multiple; /* of bytes */
+	__u8 min_text_bytes;
+	__u8 authenticated; /* it takes associated data, and has a tag */
+};
+
+static const struct kw_cipher_info kw_ciphers[] = {
+	{ .name = "ecb",
+	  .capability = KW_CAP_AES_ECB,
+	  .opcode = KW_OP_AES_ECB,
+	  .key_bytes = { 16, 24, 32 },
+	  .text_multiple = KW_AES_BLOCK_BYTES },
+	{ .name = "cbc",
+	  .capability = KW_CAP_AES_CBC,
+	  .opcode = KW_OP_AES_CBC,
+	  .key_bytes = { 16, 24, 32 },
+	  .iv_bytes = KW_AES_BLOCK_BYTES,
+	  .text_multiple = KW_AES_BLOCK_BYTES },
+	{ .name = "ctr",
+	  .capability = KW_CAP_AES_CTR,
+	  .opcode = KW_OP_AES_CTR,
+	  .key_bytes = { 16, 24, 32 },
+	  .iv_bytes = KW_AES_BLOCK_BYTES,
+	  .text_multiple = 1 },
+	{ .name = "xts",
+	  .capability = KW_CAP_AES_XTS,
+	  .opcode = KW_OP_AES_XTS,
+	  .key_bytes = { 32, 64 },
+	  .iv_bytes = KW_AES_BLOCK_BYTES,
+	  .text_multiple = 1,
+	  .min_text_bytes = KW_AES_BLOCK_BYTES },
+	{ .name = "gcm",
+	  .capability = KW_CAP_AES_GCM,
+	  .opcode = KW_OP_AES_GCM,
+	  .key_bytes = { 16, 24, 32 },
+	  .iv_bytes = 12,
+	  .text_multiple = 1,
+	  .authenticated = 1 },
+};
+
+/* NULL if @opcode is no cipher's. */
+static inline const struct kw_cipher_info *kw_cipher_info(unsigned int opcode)
+{
+	kw_for_each(cipher, kw_ciphers)
+		if (cipher->opcode == opcode)
+			return cipher;
+	return (void *)0;
+}
+
+static inline int kw_cipher_takes_key(const struct kw_cipher_info *cipher, __u64 bytes)
+{
+	kw_for_each(size, cipher->key_bytes)
+		if (*size && *size == bytes)
+			return 1;
+	return 0;
+}
+
+static inline int kw_cipher_takes_text(const struct kw_cipher_info *cipher, __u64 bytes)
+{
+	return bytes >= cipher->min_text_bytes && !(bytes & (cipher->text_multiple - 1U));
+}
+
+static inline int kw_cipher_takes_tag(const struct kw_cipher_info *cipher, __u64 bytes)
+{
+	if (!cipher->authenticated)
+		return !bytes;
+	return bytes == 4 || bytes == 8 || (bytes >= 12 && bytes <= 16);
+}
+
+/* Commands of the public-key engines */
+
+enum kw_operation {
+	KW_ENCRYPT,
+	KW_DECRYPT,
+	KW_SIGN,
+	KW_VERIFY,
+	KW_GENERATE,
+	KW_PUBLIC,
+	KW_AGREE,
+	KW_CHECK,
+	KW_ENCAPSULATE,
+	KW_DECAPSULATE,
+	KW_SEAL,
+	KW_GENERATE_SEALED,
+	KW_RESEAL,
+	KW_OPERATIONS
+};
+
+#define KW_TAKES_INPUT	 0x1 /* src may hold something */
+#define KW_NEEDS_PRIVATE 0x2 /* the key must have its private part */
+#define KW_MAKES_BLOB	 0x4 /* the card must have a master key */
+
+struct kw_operation_info {
+	__u8 operation;
+	__u8 opcode;
+	__u8 traits;
+	__u8 use; /* the KW_USE_* that a sealed key must allow */
+};
+
+/* In the order of enum kw_operation. */
+static const struct kw_operation_info kw_operations[KW_OPERATIONS] = {
+	{ KW_ENCRYPT, KW_OP_RSA_ENCRYPT, KW_TAKES_INPUT, 0 },
+	{ KW_DECRYPT, KW_OP_RSA_DECRYPT, KW_TAKES_INPUT | KW_NEEDS_PRIVATE, KW_USE_DECRYPT },
+	{ KW_SIGN, KW_OP_SIGN, KW_TAKES_INPUT | KW_NEEDS_PRIVATE, KW_USE_SIGN },
+	{ KW_VERIFY, KW_OP_VERIFY, KW_TAKES_INPUT, 0 },
+	{ KW_GENERATE, KW_OP_GENERATE, 0, 0 },
+	{ KW_PUBLIC, KW_OP_PUBLIC, KW_NEEDS_PRIVATE, 0 },
+	{ KW_AGREE, KW_OP_AGREE, KW_TAKES_INPUT | KW_NEEDS_PRIVATE, KW_USE_AGREE },
+	{ KW_CHECK, KW_OP_CHECK, KW_TAKES_INPUT, 0 },
+	{ KW_ENCAPSULATE, KW_OP_ENCAPSULATE, 0, 0 },
+	{ KW_DECAPSULATE, KW_OP_DECAPSULATE, KW_TAKES_INPUT | KW_NEEDS_PRIVATE, KW_USE_DECRYPT },
+	{ KW_SEAL, KW_OP_SEAL, KW_MAKES_BLOB | KW_NEEDS_PRIVATE, 0 },
+	{ KW_GENERATE_SEALED, KW_OP_GENERATE_SEALED, KW_MAKES_BLOB, 0 },
+	{ KW_RESEAL, KW_OP_RESEAL, KW_MAKES_BLOB, 0 },
+};
+
+/* NULL if @opcode is not one of theirs. */
+static inline const struct kw_operation_info *kw_operation_info(unsigned int opcode)
+{
+	kw_for_each(operation, kw_operations)
+		if (operation->opcode == opcode)
+			return operation;
+	return (void *)0;
+}
+
+/* Uses of a sealed key */
+
+struct kw_use_info {
+	const char *name;
+	__u8 bit;
+};
+
+static const struct kw_use_info kw_uses[] = {
+	{ "sign", KW_USE_SIGN },
+	{ "decrypt", KW_USE_DECRYPT },
+	{ "agree", KW_USE_AGREE },
+};
+
+/* Types of public key */
+
+/* The types of one family differ only in their rows. A layer has one file for each family. */
+enum kw_family {
+	KW_FAMILY_RSA,
+	KW_FAMILY_EC, /* short Weierstrass curves of prime order */
+	KW_FAMILY_X25519,
+	KW_FAMILY_DH,
+	KW_FAMILIES
+};
+
+/* The largest private_bytes of KW_FAMILY_EC, for buffers. */
+#define KW_MAX_CURVE_BYTES 66
+
+/* Costs are a CPU's time, in units of which an RSA-2048 signature takes about this many. */
+#define KW_RSA_2048_COST   1000
+#define KW_RSA_SEARCH_COST (256 * KW_RSA_2048_COST)
+
+struct kw_key_info {
+	const char *name;	   /* keywayctl's */
+	const char *title;	   /* the standard's, for messages */
+	const char *openssl_type;  /* libcrypto's name for the algorithm */
+	const char *openssl_group; /* and for the curve, if that does not imply it */
+	const char *linux_group;   /* the crypto API's, if the driver offers it there */
+	__u8 type;		   /* enum kw_key_type */
+	__u8 family;
+	__u8 fields;	    /* the most that a key has */
+	__u8 public_fields; /* a bit for each field that a blob shows in the clear */
+	__u8 uses;	    /* what a sealed key can allow; 0 if it cannot be sealed */
+	__u16 min_bits, max_bits;
+
+	/* Each is 0 where the key's modulus gives the size. */
+	__u16 private_bytes, public_bytes, signature_bytes, secret_bytes;
+	/* A signature reads no more of its input than this. 0 if every byte counts. */
+	__u16 digest_bytes;
+
+	struct kw_key_operation {
+		__u32 capability; /* a card needs any one of the bits; 0 if the type lacks it */
+		__u32 cost;	  /* 0 where kw_power_cost() gives it */
+	} operations[KW_OPERATIONS];
+};
+
+#define KW_SEALING(capability, generation_cost, cost)                                             \
+	[KW_SEAL] = { capability, cost }, [KW_GENERATE_SEALED] = { capability, generation_cost }, \
+	[KW_RESEAL] = { capability, cost }
+
+#define KW_CURVE_SIZES(bits, bytes)                                                              \
+	.family = KW_FAMILY_EC, .openssl_type = "EC", .fields = KW_EC_POINT + 1,                 \
+	.public_fields = 1 << KW_EC_POINT, .uses = KW_USE_SIGN | KW_USE_AGREE, .min_bits = bits, \
+	.max_bits = bits, .private_bytes = bytes, .public_bytes = 2 * (bytes),                   \
+	.signature_bytes = 2 * (bytes), .secret_bytes = bytes, .digest_bytes = bytes
+
+/* The capabilities for ECDSA and for ECDH, then the costs. */
+#define KW_CURVE_OPERATIONS(ecdsa, ecdh, sign, verify, generate, agree) \
+	.operations = { [KW_SIGN] = { ecdsa, sign },                    \
+			[KW_VERIFY] = { ecdsa, verify },                \
+			[KW_GENERATE] = { ecdh, generate },             \
+			[KW_PUBLIC] = { ecdh, generate },               \
+			[KW_AGREE] = { ecdh, agree },                   \
+			[KW_CHECK] = { (ecdsa) | (ecdh), 1 },           \
+			KW_SEALING((ecdsa) | (ecdh), generate, generate) }
+
+static const struct kw_key_info kw_key_types[] = {
+	{ .type = KW_KEY_RSA,
+	  .name = "rsa",
+	  .title = "RSA",
+	  .openssl_type = "RSA",
+	  .family = KW_FAMILY_RSA,
+	  .fields = KW_RSA_QINV + 1,
+	  .public_fields = 1 << KW_RSA_N | 1 << KW_RSA_E,
+	  .uses = KW_USE_SIGN | KW_USE_DECRYPT,
+	  .min_bits = KW_RSA_MIN_BITS,
+	  .max_bits = KW_RSA_MAX_BITS,
+	  .operations = { [KW_ENCRYPT] = { KW_CAP_RSA, 0 },
+			  [KW_DECRYPT] = { KW_CAP_RSA, 0 },
+			  [KW_SIGN] = { KW_CAP_RSA, 0 },
+			  [KW_VERIFY] = { KW_CAP_RSA, 0 },
+			  [KW_CHECK] = { KW_CAP_RSA, 0 },
+			  KW_SEALING(KW_CAP_RSA, KW_RSA_SEARCH_COST, 0) } },
+	{ .type = KW_KEY_P256,
+	  .name = "p256",
+	  .title = "P-256",
+	  .openssl_group = "prime256v1",
+	  .linux_group = "nist-p256",
+	  KW_CURVE_SIZES(256, 32),
+	  KW_CURVE_OPERATIONS(KW_CAP_ECDSA, KW_CAP_ECDH, 41, 114, 20, 91) },
+	{ .type = KW_KEY_P384,
+	  .name = "p384",
+	  .title = "P-384",
+	  .openssl_group = "secp384r1",
+	  .linux_group = "nist-p384",
+	  KW_CURVE_SIZES(384, 48),
+	  KW_CURVE_OPERATIONS(KW_CAP_ECDSA, KW_CAP_ECDH, 910, 910, 910, 910) },
+	{ .type = KW_KEY_P521,
+	  .name = "p521",
+	  .title = "P-521",
+	  .openssl_group = "secp521r1",
+	  KW_CURVE_SIZES(521, 66),
+	  KW_CURVE_OPERATIONS(KW_CAP_ECDSA, KW_CAP_ECDH, 455, 910, 273, 545) },
+	{ .type = KW_KEY_X25519,
+	  .name = "x25519",
+	  .title = "X25519",
+	  .openssl_type = "X25519",
+	  .linux_group = "curve25519",
+	  .family = KW_FAMILY_X25519,
+	  .fields = KW_EC_PRIVATE + 1,
+	  .min_bits = 253,
+	  .max_bits = 253,
+	  .private_bytes = 32,
+	  .public_bytes = 32,
+	  .secret_bytes = 32,
+	  .operations = { [KW_GENERATE] = { KW_CAP_X25519, 64 },
+			  [KW_PUBLIC] = { KW_CAP_X25519, 64 },
+			  [KW_AGREE] = { KW_CAP_X25519, 64 },
+			  [KW_CHECK] = { KW_CAP_X25519, 1 } } },
+	{ .type = KW_KEY_DH,
+	  .name = "dh",
+	  .title = "DH",
+	  .openssl_type = "DH",
+	  .family = KW_FAMILY_DH,
+	  .fields = KW_DH_PRIVATE + 1,
+	  .min_bits = KW_DH_MIN_BITS,
+	  .max_bits = KW_DH_MAX_BITS,
+	  .operations = { [KW_GENERATE] = { KW_CAP_DH, 0 },
+			  [KW_PUBLIC] = { KW_CAP_DH, 0 },
+			  [KW_AGREE] = { KW_CAP_DH, 0 },
+			  [KW_CHECK] = { KW_CAP_DH, 0 } } },
+};
+
+/* NULL if @type is not that of a public key. */
+static inline const struct kw_key_info *kw_key_info(unsigned int type)
+{
+	kw_for_each(key, kw_key_types)
+		if (key->type == type)
+			return key;
+	return (void *)0;
+}
+
+/* Whether a key of this type can be sealed with exactly these uses. */
+static inline int kw_key_takes_uses(const struct kw_key_info *key, unsigned int uses)
+{
+	return uses && !(uses & ~key->uses);
+}
+
+/* Of raising a number of @modulus bytes to a power of @exponent bytes, for RSA and DH. */
+static inline __u32 kw_power_cost(__u16 modulus, __u16 exponent)
+{
+	__u64 steps = exponent < modulus ? exponent : modulus;
+	__u64 cost = 1 + ((__u64)modulus * modulus * steps >> 12);
+
+	return cost < KW_RSA_SEARCH_COST ? cost : KW_RSA_SEARCH_COST;
+}
+
+#endif /* KEYWAY_ALGORITHMS_H */
