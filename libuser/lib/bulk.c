@@ -6,7 +6,7 @@
 
 #include "afalg.h"
 #include "dev.h"
-#include "libuser/common/secret_memory.h"
+#include "libuser/base/secret_memory.h"
 
 static bool is_key_length(int mode, size_t length)
 {

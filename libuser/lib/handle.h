@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 #include "context.h"
-#include "libuser/common/fields.h"
+#include "libuser/base/fields.h"
 #include "uapi/keyway_card.h"
 
 #define KW_BLOCK_SIZE	   16

@@ -7,7 +7,7 @@
 
 #include "afalg.h"
 #include "dev.h"
-#include "libuser/common/secret_memory.h"
+#include "libuser/base/secret_memory.h"
 
 static void store(struct keyway_key *key, struct keyway_field *field)
 {

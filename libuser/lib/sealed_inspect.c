@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "libuser/common/fields.h"
+#include "libuser/base/fields.h"
 #include "uapi/keyway_card.h"
 #include "uapi/keyway_sealed.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "buffer.h"
-#include "libuser/common/secret_memory.h"
+#include "libuser/base/secret_memory.h"
 
 uint8_t *buffer_extend(struct buffer *buffer, size_t length)
 {

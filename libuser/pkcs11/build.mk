@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause
-PKCS11_SRCS := $(filter-out %/survey.c,$(wildcard libuser/pkcs11/*.c)) libuser/common/pkey.c \
-	libuser/common/secret_memory.c
+PKCS11_SRCS := $(filter-out %/survey.c,$(wildcard libuser/pkcs11/*.c)) libuser/ossl/pkey.c \
+	libuser/base/secret_memory.c
 TOKEN_SURVEY_SRCS := $(patsubst %,libuser/pkcs11/%.c,survey buffer file format layout software \
-	store table) libuser/common/secret_memory.c
+	store table) libuser/base/secret_memory.c
 PKCS11_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags p11-kit-1))
 
 OUTPUTS += lib/keyway-pkcs11.so

@@ -4,7 +4,7 @@
 #include <openssl/err.h>
 
 #include "keyring.h"
-#include "libuser/common/secret_memory.h"
+#include "libuser/base/secret_memory.h"
 #include "random.h"
 
 struct work {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "handles.h"
-#include "libuser/common/secret_memory.h"
+#include "libuser/base/secret_memory.h"
 #include "mirror.h"
 
 struct copy {

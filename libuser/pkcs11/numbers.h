@@ -3,7 +3,7 @@
 #ifndef KEYWAY_PKCS11_NUMBERS_H
 #define KEYWAY_PKCS11_NUMBERS_H
 
-#include "libuser/common/pkey.h"
+#include "libuser/ossl/pkey.h"
 #include "schema.h"
 
 #define RSA_MAX_SIZE  (KW_RSA_MAX_BITS / 8)

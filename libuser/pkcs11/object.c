@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "libuser/common/secret_memory.h"
+#include "libuser/base/secret_memory.h"
 #include "object.h"
 
 /* A sealed key has none, and memory that may be locked is scarce. */

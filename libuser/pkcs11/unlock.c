@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "libuser/common/secret_memory.h"
+#include "libuser/base/secret_memory.h"
 #include "unlock.h"
 
 CK_RV unlocked_new(struct unlocked **unlocked)

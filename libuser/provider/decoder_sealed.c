@@ -11,8 +11,8 @@
 
 #include "card.h"
 #include "decoder.h"
-#include "libuser/common/key_file.h"
-#include "libuser/common/sealed_der.h"
+#include "libuser/ossl/key_file.h"
+#include "libuser/ossl/sealed_der.h"
 #include "values.h"
 
 /* The store drops the errors of the second step, so the first step raises this one again. */

@@ -4,7 +4,7 @@
 #include <openssl/pkcs12.h>
 
 #include "encoder_sealed.h"
-#include "libuser/common/sealed_der.h"
+#include "libuser/ossl/sealed_der.h"
 
 static X509_SIG *encipher(const struct provider *provider, PKCS8_PRIV_KEY_INFO *wrapper,
 			  const struct sealed_output *output)

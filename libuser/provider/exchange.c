@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 #include "digest.h"
-#include "libuser/common/secret_memory.h"
+#include "libuser/base/secret_memory.h"
 #include "offload.h"
 #include "operation.h"
 #include "values.h"

@@ -8,7 +8,7 @@
 
 #include "card.h"
 #include "generate.h"
-#include "libuser/common/secret_memory.h"
+#include "libuser/base/secret_memory.h"
 #include "offload.h"
 #include "values.h"
 #include "watch.h"

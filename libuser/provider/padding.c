@@ -5,7 +5,7 @@
 
 #include "digest.h"
 #include "legacy.h"
-#include "libuser/common/secret_memory.h"
+#include "libuser/base/secret_memory.h"
 #include "offload.h"
 #include "padding.h"
 

@@ -3,7 +3,7 @@
 #include <openssl/ec.h>
 #include <string.h>
 
-#include "libuser/common/secret_memory.h"
+#include "libuser/base/secret_memory.h"
 #include "uapi/keyway_card.h"
 #include "values.h"
 

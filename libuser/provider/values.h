@@ -6,7 +6,7 @@
 #include <openssl/ec.h>
 
 #include "key.h"
-#include "libuser/common/fields.h"
+#include "libuser/base/fields.h"
 
 #define POINT_MAX_BYTES (1 + 2 * CURVE_MAX_BYTES)
 

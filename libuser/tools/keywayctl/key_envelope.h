@@ -6,7 +6,7 @@
 #include <openssl/x509.h>
 
 #include "input.h"
-#include "libuser/common/key_file.h"
+#include "libuser/ossl/key_file.h"
 
 /* What getopt_long() needs for passphrase_option() */
 #define PASSPHRASE_FILE_OPTION                                  \

@@ -8,7 +8,7 @@
 #include "key_find.h"
 #include "key_hints.h"
 #include "keywayctl.h"
-#include "libuser/common/sealed_der.h"
+#include "libuser/ossl/sealed_der.h"
 #include "time_limit.h"
 
 #define MARKER	     "-----BEGIN "

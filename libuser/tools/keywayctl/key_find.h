@@ -4,7 +4,7 @@
 #define KEYWAYCTL_KEY_FIND_H
 
 #include "input.h"
-#include "libuser/common/key_file.h"
+#include "libuser/ossl/key_file.h"
 
 /* Of a file with several kinds, the latest here is the most worth mentioning. */
 enum content {

@@ -4,7 +4,7 @@
 #include "key_find.h"
 #include "key_private.h"
 #include "keywayctl.h"
-#include "libuser/common/pkey.h"
+#include "libuser/ossl/pkey.h"
 #include "time_limit.h"
 
 static void check_type(const char *name, const EVP_PKEY *key)

@@ -7,7 +7,7 @@
 #include "key_private.h"
 #include "key_sealed.h"
 #include "keywayctl.h"
-#include "libuser/common/pkey.h"
+#include "libuser/ossl/pkey.h"
 #include "output.h"
 
 #define DEFAULT_TYPE "rsa2048"

@@ -8,8 +8,8 @@
 
 #include "key_sealed.h"
 #include "keywayctl.h"
-#include "libuser/common/pkey.h"
-#include "libuser/common/sealed_der.h"
+#include "libuser/ossl/pkey.h"
+#include "libuser/ossl/sealed_der.h"
 
 const char *const use_names[USE_COUNT] = { "sign", "decrypt", "agree" };
 

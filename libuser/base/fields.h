@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* The sizes of the values that keys are made of. */
-#ifndef KEYWAY_COMMON_FIELDS_H
-#define KEYWAY_COMMON_FIELDS_H
+#ifndef KEYWAY_BASE_FIELDS_H
+#define KEYWAY_BASE_FIELDS_H
 
 #include "libuser/lib/keyway.h"
 
@@ -40,4 +40,4 @@ static inline size_t number_bits(struct keyway_field number)
 	return 8 * (number.length - 1) + 32 - __builtin_clz(*(const uint8_t *)number.data);
 }
 
-#endif /* KEYWAY_COMMON_FIELDS_H */
+#endif /* KEYWAY_BASE_FIELDS_H */

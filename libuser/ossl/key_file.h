@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Reads key files for the provider and for keywayctl, so that both take the same ones. */
-#ifndef KEYWAY_COMMON_KEY_FILE_H
-#define KEYWAY_COMMON_KEY_FILE_H
+#ifndef KEYWAY_OSSL_KEY_FILE_H
+#define KEYWAY_OSSL_KEY_FILE_H
 
 #include <openssl/bio.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
 /* Between OpenSSL's keys and libkeyway's fields, for RSA and the NIST curves. */
-#ifndef KEYWAY_COMMON_PKEY_H
-#define KEYWAY_COMMON_PKEY_H
+#ifndef KEYWAY_OSSL_PKEY_H
+#define KEYWAY_OSSL_PKEY_H
 
 #include <openssl/evp.h>
 

@@ -3,8 +3,8 @@
  * A sealed key where only PKCS#8 will do: in DER, under a passphrase, or in PKCS#12. It is a
  * PrivateKeyInfo with the key's usual algorithm, and the blob in place of the private key.
  */
-#ifndef KEYWAY_COMMON_SEALED_DER_H
-#define KEYWAY_COMMON_SEALED_DER_H
+#ifndef KEYWAY_OSSL_SEALED_DER_H
+#define KEYWAY_OSSL_SEALED_DER_H
 
 #include <openssl/x509.h>
 
@@ -21,4 +21,4 @@ PKCS8_PRIV_KEY_INFO *sealed_der_wrap(const void *blob, size_t length);
  */
 size_t sealed_der_unwrap(const void *der, size_t length, uint8_t blob[KEYWAY_SEALED_MAX]);
 
-#endif /* KEYWAY_COMMON_SEALED_DER_H */
+#endif /* KEYWAY_OSSL_SEALED_DER_H */
