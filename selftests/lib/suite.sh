@@ -9,11 +9,16 @@ readonly DEBUG_SLOWDOWN=6
 # These take the driver's branches for kernels that lack a fix or an interface.
 readonly OLDER_KERNELS=(6.1-oldest 6.12-oldest 7.2)
 
+# suite_file SUITE: a suite's name is unique among the folders.
+suite_file() {
+	compgen -G "$suite_dir/*/$1"
+}
+
 load_suite() {
 	kernels=(6.1 6.12 7.3) options=() tests=() tier=quick timeout=300 where=guest debug=yes
 	older=no
 	# shellcheck source=/dev/null
-	source "$suite_dir/$1"
+	source "$(suite_file "$1")"
 	((${#tests[@]})) || die "suite $1 has no tests"
 	[[ $tier == quick || $tier == full ]] || die "suite $1: tier must be quick or full"
 	[[ ${kernels[*]} != host ]] || where=host debug=no
