@@ -5,7 +5,7 @@
 
 #include <openssl/evp.h>
 
-#include "fields.h"
+#include "libuser/base/fields.h"
 #include "uapi/keyway_card.h"
 
 /* The arguments of keyway_key_import(). It points into itself, so it cannot be copied. */
