@@ -16,10 +16,11 @@ suite_file() {
 
 load_suite() {
 	kernels=(6.1 6.12 7.3) options=() tests=() tier=quick timeout=300 where=guest debug=yes
-	older=no
+	older=no about=''
 	# shellcheck source=/dev/null
 	source "$(suite_file "$1")"
 	((${#tests[@]})) || die "suite $1 has no tests"
+	[[ $about ]] || die "suite $1 does not say what it is about"
 	[[ $tier == quick || $tier == full ]] || die "suite $1: tier must be quick or full"
 	[[ ${kernels[*]} != host ]] || where=host debug=no
 }
@@ -36,7 +37,7 @@ suite_kernels() {
 		if ((${#only_kernels[@]})); then
 			[[ " ${only_kernels[*]} " == *" $kernel "* ]] || continue
 		elif [[ $kernel == debug && -z $full ]]; then
-			[[ ${suites[*]} && ${kernels[*]} == debug ]] || continue
+			[[ ${kernels[*]} == debug ]] || continue
 		fi
 		echo "$kernel"
 	done
