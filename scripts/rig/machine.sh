@@ -21,8 +21,9 @@ describe_machine() {
 	cmdline+=" sysrq_always_enabled printk.devkmsg=on"
 	# The guest turns them on once it is up, so that they test our drivers, not the kernel's.
 	[[ $kernel != debug ]] || cmdline+=" cryptomgr.noextratests=1 cryptomgr.fuzz_iterations=10"
-	# These cost an emulator much, and hide no fault. Benchmarks keep the guest as it comes.
-	if [[ ${KEYWAY_TIER:-} == quick ]]; then
+	# These cost an emulator much, and hide no fault. Benchmarks keep the guest as it comes, and so
+	# does the full tier on each kernel that the quick tier also runs.
+	if [[ ${KEYWAY_TIER:-} == quick || (${KEYWAY_TIER:-} && $kernel =~ debug|oldest|7\.2) ]]; then
 		cpu+=,-erms,-fsrm,-la57
 		cmdline+=" mitigations=off init_on_alloc=0 noreplace-smp"
 	fi
