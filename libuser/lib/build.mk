@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause
 OUTPUTS += lib/libkeyway.so.1
-lib/libkeyway.so.1.srcs := $(wildcard libuser/lib/*.c) libuser/base/secret_memory.c
+lib/libkeyway.so.1.srcs := $(wildcard libuser/lib/*.c libuser/lib/*/*.c) libuser/base/secret_memory.c
 lib/libkeyway.so.1.deps := libuser/lib/libkeyway.map
 lib/libkeyway.so.1.libs := -Wl,-soname,libkeyway.so.1,--no-undefined \
 	-Wl,--version-script=libuser/lib/libkeyway.map

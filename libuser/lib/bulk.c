@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "afalg.h"
-#include "dev.h"
+#include "afalg/afalg.h"
+#include "dev/dev.h"
 #include "libuser/base/secret_memory.h"
 
 static bool is_key_length(int mode, size_t length)

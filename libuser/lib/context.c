@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "dev.h"
+#include "dev/dev.h"
 
 static int open_context(enum kw_transport transport, struct keyway **result)
 {

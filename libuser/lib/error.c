@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "context.h"
+#include "core/context.h"
 
 static const struct {
 	int error;

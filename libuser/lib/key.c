@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "afalg.h"
-#include "dev.h"
+#include "afalg/afalg.h"
+#include "dev/dev.h"
 #include "libuser/base/secret_memory.h"
 
 static void store(struct keyway_key *key, struct keyway_field *field)

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "afalg.h"
-#include "dev.h"
+#include "afalg/afalg.h"
+#include "dev/dev.h"
 
 static ssize_t check_and_run(struct keyway_request *request)
 {

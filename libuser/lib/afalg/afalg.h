@@ -5,7 +5,7 @@
 
 #include <sys/uio.h>
 
-#include "handle.h"
+#include "libuser/lib/core/handle.h"
 
 int kw_afalg_socket(void);
 

@@ -11,7 +11,7 @@
 #ifndef LIBKEYWAY_DEV_H
 #define LIBKEYWAY_DEV_H
 
-#include "handle.h"
+#include "libuser/lib/core/handle.h"
 #include "uapi/keyway_dev.h"
 
 /* A call takes one attempt to replace the descriptor and one to reload its key. Races add more. */
