@@ -41,6 +41,16 @@ a_cycle_in_the_table_fails() {
 	expect_failure 'a cycle of folders' check
 }
 
+a_named_header_is_allowed_without_its_folder() {
+	make_tree
+	sed -i 's,^src/low:,& src/high/b.h,' layers
+	echo '#include "src/high/b.h"' >src/low/c.h
+	expect_status 0 check
+	touch src/high/d.h
+	echo '#include "src/high/d.h"' >src/low/c.h
+	expect_failure 'includes src/high/d.h, but src/low may not' check
+}
+
 a_folder_that_the_table_lacks_fails() {
 	make_tree
 	install -D /dev/null src/new/d.c
@@ -51,4 +61,5 @@ run_cases includes_that_go_down_pass \
 	"an_upward_include_fails "{"'\"src/high/b.h\"'","'\"../high/b.h\"'","'<high/b.h>'"} \
 	two_files_that_include_each_others_header_fail \
 	a_cycle_in_the_table_fails \
+	a_named_header_is_allowed_without_its_folder \
 	a_folder_that_the_table_lacks_fails
