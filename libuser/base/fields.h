@@ -4,22 +4,16 @@
 #define KEYWAY_BASE_FIELDS_H
 
 #include "libuser/lib/keyway.h"
+#include "uapi/keyway_algorithms.h"
 
-#define CURVE_MAX_BYTES 66
+#define CURVE_MAX_BYTES KW_MAX_CURVE_BYTES
 
-/* Of a NIST curve's scalar, or of one coordinate. 0 for any other type of key. */
+/* Of a curve's scalar, or of one coordinate. 0 for any other type of key. */
 static inline size_t nist_curve_bytes(enum keyway_key_type type)
 {
-	switch (type) {
-	case KEYWAY_KEY_P256:
-		return 32;
-	case KEYWAY_KEY_P384:
-		return 48;
-	case KEYWAY_KEY_P521:
-		return CURVE_MAX_BYTES;
-	default:
-		return 0;
-	}
+	const struct kw_key_info *key = kw_key_info(type);
+
+	return key && key->family == KW_FAMILY_EC ? key->private_bytes : 0;
 }
 
 /* Zero becomes empty. */

@@ -74,9 +74,9 @@ static int open_key(struct keyway *keyway, enum keyway_key_type type,
 
 	if (obstacle)
 		err = kw_blame(keyway, kw_afalg_key_open(key, intent), obstacle);
-	else if (intent == KW_IMPORT)
+	else if (intent == KW_INTENT_IMPORT)
 		err = kw_dev_key_import(&key);
-	else if (intent == KW_GENERATE)
+	else if (intent == KW_INTENT_GENERATE)
 		err = kw_dev_key_generate(&key);
 	if (err) {
 		keyway_key_close(key);
@@ -89,19 +89,19 @@ static int open_key(struct keyway *keyway, enum keyway_key_type type,
 int keyway_key_import(struct keyway *keyway, enum keyway_key_type type,
 		      const struct keyway_field *fields, size_t count, struct keyway_key **key)
 {
-	return open_key(keyway, type, fields, count, KW_IMPORT, key);
+	return open_key(keyway, type, fields, count, KW_INTENT_IMPORT, key);
 }
 
 int keyway_key_generate(struct keyway *keyway, enum keyway_key_type type,
 			const struct keyway_field *fields, size_t count, struct keyway_key **key)
 {
-	return open_key(keyway, type, fields, count, KW_GENERATE, key);
+	return open_key(keyway, type, fields, count, KW_INTENT_GENERATE, key);
 }
 
 int keyway_key_transient(struct keyway *keyway, enum keyway_key_type type,
 			 const struct keyway_field *fields, size_t count, struct keyway_key **key)
 {
-	return open_key(keyway, type, fields, count, KW_TRANSIENT, key);
+	return open_key(keyway, type, fields, count, KW_INTENT_TRANSIENT, key);
 }
 
 void keyway_key_close(struct keyway_key *key)

@@ -37,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	require(size <= KEYWAY_SEALED_MAX && info.version == 1 && info.uses && info.uses < 8);
 	require(info.type >= KEYWAY_KEY_RSA && info.type <= KEYWAY_KEY_P521);
 	require(lies_inside(info.fields[0], data, size) && lies_inside(info.fields[1], data, size));
-	require(!kw_check_shape(&shape, info.type, info.fields, 2, KW_IMPORT) &&
+	require(!kw_check_shape(&shape, info.type, info.fields, 2, KW_INTENT_IMPORT) &&
 		!shape.has_private);
 
 	if (!seen[info.type])

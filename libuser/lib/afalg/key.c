@@ -167,11 +167,11 @@ int kw_afalg_key_open(struct keyway_key *key, enum kw_intent intent)
 	if (shape->type == KEYWAY_KEY_P521 ||
 	    (shape->type == KEYWAY_KEY_DH && shape->fields[KEYWAY_DH_Q].length))
 		return -EOPNOTSUPP;
-	if (intent == KW_TRANSIENT)
+	if (intent == KW_INTENT_TRANSIENT)
 		return 0;
 
 	/* So that a bad key or a missing card shows at once, and a key is drawn before any fork. */
-	shape->has_private |= intent == KW_GENERATE;
+	shape->has_private |= intent == KW_INTENT_GENERATE;
 	if (shape->type == KEYWAY_KEY_RSA)
 		fd = key_socket(key, KW_SOCKET_RSA_RAW);
 	else if (shape->has_private)

@@ -72,9 +72,9 @@ struct keyway_key {
 };
 
 enum kw_intent {
-	KW_IMPORT,
-	KW_GENERATE,  /* there must be only a group */
-	KW_TRANSIENT, /* there may be only a group */
+	KW_INTENT_IMPORT,
+	KW_INTENT_GENERATE,  /* there must be only a group */
+	KW_INTENT_TRANSIENT, /* there may be only a group */
 };
 
 static inline bool kw_is_nist_curve(enum keyway_key_type type)

@@ -25,7 +25,7 @@ static bool all_absent_from(const struct kw_shape *shape, size_t first)
 
 static bool suits(enum kw_intent intent, bool is_only_a_group)
 {
-	return intent == KW_TRANSIENT || is_only_a_group == (intent == KW_GENERATE);
+	return intent == KW_INTENT_TRANSIENT || is_only_a_group == (intent == KW_INTENT_GENERATE);
 }
 
 /* The first field is the modulus, and no other is longer. */
@@ -54,7 +54,7 @@ static bool has_crt_values(const struct kw_shape *shape)
 
 static int check_rsa(struct kw_shape *shape, enum kw_intent intent)
 {
-	if (intent == KW_GENERATE)
+	if (intent == KW_INTENT_GENERATE)
 		return -EOPNOTSUPP;
 	shape->has_private = shape->fields[KEYWAY_RSA_D].length;
 	if (!shape->fields[KEYWAY_RSA_E].length ||

@@ -87,7 +87,7 @@ static int wrap_blob(struct keyway *keyway, const void *blob, size_t length,
 
 	/* Again, so that the fields point into the copy. */
 	err = keyway_sealed_inspect(key->shape.fields[0].data, length, &info);
-	if (err || kw_check_shape(&key->shape, info.type, info.fields, 2, KW_IMPORT)) {
+	if (err || kw_check_shape(&key->shape, info.type, info.fields, 2, KW_INTENT_IMPORT)) {
 		keyway_key_close(key);
 		return -EILSEQ;
 	}
