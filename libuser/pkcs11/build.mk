@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: BSD-2-Clause
-PKCS11_SRCS := $(filter-out %/survey.c,$(wildcard libuser/pkcs11/*.c)) libuser/ossl/pkey.c \
+PKCS11_SRCS := $(filter-out %/survey.c,$(wildcard libuser/pkcs11/*/*.c)) libuser/ossl/pkey.c \
 	libuser/base/secret_memory.c
-TOKEN_SURVEY_SRCS := $(patsubst %,libuser/pkcs11/%.c,survey buffer file format layout software \
-	store table) libuser/base/secret_memory.c
-PKCS11_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags p11-kit-1))
+TOKEN_SURVEY_SRCS := $(patsubst %,libuser/pkcs11/%.c,base/buffer base/cpu base/table store/file \
+	store/format store/layout store/store store/survey) libuser/base/secret_memory.c
+PKCS11_CFLAGS = -Ilibuser/pkcs11 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags p11-kit-1))
 
 OUTPUTS += lib/keyway-pkcs11.so
 lib/keyway-pkcs11.so.srcs := $(PKCS11_SRCS)

@@ -9,10 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "libuser/pkcs11/layout.h"
-#include "libuser/pkcs11/mirror.h"
-#include "libuser/pkcs11/session.h"
-#include "libuser/pkcs11/unlock.h"
+#include "libuser/pkcs11/store/layout.h"
+#include "libuser/pkcs11/store/mirror.h"
+#include "libuser/pkcs11/api/session.h"
+#include "libuser/pkcs11/store/unlock.h"
 #include "support.h"
 
 /* Without these, no mutation would get past a checksum or a tag. */

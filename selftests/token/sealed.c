@@ -5,7 +5,7 @@
 #include "counters.h"
 #include "harness.h"
 #include "interrupt.h"
-#include "libuser/pkcs11/survey.h"
+#include "libuser/pkcs11/store/survey.h"
 #include "outsider.h"
 
 static void expect_the_fixture_is_bound_and_signs(struct __test_metadata *_metadata)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What keywayctl can learn of a token with no PIN. */
-#include "libuser/pkcs11/survey.h"
+#include "libuser/pkcs11/store/survey.h"
 #include "harness.h"
 
 static char names[256];

@@ -6,7 +6,7 @@
 
 #include "doctor.h"
 #include "key_sealed.h"
-#include "libuser/pkcs11/survey.h"
+#include "libuser/pkcs11/store/survey.h"
 
 #define RESEAL_FILE  "keywayctl key reseal FILE"
 #define RESEAL_TOKEN "KEYWAY_TOKEN_RESEAL=1 pkcs11-tool --module keyway-pkcs11.so --login -O"

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: BSD-2-Clause
+#include "object/make_object.h"
+#include "session_objects.h"
+#include "store/mirror.h"
+#include "store/token.h"
+
+CK_RV keep_fetch(CK_SESSION_HANDLE session_handle, CK_OBJECT_HANDLE handle, struct object **object)
+{
+	struct session *session;
+	struct entry *entry;
+	CK_RV rv = session_enter(session_handle, &session);
+
+	if (rv)
+		return rv;
+	entry = handle_find(handle);
+	if (entry)
+		*object = object_get(entry->object);
+	state_unlock();
+	return entry ? CKR_OK : CKR_OBJECT_HANDLE_INVALID;
+}
+
+CK_RV keep_may_write(const struct session *session, struct attributes list,
+		     struct attributes template)
+{
+	if (attribute_true(list, CKA_TOKEN) && !session->read_write)
+		return CKR_SESSION_READ_ONLY;
+	if (attribute_true(list, CKA_TOKEN) && token_is_read_only())
+		return CKR_TOKEN_WRITE_PROTECTED;
+	if ((attribute_true(list, CKA_PRIVATE) || needs_token_key(list)) && logged_in() != CKU_USER)
+		return CKR_USER_NOT_LOGGED_IN;
+	if (needs_token_key(list) && !mirror_token_key())
+		return report(CKR_USER_NOT_LOGGED_IN,
+			      "another process has given the token a new key: log in again");
+	if (attribute_true(template, CKA_TRUSTED) && logged_in() != CKU_SO)
+		return CKR_ATTRIBUTE_READ_ONLY;
+	return CKR_OK;
+}
+
+CK_RV keep_check(CK_SESSION_HANDLE handle, struct attributes list, struct attributes template)
+{
+	struct session *session;
+	CK_RV rv = session_enter(handle, &session);
+
+	if (rv)
+		return rv;
+	rv = keep_may_write(session, list, template);
+	state_unlock();
+	return rv;
+}
+
+struct addition {
+	CK_OBJECT_HANDLE handle;
+	uint64_t record;
+};
+
+/* Session objects get their handles here. Token objects go into @log. */
+static CK_RV start_adding(CK_SESSION_HANDLE handle, struct object **objects, size_t count,
+			  struct addition *added, struct buffer *log)
+{
+	struct session *session;
+	CK_RV rv = session_enter(handle, &session);
+
+	if (rv)
+		return rv;
+	for (size_t i = 0; i < count && !rv; i++) {
+		struct attributes list = objects[i]->list;
+
+		/* Again, because the user may have logged out while the card worked. */
+		rv = keep_may_write(session, list, (struct attributes){});
+		if (!rv && attribute_true(list, CKA_TOKEN)) {
+			added[i].record = token_new_id();
+			rv = record_encode(log, added[i].record, list, mirror_token_key());
+		} else if (!rv) {
+			rv = handle_add(objects[i], &session->objects, 0, &added[i].handle);
+		}
+	}
+	state_unlock();
+	return rv;
+}
+
+CK_RV keep_add(CK_SESSION_HANDLE session, struct object **objects, size_t count,
+	       CK_OBJECT_HANDLE *handles)
+{
+	struct addition added[KEEP_MAX] = {};
+	struct buffer log = {};
+	bool stored = false;
+	CK_RV rv;
+
+	for (size_t i = 0; i < count; i++)
+		stored |= attribute_true(objects[i]->list, CKA_TOKEN);
+	rv = stored ? token_begin(FILE_WRITE) : CKR_OK;
+	if (rv)
+		return rv;
+	rv = start_adding(session, objects, count, added, &log);
+	if (!rv && stored)
+		rv = token_change(buffer_contents(&log));
+
+	state_lock();
+	for (size_t i = 0; i < count; i++) {
+		if (rv)
+			handle_remove(added[i].handle);
+		else
+			handles[i] = added[i].handle ?: mirror_handle(added[i].record);
+	}
+	state_unlock();
+	if (stored)
+		token_end();
+	buffer_free(&log);
+	return rv;
+}
+
+CK_RV keep_draft(CK_SESSION_HANDLE session, struct draft *draft, CK_OBJECT_HANDLE *handle)
+{
+	struct object *object = NULL;
+	CK_RV rv = make_object(draft, &object) ?: keep_add(session, &object, 1, handle);
+
+	object_put(object);
+	return rv;
+}
+
+static CK_RV replace(struct entry *entry, struct object *object, struct buffer *log)
+{
+	struct record removal = { .id = htole64(entry->record) };
+
+	if (entry->record && object)
+		return record_encode(log, entry->record, object->list, mirror_token_key());
+	if (entry->record)
+		return buffer_append(log, &removal, sizeof(removal));
+	if (object)
+		handle_replace(entry, object);
+	else
+		handle_remove(entry->handle);
+	return CKR_OK;
+}
+
+static CK_RV start_editing(CK_SESSION_HANDLE session_handle, CK_OBJECT_HANDLE handle,
+			   editor_fn editor, const void *argument, struct buffer *log)
+{
+	struct object *object = NULL;
+	struct session *session;
+	struct entry *entry;
+	CK_RV rv = session_enter(session_handle, &session);
+
+	if (rv)
+		return rv;
+	entry = handle_find(handle);
+	if (entry)
+		rv = editor(session, entry->object, argument, &object) ?:
+									 replace(entry, object, log);
+	else
+		rv = CKR_OBJECT_HANDLE_INVALID;
+	state_unlock();
+	object_put(object);
+	return rv;
+}
+
+CK_RV keep_edit(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle, editor_fn editor,
+		const void *argument)
+{
+	struct buffer log = {};
+	struct object *object;
+	CK_RV rv = keep_fetch(session, handle, &object);
+	bool stored;
+
+	if (rv)
+		return rv;
+	stored = attribute_true(object->list, CKA_TOKEN);
+	object_put(object);
+	if (!stored)
+		return start_editing(session, handle, editor, argument, &log);
+
+	rv = token_begin(FILE_WRITE);
+	if (rv)
+		return rv;
+	rv = start_editing(session, handle, editor, argument, &log) ?:
+		     token_change(buffer_contents(&log));
+	token_end();
+	buffer_free(&log);
+	return rv;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* What every file of the module needs. */
+#ifndef KEYWAY_PKCS11_CRYPTOKI_H
+#define KEYWAY_PKCS11_CRYPTOKI_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <p11-kit/pkcs11.h>
+
+#include "libuser/lib/keyway.h"
+
+/* Not the header's, which may be newer than the list of functions that we fill in. */
+#define CRYPTOKI_MAJOR 2
+#define CRYPTOKI_MINOR 40
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Says on standard error what a return value cannot, unless that was the last thing said. */
+void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define report(rv, ...) (say(__VA_ARGS__), (rv))
+
+/*
+ * The standard's convention for output: *room becomes @needed. If there is no @out, or it is too
+ * small, this is false and *rv is the call's answer. Otherwise *rv is CKR_OK.
+ */
+static inline bool output_fits(const void *out, CK_ULONG *room, size_t needed, CK_RV *rv)
+{
+	*rv = out && *room < needed ? CKR_BUFFER_TOO_SMALL : CKR_OK;
+	*room = needed;
+	return out && !*rv;
+}
+
+/* For telling things apart quickly, not for security. */
+uint32_t quick_hash(const void *data, size_t length);
+
+#endif /* KEYWAY_PKCS11_CRYPTOKI_H */

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: BSD-2-Clause */
+/* From a template to an object: the rules that go beyond one attribute, and sealing. */
+#ifndef KEYWAY_PKCS11_MAKE_OBJECT_H
+#define KEYWAY_PKCS11_MAKE_OBJECT_H
+
+#include "object.h"
+
+#define SECRET_MAX_SIZE 1024
+
+/* Starts a draft of a key that the module will make. */
+void make_start_key(struct draft *draft, CK_OBJECT_CLASS kind, CK_KEY_TYPE type);
+/* Applies a template to a draft, adds the defaults, and checks the whole. */
+CK_RV make_draft(struct draft *draft, struct attributes template, enum template_use use);
+/* Records that the key has never been seen, as far as its attributes keep it so. */
+void make_unseen(struct draft *draft, bool always_sensitive, bool never_extractable);
+/* Records that the key was generated here. */
+void make_local(struct draft *draft, CK_MECHANISM_TYPE mechanism);
+/* Once the draft has its key values. A private key for the token is sealed here, by a card. */
+CK_RV make_object(struct draft *draft, struct object **object);
+
+/* Whether a private key is generated inside a card, if one has a master key. */
+bool generated_sealed(struct attributes list);
+bool secret_size_fits(struct attributes list, size_t size);
+/* The KEYWAY_USE_* bits that a private key's attributes ask for, and those that its blob has. */
+unsigned int uses_asked(struct attributes list);
+unsigned int uses_allowed(struct attributes list);
+
+#endif /* KEYWAY_PKCS11_MAKE_OBJECT_H */
