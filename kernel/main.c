@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "algorithms.h"
-#include "caller.h"
-#include "dev/node.h"
-#include "dev/party.h"
-#include "dev/schedule.h"
-#include "dev/turn.h"
-#include "health.h"
+#include "kernel/card/health.h"
+#include "kernel/crypto/algorithms.h"
+#include "kernel/crypto/caller.h"
+#include "kernel/crypto/pubkey.h"
+#include "kernel/dev/node.h"
+#include "kernel/dev/party.h"
+#include "kernel/dev/schedule.h"
+#include "kernel/dev/turn.h"
+#include "kernel/route/policy.h"
 #include "pci.h"
-#include "policy.h"
-#include "pubkey.h"
 
 #define CREATE_TRACE_POINTS
-#include "trace.h"
+#include "kernel/base/trace.h"
 
 static int __init kw_init(void)
 {

@@ -4,11 +4,11 @@
 #include <linux/idr.h>
 #include <linux/module.h>
 
-#include "algorithms.h"
-#include "card.h"
-#include "dispatch.h"
+#include "kernel/card/card.h"
+#include "kernel/card/sysfs.h"
+#include "kernel/crypto/algorithms.h"
+#include "kernel/route/dispatch.h"
 #include "pci.h"
-#include "sysfs.h"
 
 static DEFINE_IDA(kw_indexes);
 

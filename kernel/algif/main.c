@@ -5,7 +5,7 @@
 #include <linux/module.h>
 #include <linux/user_namespace.h>
 
-#include "kernel/compat.h"
+#include "kernel/base/compat.h"
 #include "socket.h"
 #include "transform.h"
 

@@ -2,7 +2,7 @@
 #include <linux/scatterlist.h>
 #include <linux/slab.h>
 
-#include "kernel/key_mark.h"
+#include "kernel/base/key_mark.h"
 #include "signer.h"
 
 #ifdef KW_HAVE_SIG_ALG

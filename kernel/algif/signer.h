@@ -5,7 +5,7 @@
 
 #include <crypto/akcipher.h>
 
-#include "kernel/compat.h"
+#include "kernel/base/compat.h"
 #include "transform.h"
 
 #ifdef KW_HAVE_SIG_ALG

@@ -11,9 +11,9 @@
 #include <linux/vmalloc.h>
 
 #include "job.h"
-#include "kernel/cost.h"
-#include "kernel/dispatch.h"
-#include "kernel/wipe.h"
+#include "kernel/base/cost.h"
+#include "kernel/base/wipe.h"
+#include "kernel/route/dispatch.h"
 #include "keys.h"
 
 #define KW_USER_VERDICTS                                                                        \

@@ -5,7 +5,7 @@
 #include <linux/completion.h>
 
 #include "context.h"
-#include "kernel/request.h"
+#include "kernel/base/request.h"
 
 /* A program's request, with copies of all that it needs. */
 struct kw_job {

@@ -9,7 +9,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "kernel/dispatch.h"
+#include "kernel/route/dispatch.h"
 #include "keys.h"
 #include "serial.h"
 

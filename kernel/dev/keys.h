@@ -5,7 +5,7 @@
 #include <linux/refcount.h>
 #include <linux/xarray.h>
 
-#include "kernel/key.h"
+#include "kernel/base/key.h"
 #include "uapi/keyway_dev.h"
 
 struct kw_user_key {

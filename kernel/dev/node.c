@@ -10,7 +10,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "kernel/dispatch.h"
+#include "kernel/route/dispatch.h"
 #include "keys.h"
 #include "node.h"
 #include "schedule.h"

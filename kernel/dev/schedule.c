@@ -5,7 +5,7 @@
 #include <linux/sched/clock.h>
 #include <linux/workqueue.h>
 
-#include "kernel/dispatch.h"
+#include "kernel/route/dispatch.h"
 #include "schedule.h"
 #include "share.h"
 

@@ -108,10 +108,10 @@ changed_sysfs_files_and_parameters_are_caught() {
 	local card=/sys/class/keyway/keyway0
 
 	copy_source
-	mutate kernel/sysfs.c 's/KW_STAT\(replayed,/KW_STAT(repeated,/'
-	mutate kernel/sysfs.c 's/"0x%08x/"%u/'
-	mutate kernel/sysfs_driver.c 's/"thresholds"/"limits"/'
-	mutate kernel/health.c 's/(module_param\(fault_limit, uint), 0644/\1, 0444/'
+	mutate kernel/card/sysfs.c 's/KW_STAT\(replayed,/KW_STAT(repeated,/'
+	mutate kernel/card/sysfs.c 's/"0x%08x/"%u/'
+	mutate kernel/route/sysfs_driver.c 's/"thresholds"/"limits"/'
+	mutate kernel/card/health.c 's/(module_param\(fault_limit, uint), 0644/\1, 0444/'
 	mutate kernel/algif/main.c 's/module_param\(gid,/module_param_named(group, gid,/'
 	CFLAGS=-O0 expect_broken driver "$card/"{stats/replayed,capabilities} \
 		/sys/bus/pci/drivers/keyway/thresholds/xts_single \

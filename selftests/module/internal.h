@@ -7,7 +7,7 @@
 #include <linux/llist.h>
 #include <linux/scatterlist.h>
 
-#include "kernel/compat.h"
+#include "kernel/base/compat.h"
 #include "keyway_test.h"
 
 struct kt_transform {

@@ -2,7 +2,7 @@
 #ifndef KEYWAY_SELFTEST_H
 #define KEYWAY_SELFTEST_H
 
-#include "request.h"
+#include "kernel/base/request.h"
 
 struct kw_card;
 struct kw_known_answer;

@@ -6,7 +6,7 @@
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
-#include "fault.h"
+#include "kernel/base/fault.h"
 
 enum kw_card_state {
 	KW_CARD_OFFLINE,

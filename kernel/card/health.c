@@ -20,7 +20,7 @@
 #include <linux/module.h>
 
 #include "card.h"
-#include "trace.h"
+#include "kernel/base/trace.h"
 
 #define KW_ALL_CLASSES	       (BIT(KW_CLASSES) - 1)
 #define KW_GOOD_SERVICE	       (30 * HZ)

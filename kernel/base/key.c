@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 #include <linux/string.h>
 
-#include "dispatch.h"
+#include "kernel/route/dispatch.h"
 #include "key.h"
 
 static atomic64_t last_tag;

@@ -2,7 +2,7 @@
 #ifndef KEYWAY_COMMAND_H
 #define KEYWAY_COMMAND_H
 
-#include "request.h"
+#include "kernel/base/request.h"
 #include "scratch.h"
 
 /* Where a queue's commands get their memory. The queue serialises all use. */

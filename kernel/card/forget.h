@@ -5,7 +5,7 @@
 #include <linux/kfifo.h>
 #include <linux/spinlock.h>
 
-#include "request.h"
+#include "kernel/base/request.h"
 
 struct kw_card;
 

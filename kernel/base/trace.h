@@ -8,8 +8,8 @@
 
 #include <linux/tracepoint.h>
 
-#include "card.h"
-#include "dispatch.h"
+#include "kernel/card/card.h"
+#include "kernel/route/dispatch.h"
 
 /* clang-format off */
 TRACE_EVENT(keyway_submit,
@@ -100,6 +100,6 @@ DEFINE_EVENT(keyway_card_event, keyway_state,
 #endif /* KEYWAY_TRACE_H */
 
 #undef TRACE_INCLUDE_PATH
-#define TRACE_INCLUDE_PATH kernel
+#define TRACE_INCLUDE_PATH kernel/base
 #define TRACE_INCLUDE_FILE trace
 #include <trace/define_trace.h>

@@ -6,7 +6,7 @@
 #include <linux/spinlock.h>
 
 #include "command.h"
-#include "fault.h"
+#include "kernel/base/fault.h"
 
 /* Bucket n counts times under 2^n microseconds; the last takes the rest. */
 #define KW_LATENCY_BUCKETS 24

@@ -15,7 +15,7 @@
 #include <linux/tick.h>
 
 #include "algorithms.h"
-#include "policy.h"
+#include "kernel/route/policy.h"
 
 #define KW_SMALL	64
 #define KW_LARGE	SZ_8K

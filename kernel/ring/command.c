@@ -11,7 +11,7 @@
 #include <linux/dma-mapping.h>
 
 #include "command.h"
-#include "wipe.h"
+#include "kernel/base/wipe.h"
 
 /* Well within what swiotlb can map in one go. */
 #define KW_MAX_RUN SZ_128K

@@ -9,11 +9,11 @@
 #include <crypto/internal/skcipher.h>
 #include <linux/module.h>
 
-#include "compat.h"
-#include "cost.h"
-#include "dispatch.h"
-#include "policy.h"
-#include "trace.h"
+#include "kernel/base/compat.h"
+#include "kernel/base/cost.h"
+#include "kernel/base/trace.h"
+#include "kernel/route/dispatch.h"
+#include "kernel/route/policy.h"
 
 #ifdef KW_HAVE_SIG_ALG
 #include <crypto/internal/sig.h>

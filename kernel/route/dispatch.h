@@ -4,7 +4,7 @@
 
 #include <linux/percpu.h>
 
-#include "request.h"
+#include "kernel/base/request.h"
 
 /* A request that was aboard this many dying cards may be what kills them. */
 #define KW_MAX_EVICTIONS 3

@@ -4,7 +4,7 @@
 #include <linux/iopoll.h>
 
 #include "card.h"
-#include "compat.h"
+#include "kernel/base/compat.h"
 
 #define KW_BULK_DEPTH		 256
 #define KW_PUBKEY_DEPTH		 64

@@ -4,7 +4,7 @@
 
 #include <linux/percpu.h>
 
-#include "request.h"
+#include "kernel/base/request.h"
 
 enum kw_offload {
 	KW_OFFLOAD_AUTO,

@@ -6,7 +6,7 @@
 
 #include "forget.h"
 #include "health.h"
-#include "queue.h"
+#include "kernel/ring/queue.h"
 #include "selftest.h"
 
 #define KW_MAX_CARDS 16

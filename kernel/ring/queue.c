@@ -9,9 +9,9 @@
 #include <linux/io-64-nonatomic-lo-hi.h>
 #include <linux/sched/clock.h>
 
-#include "cost.h"
+#include "kernel/base/cost.h"
+#include "kernel/base/trace.h"
 #include "queue.h"
-#include "trace.h"
 
 #define KW_ID_GENERATION       BIT(16)
 #define KW_RING_ALIGN	       4096

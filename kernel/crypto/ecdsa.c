@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* ECDSA verification, behind whichever of ecdsa_sig.c and ecdsa_akcipher.c the kernel needs. */
 #include "ecdsa.h"
-#include "key_mark.h"
+#include "kernel/base/key_mark.h"
 
 int kw_ecdsa_set_key(struct kw_pubkey *ctx, const u8 *encoded, unsigned int length)
 {

@@ -3,10 +3,10 @@
 #include <linux/rcupdate.h>
 #include <linux/sched/clock.h>
 
-#include "card.h"
 #include "dispatch.h"
+#include "kernel/base/trace.h"
+#include "kernel/card/card.h"
 #include "policy.h"
-#include "trace.h"
 
 static struct kw_card __rcu *kw_cards[KW_MAX_CARDS] __read_mostly;
 static unsigned long kw_card_mask __read_mostly;

@@ -2,7 +2,7 @@
 /* Raw RSA. The kernel's templates add the padding. */
 #include <crypto/internal/rsa.h>
 
-#include "key_mark.h"
+#include "kernel/base/key_mark.h"
 #include "number.h"
 #include "software.h"
 

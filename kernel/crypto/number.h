@@ -6,7 +6,7 @@
 #include <linux/bitops.h>
 #include <linux/string.h>
 
-#include "key.h"
+#include "kernel/base/key.h"
 
 /* Drops leading zeros, which the functions below expect to be gone. */
 static inline struct kw_number kw_number(const void *bytes, unsigned int length)

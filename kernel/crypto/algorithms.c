@@ -9,7 +9,7 @@
 #include <linux/mutex.h>
 
 #include "algorithms.h"
-#include "policy.h"
+#include "kernel/route/policy.h"
 
 #define KW_PRIORITY_NAMED 1
 
