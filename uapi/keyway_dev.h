@@ -21,8 +21,10 @@
 #define KW_DEV_MAX_REQUESTS 16384      /* EAGAIN; from submission until collection */
 #define KW_DEV_MAX_BYTES    (64 << 20) /* ENOBUFS; those requests' input and output */
 
-/* Of a cipher's input, and of its output. A public-key request has KW_MAX_PUBKEY_BYTES. */
-#define KW_DEV_MAX_BULK_BYTES (2 << 20) /* EMSGSIZE */
+/* Of one request, or else EMSGSIZE. The cards may take less: see struct kw_dev_info. */
+#define KW_DEV_MAX_BULK_BYTES	(2 << 20) /* a cipher's input, and its output */
+#define KW_DEV_MAX_PUBKEY_BYTES 65536	  /* a public-key request's input */
+#define KW_DEV_MAX_KEY_BYTES	8192	  /* a key; no public-key result is longer either */
 
 struct kw_dev_info {
 	__u32 version;
@@ -33,7 +35,10 @@ struct kw_dev_info {
 	__u32 max_requests;
 	__u32 max_bytes;
 	__u32 max_bulk_bytes;
-	__aligned_u64 reserved[3];
+	/* The most that a card in service takes, and never under KW_MAX_PUBKEY_BYTES. Version 3. */
+	__u32 max_pubkey_bytes;
+	__u32 max_key_bytes;
+	__aligned_u64 reserved[2];
 };
 
 struct kw_dev_buffer {
@@ -43,7 +48,7 @@ struct kw_dev_buffer {
 };
 
 struct kw_dev_key {
-	struct kw_dev_buffer bytes; /* an AES key, or a struct kw_key_header and its fields */
+	struct kw_dev_buffer bytes; /* a struct kw_key_header and its fields, or a bare AES key */
 	__u32 cls;		    /* enum kw_class */
 	__u32 reserved;
 	__aligned_u64 handle; /* out: never 0, and never reused in any context */
