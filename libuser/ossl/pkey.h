@@ -1,27 +1,27 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Between OpenSSL's keys and libkeyway's fields, for RSA and the NIST curves. */
+/* Between an EVP_PKEY and libkeyway's fields, for the types of key that can be sealed. */
 #ifndef KEYWAY_OSSL_PKEY_H
 #define KEYWAY_OSSL_PKEY_H
 
 #include <openssl/evp.h>
 
 #include "libuser/base/fields.h"
-#include "uapi/keyway_card.h"
+#include "params.h"
 
 /* The arguments of keyway_key_import(). It points into itself, so it cannot be copied. */
 struct key_fields {
 	enum keyway_key_type type;
 	struct keyway_field field[KW_KEY_FIELDS];
 	size_t count;
-	unsigned char bytes[KW_KEY_FIELDS][KW_RSA_MAX_BITS / 8];
+	uint8_t bytes[QUERY_ROOM(KW_RSA_MAX_BITS / 8)];
 };
 
-/* 0 if the card has no such algorithm, curve or size. RSA-PSS counts as RSA. */
+/* 0 if the card cannot seal a key of that algorithm, curve or size. */
 enum keyway_key_type pkey_type(const EVP_PKEY *pkey);
 
 /*
- * Takes whichever values @pkey has. Returns 0, -EOPNOTSUPP if it has no type, or -EINVAL.
- * Wipe @fields afterwards, whatever the result.
+ * A curve's values get its size, and RSA's have no leading zeros. Returns 0, -EOPNOTSUPP if @pkey
+ * has no type, or -EINVAL. Wipe @fields afterwards, whatever the result.
  */
 int key_fields_from_pkey(const EVP_PKEY *pkey, struct key_fields *fields);
 void key_fields_wipe(struct key_fields *fields);

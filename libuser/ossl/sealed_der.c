@@ -1,34 +1,30 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <endian.h>
 #include <openssl/err.h>
-#include <stdbool.h>
 #include <string.h>
 
+#include "curve.h"
 #include "sealed_der.h"
 #include "uapi/keyway_sealed.h"
 
 PKCS8_PRIV_KEY_INFO *sealed_der_wrap(const void *blob, size_t length)
 {
-	static const int curves[] = {
-		[KEYWAY_KEY_P256] = NID_X9_62_prime256v1,
-		[KEYWAY_KEY_P384] = NID_secp384r1,
-		[KEYWAY_KEY_P521] = NID_secp521r1,
-	};
 	struct keyway_sealed_info info;
 	PKCS8_PRIV_KEY_INFO *wrapper;
+	const struct kw_key_info *type;
 	unsigned char *copy;
-	bool rsa;
+	ASN1_OBJECT *curve;
 
 	if (keyway_sealed_inspect(blob, length, &info))
 		return NULL;
-	rsa = info.type == KEYWAY_KEY_RSA;
+	type = kw_key_info(info.type);
+	curve = type->family == KW_FAMILY_EC ? OBJ_nid2obj(curve_nid(type)) : NULL;
 	wrapper = PKCS8_PRIV_KEY_INFO_new();
 	copy = OPENSSL_memdup(blob, length);
 	if (wrapper && copy &&
 	    PKCS8_pkey_set0(wrapper,
-			    OBJ_nid2obj(rsa ? NID_rsaEncryption : NID_X9_62_id_ecPublicKey), 0,
-			    rsa ? V_ASN1_NULL : V_ASN1_OBJECT,
-			    rsa ? NULL : OBJ_nid2obj(curves[info.type]), copy, length))
+			    OBJ_nid2obj(curve ? NID_X9_62_id_ecPublicKey : NID_rsaEncryption), 0,
+			    curve ? V_ASN1_OBJECT : V_ASN1_NULL, curve, copy, length))
 		return wrapper;
 	OPENSSL_free(copy);
 	PKCS8_PRIV_KEY_INFO_free(wrapper);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause
-PKCS11_SRCS := $(filter-out %/survey.c,$(wildcard libuser/pkcs11/*/*.c)) libuser/ossl/pkey.c \
+PKCS11_SRCS := $(filter-out %/survey.c,$(wildcard libuser/pkcs11/*/*.c)) $(OSSL_SRCS) \
 	libuser/base/secret_memory.c
 TOKEN_SURVEY_SRCS := $(patsubst %,libuser/pkcs11/%.c,base/buffer base/cpu base/table store/file \
 	store/format store/layout store/store store/survey) libuser/base/secret_memory.c

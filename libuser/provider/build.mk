@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 OUTPUTS += lib/ossl-modules/keyway.so
 lib/ossl-modules/keyway.so.srcs := $(wildcard libuser/provider/*.c) \
-	libuser/ossl/key_file.c libuser/ossl/sealed_der.c libuser/base/secret_memory.c
+	$(OSSL_SRCS) libuser/base/secret_memory.c
 lib/ossl-modules/keyway.so.cflags := -fvisibility=hidden
 lib/ossl-modules/keyway.so.deps := $(B)/lib/libkeyway.so
 # It is never unmapped, because a program's wait contexts may outlive it and then call it.

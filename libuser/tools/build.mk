@@ -2,7 +2,7 @@
 OUTPUTS += bin/keywayctl bin/keyway-soak
 
 bin/keywayctl.srcs := $(wildcard libuser/tools/keywayctl/*.c libuser/tools/shared/*.c) \
-	libuser/ossl/key_file.c libuser/ossl/pkey.c libuser/ossl/sealed_der.c \
+	$(OSSL_SRCS) \
 	$(TOKEN_SURVEY_SRCS)
 bin/keywayctl.cflags = $(PKCS11_CFLAGS)
 bin/keywayctl.deps := $(B)/lib/libkeyway.so
