@@ -20,7 +20,7 @@ $(eval $(call libkeyway_test,vectors,selftests/lib/cavp.c))
 OUTPUTS += selftests/libkeyway/fuzz_inspect
 selftests/libkeyway/fuzz_inspect.cc := clang
 selftests/libkeyway/fuzz_inspect.srcs := selftests/libkeyway/fuzz_inspect.c \
-	libuser/lib/sealed_inspect.c libuser/lib/shape.c
+	libuser/lib/core/sealed_inspect.c libuser/lib/core/shape.c
 selftests/libkeyway/fuzz_inspect.cflags := -fsanitize=fuzzer,address,undefined \
 	-fno-sanitize-recover=all
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "libuser/lib/handle.h"
+#include "libuser/lib/core/handle.h"
 #include "uapi/keyway_sealed.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
