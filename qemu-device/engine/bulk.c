@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "aes.h"
+#include "alg/aes.h"
 #include "internal.h"
 
 static uint32_t needed_cap(uint8_t opcode)

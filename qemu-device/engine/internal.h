@@ -6,8 +6,8 @@
 #include <endian.h>
 #include <openssl/crypto.h>
 
-#include "buffer.h"
-#include "cache.h"
+#include "base/buffer.h"
+#include "base/cache.h"
 
 typedef struct KwCurves KwCurves;
 

@@ -4,7 +4,7 @@
 #include <openssl/rand.h>
 #include <string.h>
 
-#include "pubkey.h"
+#include "../pubkey.h"
 
 #define SIZE 32
 

@@ -3,8 +3,8 @@
 #ifndef KEYWAY_ENGINE_AES_H
 #define KEYWAY_ENGINE_AES_H
 
-#include "buffer.h"
-#include "cache.h"
+#include "../base/buffer.h"
+#include "../base/cache.h"
 
 #define KW_AES_BLOCK   16
 #define KW_AES_MAX_KEY 64

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "sealed.h"
+#include "../sealed.h"
 
 #define WAIT_NS       250000000
 #define NS_PER_SECOND 1000000000

@@ -2,8 +2,8 @@
 /* Queue pairs: the rings and their signals. */
 #include "qemu/osdep.h"
 
-#include "keyway.h"
-#include "trace.h"
+#include "model.h"
+#include "../qemu/trace.h"
 
 QEMU_BUILD_BUG_ON(sizeof(struct kw_command) != 128);
 QEMU_BUILD_BUG_ON(sizeof(struct kw_completion) != 32);

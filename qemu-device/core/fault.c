@@ -2,8 +2,8 @@
 /* Fault injection, and the counters that let a test see inside the card. */
 #include "qemu/osdep.h"
 
-#include "keyway.h"
-#include "trace.h"
+#include "model.h"
+#include "../qemu/trace.h"
 
 #define IMPOSSIBLE_ID UINT32_MAX
 

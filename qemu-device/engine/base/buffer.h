@@ -3,7 +3,7 @@
 #ifndef KEYWAY_ENGINE_BUFFER_H
 #define KEYWAY_ENGINE_BUFFER_H
 
-#include "engine.h"
+#include "../engine.h"
 
 /* Enough for the largest buffer when no two 4 KiB pages are adjacent. */
 #define KW_MAX_SPANS (KW_MAX_BULK_BYTES / 4096 + 2 * KW_MAX_SEGMENTS)

@@ -2,8 +2,8 @@
 /* The card's state: reset, failure, pausing and interrupts. */
 #include "qemu/osdep.h"
 
-#include "keyway.h"
-#include "trace.h"
+#include "model.h"
+#include "../qemu/trace.h"
 
 bool keyway_is_bus_master(KeywayCard *card)
 {

@@ -10,8 +10,8 @@
 #ifndef KEYWAY_H
 #define KEYWAY_H
 
-#include "compat.h"
-#include "engine/engine.h"
+#include "../qemu/compat.h"
+#include "../engine/engine.h"
 
 #define TYPE_KEYWAY "keyway"
 OBJECT_DECLARE_SIMPLE_TYPE(KeywayCard, KEYWAY)

@@ -6,7 +6,7 @@
 #include <openssl/core_names.h>
 #include <string.h>
 
-#include "pubkey.h"
+#include "../pubkey.h"
 
 #define MAX_POINT_BYTES         (1 + 2 * KW_MAX_CURVE_BYTES)
 #define MAX_DER_SIGNATURE_BYTES (2 * KW_MAX_CURVE_BYTES + 16)

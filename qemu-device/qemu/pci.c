@@ -2,7 +2,7 @@
 /* The card as a QEMU device: properties, configuration space and migration. */
 #include "qemu/osdep.h"
 
-#include "keyway.h"
+#include "../core/model.h"
 
 #define REGISTER_BAR   0
 #define MSIX_BAR       2

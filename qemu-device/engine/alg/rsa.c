@@ -5,7 +5,7 @@
 #include <openssl/rsa.h>
 #include <string.h>
 
-#include "pubkey.h"
+#include "../pubkey.h"
 
 #define MAX_MODULUS_BYTES (KW_RSA_MAX_BITS / 8)
 #define PREMASTER_BYTES   48

@@ -2,7 +2,7 @@
 /* The master keys, from QEMU's secret objects. */
 #include "qemu/osdep.h"
 
-#include "keyway.h"
+#include "../core/model.h"
 
 /* An empty id undoes a -global. */
 static bool is_set(const char *id)

@@ -3,7 +3,7 @@
  * Finite-field Diffie-Hellman, on libcrypto's exponentiation. Its EVP keys
  * would recognise well-known groups and add checks that nobody asked for.
  */
-#include "pubkey.h"
+#include "../pubkey.h"
 
 typedef struct DhKey {
     KwPubkey base;

@@ -3,7 +3,7 @@
 #ifndef KEYWAY_ENGINE_CACHE_H
 #define KEYWAY_ENGINE_CACHE_H
 
-#include "engine.h"
+#include "../engine.h"
 
 /* The first member of every prepared key. */
 typedef struct KwKey KwKey;

@@ -2,7 +2,7 @@
 /* Access to guest RAM from threads that do not hold the big lock. */
 #include "qemu/osdep.h"
 
-#include "keyway.h"
+#include "model.h"
 
 bool keyway_port_is_current(const KeywayPort *port)
 {

@@ -2,7 +2,7 @@
 /* The threads: one for each engine, and one that delays completions. */
 #include "qemu/osdep.h"
 
-#include "keyway.h"
+#include "model.h"
 
 #define POLL_NS              (200 * SCALE_US)
 #define HOLD_CHECK_NS        (2 * SCALE_US)

@@ -2,8 +2,8 @@
 /* BAR 0. */
 #include "qemu/osdep.h"
 
-#include "keyway.h"
-#include "trace.h"
+#include "model.h"
+#include "../qemu/trace.h"
 
 #define QUEUE_STRIDE (KW_REG_QUEUE(1) - KW_REG_QUEUE(0))
 
