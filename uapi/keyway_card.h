@@ -13,7 +13,7 @@
 #define KW_PCI_CLASS  0x1080
 
 #define KW_VERSION_MAJOR 1
-#define KW_VERSION_MINOR 1
+#define KW_VERSION_MINOR 2
 
 /* Each class has its own engines, key cache and queue pairs. */
 enum kw_class {
@@ -141,7 +141,7 @@ enum kw_opcode {
 	KW_OP_DECAPSULATE = 0x29, /* src is the ciphertext, and dst the secret; since 1.2 */
 
 	/* Each gives a blob. See keyway_sealed.h. */
-	KW_OP_SEAL = 0x30,	      /* the key is a private RSA or NIST-curve key */
+	KW_OP_SEAL = 0x30,	      /* the key is a private key that can be sealed */
 	KW_OP_GENERATE_SEALED = 0x31, /* the key has a type and no field */
 	KW_OP_RESEAL = 0x32,	      /* the key is sealed, under this master key or the last */
 };

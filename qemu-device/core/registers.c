@@ -43,6 +43,15 @@ static bool read_class(KeywayEngines *engines, hwaddr offset, uint32_t *value)
         *value = engines->card->engine_count;
         return true;
     }
+    if (offset == KW_REG_MAX_KEY(id)) {
+        *value = id == KW_CLASS_BULK ? KW_BULK_KEY_LIMIT : KW_PUBKEY_KEY_LIMIT;
+        return true;
+    }
+    if (offset == KW_REG_MAX_BUFFER(id)) {
+        *value = id == KW_CLASS_BULK ? KW_BULK_BUFFER_LIMIT :
+                                       KW_PUBKEY_BUFFER_LIMIT;
+        return true;
+    }
     if (low != KW_REG_BUSY_NS(id) && low != KW_REG_COMPLETED(id)) {
         return false;
     }

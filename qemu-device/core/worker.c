@@ -315,6 +315,7 @@ static bool create_engines(KeywayCard *card, enum kw_class class_id)
 
 bool keyway_workers_create(KeywayCard *card, Error **errp)
 {
+    card->caps &= kw_engine_available_caps();
     card->workers = g_ptr_array_new_with_free_func(free_worker);
     if (card->latency_us) {
         card->delayed = g_async_queue_new_full(g_free);

@@ -3,34 +3,17 @@
 #include <openssl/rand.h>
 #include <string.h>
 
-#include "sealed.h"
+#include "blob.h"
+#include "parts.h"
 
 #define PUBLIC_FIELDS 2
 
 typedef struct kw_sealed_header Header;
 
-uint8_t kw_possible_uses(uint8_t type)
-{
-    switch (type) {
-    case KW_KEY_RSA:
-        return KW_USE_SIGN | KW_USE_DECRYPT;
-    case KW_KEY_P256:
-    case KW_KEY_P384:
-    case KW_KEY_P521:
-        return KW_USE_SIGN | KW_USE_AGREE;
-    default:
-        return 0;
-    }
-}
-
-bool kw_uses_valid(uint8_t type, uint8_t uses)
-{
-    return uses && !(uses & ~kw_possible_uses(type));
-}
-
 static bool is_public(uint8_t type, unsigned field)
 {
-    return type == KW_KEY_RSA ? field <= KW_RSA_E : field == KW_EC_POINT;
+    return field < PUBLIC_FIELDS &&
+           kw_key_info(type)->public_fields & 1U << field;
 }
 
 static size_t clear_length(const Header *header)
@@ -106,9 +89,10 @@ static bool write_blob(const KwMaster *master, const Header *header,
     return ok;
 }
 
-enum kw_status kw_blob_make(const KwKeyParts *parts, KwPubkeyJob *job)
+enum kw_status kw_blob_make(const KwVault *vault, const KwKeyParts *parts,
+                            KwPubkeyJob *job)
 {
-    const KwMaster *master = &job->vault->master;
+    const KwMaster *master = &vault->master;
     struct kw_key_header inner = { .type = parts->type };
     size_t secret_length = sizeof(inner);
     Header header = {
@@ -140,20 +124,22 @@ enum kw_status kw_blob_make(const KwKeyParts *parts, KwPubkeyJob *job)
 
 static bool read_header(const KwField *blob, Header *header)
 {
+    const struct kw_key_info *row;
+
     if (blob->length < sizeof(*header) || blob->length > KW_SEALED_MAX_BYTES) {
         return false;
     }
     memcpy(header, blob->bytes, sizeof(*header));
+    row = kw_key_info(header->type);
     return le32toh(header->magic) == KW_SEALED_MAGIC &&
            le16toh(header->version) == KW_SEALED_VERSION && !header->reserved &&
-           kw_uses_valid(header->type, header->uses) &&
+           row && kw_key_takes_uses(row, header->uses) &&
            blob_length(header) == blob->length;
 }
 
-static const KwMaster *find_master(const KwPubkeyJob *job, uint64_t fingerprint)
+static const KwMaster *find_master(const KwVault *vault, uint64_t fingerprint,
+                                   bool accept_previous)
 {
-    const KwVault *vault = job->vault;
-
     /* An absent previous key has the fingerprint 0, and bytes that all know. */
     if (!vault || !fingerprint) {
         return NULL;
@@ -161,8 +147,7 @@ static const KwMaster *find_master(const KwPubkeyJob *job, uint64_t fingerprint)
     if (fingerprint == vault->master.fingerprint) {
         return &vault->master;
     }
-    if (fingerprint == vault->previous.fingerprint &&
-        job->opcode == KW_OP_RESEAL) {
+    if (fingerprint == vault->previous.fingerprint && accept_previous) {
         return &vault->previous;
     }
     return NULL;
@@ -189,7 +174,7 @@ static enum kw_status decrypt(const KwMaster *master, const Header *header,
 
 /* Joins the fields in the clear to those that were encrypted. */
 static bool gather_parts(const Header *header, const uint8_t *blob,
-                         KwOpenedKey *opened)
+                         KwOpenKey *opened)
 {
     const uint8_t *next = blob + sizeof(*header);
     KwKeyParts *parts = &opened->parts;
@@ -210,8 +195,8 @@ static bool gather_parts(const Header *header, const uint8_t *blob,
     return true;
 }
 
-enum kw_status kw_blob_open(const KwField *blob, const KwPubkeyJob *job,
-                            KwOpenedKey *opened)
+enum kw_status kw_blob_open(const KwVault *vault, const KwField *blob,
+                            bool accept_previous, KwOpenKey *opened)
 {
     const KwMaster *master;
     enum kw_status status;
@@ -220,7 +205,7 @@ enum kw_status kw_blob_open(const KwField *blob, const KwPubkeyJob *job,
     if (!read_header(blob, &header)) {
         return KW_STATUS_BAD_BLOB;
     }
-    master = find_master(job, le64toh(header.master));
+    master = find_master(vault, le64toh(header.master), accept_previous);
     if (!master) {
         return KW_STATUS_OTHER_MASTER;
     }

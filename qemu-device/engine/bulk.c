@@ -4,33 +4,15 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "alg/aes.h"
-#include "internal.h"
+#include "bulk.h"
+#include "parts.h"
 
-static uint32_t needed_cap(uint8_t opcode)
-{
-    switch (opcode) {
-    case KW_OP_AES_ECB:
-        return KW_CAP_AES_ECB;
-    case KW_OP_AES_CBC:
-        return KW_CAP_AES_CBC;
-    case KW_OP_AES_CTR:
-        return KW_CAP_AES_CTR;
-    case KW_OP_AES_XTS:
-        return KW_CAP_AES_XTS;
-    case KW_OP_AES_GCM:
-        return KW_CAP_AES_GCM;
-    default:
-        return 0;
-    }
-}
-
-static bool fields_valid(const struct kw_command *command)
+static bool fields_valid(const struct kw_cipher_info *row,
+                         const struct kw_command *command)
 {
     const struct kw_cipher_params *params = &command->params.cipher;
-    uint8_t tag = params->tag_length;
 
-    if (command->flags & ~KW_FLAG_DECRYPT ||
+    if (command->flags & ~(KW_FLAG_DECRYPT | KW_FLAG_TYPED_KEY) ||
         !kw_is_zero(params->reserved, sizeof(params->reserved))) {
         return false;
     }
@@ -38,13 +20,12 @@ static bool fields_valid(const struct kw_command *command)
         le64toh(command->backup_mark_addr) % sizeof(uint32_t)) {
         return false;
     }
-    if (command->opcode == KW_OP_AES_GCM) {
-        return tag == 4 || tag == 8 || (tag >= 12 && tag <= 16);
-    }
-    return !tag && !params->assoc_length;
+    return kw_cipher_takes_tag(row, params->tag_length) &&
+           (row->authenticated || !params->assoc_length);
 }
 
-static bool find_text_length(const struct kw_command *command, KwAesJob *job)
+static bool find_text_length(const struct kw_cipher_info *row,
+                             const struct kw_command *command, KwAesJob *job)
 {
     uint64_t src = le32toh(command->src.length);
     uint64_t dst = le32toh(command->dst.length);
@@ -52,39 +33,44 @@ static bool find_text_length(const struct kw_command *command, KwAesJob *job)
     uint64_t src_tag = job->decrypt ? job->params->tag_length : 0;
     uint64_t dst_tag = job->decrypt ? 0 : job->params->tag_length;
 
-    if (!kw_buffers_within(command, KW_MAX_BULK_BYTES) ||
+    if (!kw_buffers_within(command, KW_BULK_BUFFER_LIMIT) ||
         src < assoc + src_tag) {
         return false;
     }
     job->text_length = src - assoc - src_tag;
-    if (dst != job->text_length + dst_tag) {
-        return false;
-    }
+    return dst == job->text_length + dst_tag &&
+           kw_cipher_takes_text(row, job->text_length);
+}
 
-    switch (command->opcode) {
-    case KW_OP_AES_ECB:
-    case KW_OP_AES_CBC:
-        return job->text_length % KW_AES_BLOCK == 0;
-    case KW_OP_AES_XTS:
-        return job->text_length >= KW_AES_BLOCK;
-    default:
-        return true;
+static enum kw_status load_typed_key(const struct kw_cipher_info *row,
+                                     const uint8_t *bytes, size_t length,
+                                     KwKey **key)
+{
+    KwKeyParts parts;
+
+    if (!kw_key_split(bytes, length, &parts) || parts.type != KW_KEY_AES) {
+        return KW_STATUS_BAD_KEY;
     }
+    return kw_aes_key_new(row, parts.fields[0].bytes, parts.fields[0].length,
+                          key);
 }
 
 static enum kw_status load_key(KwMemory *memory,
+                               const struct kw_cipher_info *row,
                                const struct kw_command *command, KwKey **key)
 {
+    bool typed = command->flags & KW_FLAG_TYPED_KEY;
     size_t length = le16toh(command->key_length);
-    uint8_t bytes[KW_AES_MAX_KEY];
+    uint8_t bytes[KW_BULK_KEY_LIMIT];
     enum kw_status status;
 
-    if (!kw_aes_key_length_valid(command->opcode, length)) {
+    if (typed ? length > sizeof(bytes) : !kw_cipher_takes_key(row, length)) {
         return KW_STATUS_BAD_KEY;
     }
     status = kw_memory_read(memory, le64toh(command->key_addr), bytes, length);
     if (!status) {
-        status = kw_aes_key_new(command->opcode, bytes, length, key);
+        status = typed ? load_typed_key(row, bytes, length, key) :
+                         kw_aes_key_new(row, bytes, length, key);
     }
     OPENSSL_cleanse(bytes, sizeof(bytes));
     return status;
@@ -171,7 +157,7 @@ static enum kw_status run(KwEngine *engine, const struct kw_command *command,
     kw_buffer_written(&engine->dst, memory, engine->dst.length);
     if (!status) {
         outcome->completion.length = command->dst.length;
-        memcpy(outcome->completion.next_iv, job->next_iv, KW_AES_BLOCK);
+        memcpy(outcome->completion.next_iv, job->next_iv, KW_AES_BLOCK_BYTES);
     }
     return status;
 }
@@ -180,6 +166,10 @@ enum kw_status kw_bulk_execute(KwEngine *engine,
                                const struct kw_command *command, KwDeath death,
                                KwOutcome *outcome)
 {
+    const struct kw_cipher_info *row = kw_cipher_info(command->opcode);
+    /* What a cached key must have been prepared as. */
+    uint16_t algorithm = command->opcode << 8 |
+                         (command->flags & KW_FLAG_TYPED_KEY);
     KwAesJob job = {
         .params = &command->params.cipher,
         .decrypt = command->flags & KW_FLAG_DECRYPT,
@@ -190,21 +180,21 @@ enum kw_status kw_bulk_execute(KwEngine *engine,
     enum kw_status status = KW_STATUS_OK;
     KwSlot *slot;
 
-    if (!(engine->caps & needed_cap(command->opcode)) ||
-        !fields_valid(command)) {
+    if (!row || !(engine->caps & row->capability) ||
+        !fields_valid(row, command)) {
         return KW_STATUS_BAD_COMMAND;
     }
-    if (!find_text_length(command, &job)) {
+    if (!find_text_length(row, command, &job)) {
         return KW_STATUS_BAD_LENGTH;
     }
 
-    slot = kw_cache_borrow(engine->cache, le64toh(command->key_tag),
-                           command->opcode, le16toh(command->key_length));
+    slot = kw_cache_borrow(engine->cache, le64toh(command->key_tag), algorithm,
+                           le16toh(command->key_length));
     if (!slot) {
         return KW_STATUS_INTERNAL;
     }
     if (!slot->key) {
-        status = load_key(engine->memory, command, &slot->key);
+        status = load_key(engine->memory, row, command, &slot->key);
     }
     if (!status) {
         status = run(engine, command, slot->key, &job, death, outcome);

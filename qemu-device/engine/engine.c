@@ -3,7 +3,35 @@
 #include <openssl/err.h>
 #include <stdlib.h>
 
-#include "internal.h"
+#include "bulk.h"
+#include "engine.h"
+#include "pubkey.h"
+
+uint32_t kw_engine_known_caps(void)
+{
+    return (kw_class_capabilities(KW_CLASS_BULK) |
+            kw_class_capabilities(KW_CLASS_PUBKEY)) &
+           ~KW_CAP_SEALED;
+}
+
+uint32_t kw_engine_available_caps(void)
+{
+    KwKeyTypes *types = kw_init_libcrypto() ? kw_key_types_new() : NULL;
+    uint32_t caps;
+
+    if (!types) {
+        return 0;
+    }
+    caps = kw_engine_known_caps() & ~kw_key_types_lacking(types);
+    kw_key_types_free(types);
+    kw_for_each(cipher, kw_ciphers) {
+        if (!kw_aes_available(cipher)) {
+            caps &= ~cipher->capability;
+        }
+    }
+    ERR_clear_error();
+    return caps;
+}
 
 KwEngine *kw_engine_new(enum kw_class class, uint32_t caps, KwKeyCache *cache,
                         const KwVault *vault, KwMemory *memory)
@@ -23,12 +51,13 @@ KwEngine *kw_engine_new(enum kw_class class, uint32_t caps, KwKeyCache *cache,
     engine->vault = vault;
     engine->memory = memory;
     if (class == KW_CLASS_BULK) {
-        engine->scratch = aligned_alloc(64, KW_MAX_BULK_BYTES);
+        engine->scratch = aligned_alloc(64, KW_BULK_BUFFER_LIMIT);
     } else {
-        engine->curves = kw_curves_new();
+        engine->scratch = malloc(sizeof(KwCopies));
+        engine->types = kw_key_types_new();
     }
-    if (!engine->scratch && !engine->curves) {
-        free(engine);
+    if (!engine->scratch || (class == KW_CLASS_PUBKEY && !engine->types)) {
+        kw_engine_free(engine);
         return NULL;
     }
     return engine;
@@ -37,7 +66,7 @@ KwEngine *kw_engine_new(enum kw_class class, uint32_t caps, KwKeyCache *cache,
 void kw_engine_free(KwEngine *engine)
 {
     if (engine) {
-        kw_curves_free(engine->curves);
+        kw_key_types_free(engine->types);
         free(engine->scratch);
         free(engine);
     }

@@ -1,77 +1,106 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* From a public-key command's key bytes to a prepared key. */
+/* Public keys of any type: from a row of the table to its family. */
 #include <string.h>
 
-#include "sealed.h"
+#include "blob.h"
+#include "key.h"
 
-static const KwAlgorithm *algorithm_of(uint8_t key_type)
+static const KwFamily *const families[KW_FAMILIES] = {
+    [KW_FAMILY_RSA] = &kw_rsa,
+    [KW_FAMILY_EC] = &kw_ec,
+    [KW_FAMILY_X25519] = &kw_x25519,
+    [KW_FAMILY_DH] = &kw_dh,
+};
+
+/* In the order of this file's copy of the rows. */
+struct KwKeyTypes {
+    bool available[KW_ROWS(kw_key_types)];
+    void *contexts[KW_ROWS(kw_key_types)];
+};
+
+KwKeyTypes *kw_key_types_new(void)
 {
-    switch (key_type) {
-    case KW_KEY_RSA:
-        return &kw_rsa;
-    case KW_KEY_P256:
-    case KW_KEY_P384:
-    case KW_KEY_P521:
-        return &kw_ec;
-    case KW_KEY_X25519:
-        return &kw_x25519;
-    case KW_KEY_DH:
-        return &kw_dh;
-    default:
-        return NULL;
+    KwKeyTypes *types = OPENSSL_zalloc(sizeof(*types));
+
+    for (size_t i = 0; types && i < KW_ROWS(kw_key_types); i++) {
+        const struct kw_key_info *row = &kw_key_types[i];
+        const KwFamily *family = families[row->family];
+        EVP_KEYMGMT *manager = EVP_KEYMGMT_fetch(NULL, row->openssl_type, NULL);
+
+        if (manager && family->open) {
+            types->contexts[i] = family->open(row);
+        }
+        types->available[i] = manager && (!family->open || types->contexts[i]);
+        EVP_KEYMGMT_free(manager);
     }
+    return types;
 }
 
-bool kw_key_split(const uint8_t *bytes, size_t length, KwKeyParts *parts)
+void kw_key_types_free(KwKeyTypes *types)
 {
-    struct kw_key_header header;
-    size_t offset = sizeof(header);
-    const KwAlgorithm *algorithm;
-    unsigned fields;
-
-    if (length < sizeof(header)) {
-        return false;
-    }
-    memcpy(&header, bytes, sizeof(header));
-    algorithm = algorithm_of(header.type);
-    if ((!algorithm && header.type != KW_KEY_SEALED) ||
-        !kw_is_zero(header.reserved, sizeof(header.reserved))) {
-        return false;
-    }
-    fields = algorithm ? algorithm->fields : 1;
-    *parts = (KwKeyParts){ .type = header.type };
-    for (unsigned i = 0; i < KW_KEY_FIELDS; i++) {
-        KwField *field = &parts->fields[i];
-
-        *field = (KwField){ bytes + offset, le16toh(header.length[i]) };
-        offset += field->length;
-        if (offset > length || (field->length && i >= fields)) {
-            return false;
+    for (size_t i = 0; types && i < KW_ROWS(kw_key_types); i++) {
+        if (types->contexts[i]) {
+            families[kw_key_types[i].family]->close(types->contexts[i]);
         }
     }
-    return offset == length;
+    OPENSSL_free(types);
+}
+
+uint32_t kw_key_types_lacking(const KwKeyTypes *types)
+{
+    uint32_t caps = 0;
+
+    kw_for_each(row, kw_key_types) {
+        kw_for_each(operation, row->operations) {
+            if (!types->available[row - kw_key_types]) {
+                caps |= operation->capability;
+            }
+        }
+    }
+    return caps;
+}
+
+const KwFamily *kw_key_family(const KwKeyTypes *types, uint8_t type)
+{
+    const struct kw_key_info *row = kw_key_info(type);
+
+    return types->available[row - kw_key_types] ? families[row->family] : NULL;
 }
 
 static void destroy_key(KwKey *base)
 {
     KwPubkey *key = (KwPubkey *)base;
 
-    key->algorithm->clear(key);
-    OPENSSL_clear_free(key, key->algorithm->key_size);
+    key->family->clear(key);
+    OPENSSL_clear_free(key, key->family->key_size);
 }
 
-static enum kw_status load_plain(const KwKeyParts *parts,
-                                 const KwPubkeyJob *job, KwKey **loaded)
+static enum kw_status load_plain(const KwKeyTypes *types,
+                                 const KwKeyParts *parts, KwPubkeyJob *job,
+                                 KwKey **loaded)
 {
-    const KwAlgorithm *algorithm = algorithm_of(parts->type);
-    KwPubkey *key = OPENSSL_zalloc(algorithm->key_size);
+    const struct kw_key_info *row = kw_key_info(parts->type);
+    const KwFamily *family;
     enum kw_status status;
+    KwPubkey *key;
 
+    if (!row) {
+        return KW_STATUS_BAD_KEY;
+    }
+    family = kw_key_family(types, parts->type);
+    if (!family) {
+        return KW_STATUS_BAD_COMMAND;
+    }
+    key = OPENSSL_zalloc(family->key_size);
     if (!key) {
         return KW_STATUS_INTERNAL;
     }
-    *key = (KwPubkey){ { destroy_key }, algorithm, parts->type, parts->uses };
-    status = algorithm->load(key, parts->fields, job);
+    key->base.destroy = destroy_key;
+    key->row = row;
+    key->family = family;
+    key->sealed_uses = parts->uses;
+    job->context = types->contexts[row - kw_key_types];
+    status = family->load(key, parts->fields, job);
     if (status) {
         destroy_key(&key->base);
     } else {
@@ -80,19 +109,65 @@ static enum kw_status load_plain(const KwKeyParts *parts,
     return status;
 }
 
-enum kw_status kw_key_load(const KwKeyParts *parts, const KwPubkeyJob *job,
+enum kw_status kw_key_load(const KwKeyTypes *types, const KwVault *vault,
+                           const KwKeyParts *parts, KwPubkeyJob *job,
                            KwKey **loaded)
 {
     enum kw_status status;
-    KwOpenedKey opened;
+    KwOpenKey opened;
 
     if (parts->type != KW_KEY_SEALED) {
-        return load_plain(parts, job, loaded);
+        return load_plain(types, parts, job, loaded);
     }
-    status = kw_blob_open(&parts->fields[0], job, &opened);
+    status = kw_blob_open(vault, &parts->fields[0], false, &opened);
     if (!status) {
-        status = load_plain(&opened.parts, job, loaded);
+        status = load_plain(types, &opened.parts, job, loaded);
     }
     explicit_bzero(&opened, sizeof(opened));
     return status;
+}
+
+/* 0 if there is no result, or if only the family knows its size. */
+static size_t result_bytes(const KwPubkey *key, enum kw_operation operation)
+{
+    size_t public_bytes = key->row->public_bytes ?: key->modulus_bytes;
+
+    switch (operation) {
+    case KW_GENERATE:
+        return (key->row->private_bytes ?: key->modulus_bytes) + public_bytes;
+    case KW_PUBLIC:
+        return public_bytes;
+    case KW_AGREE:
+        return key->row->secret_bytes ?: key->modulus_bytes;
+    default:
+        return 0;
+    }
+}
+
+enum kw_status kw_key_run(const KwKeyTypes *types, KwPubkey *key,
+                          KwPubkeyJob *job)
+{
+    enum kw_operation operation = job->info->operation;
+    const struct kw_key_info *row = key->row;
+
+    if (operation == KW_CHECK && !job->in_length) {
+        return KW_STATUS_OK; /* Loading the key has checked it. */
+    }
+    if (job->info->traits & KW_NEEDS_PRIVATE && !key->is_private) {
+        return KW_STATUS_BAD_KEY;
+    }
+    if (operation == KW_AGREE || operation == KW_CHECK) {
+        if (!row->operations[KW_AGREE].capability) {
+            return KW_STATUS_BAD_KEY; /* Such a key has no peer. */
+        }
+        if (!job->in_length ||
+            (row->public_bytes && job->in_length != row->public_bytes)) {
+            return KW_STATUS_BAD_LENGTH;
+        }
+    }
+    if (!kw_result_fits(job, result_bytes(key, operation))) {
+        return KW_STATUS_SHORT_OUTPUT;
+    }
+    job->context = types->contexts[row - kw_key_types];
+    return key->family->run(key, job);
 }

@@ -2,84 +2,28 @@
 /* Public-key commands: copy in, compute without the host's memory, copy out. */
 #include <string.h>
 
-#include "sealed.h"
-
-typedef struct Copies {
-    uint8_t key[KW_MAX_PUBKEY_BYTES];
-    uint8_t in[KW_MAX_PUBKEY_BYTES];
-    uint8_t out[KW_MAX_PUBKEY_BYTES];
-} Copies;
-
-BIGNUM *kw_field_number(const KwField *field, bool secret)
-{
-    /* "Secure" also makes libcrypto wipe the copies that it makes. */
-    BIGNUM *number = secret ? BN_secure_new() : BN_new();
-
-    if (!number || !BN_bin2bn(field->bytes, (int)field->length, number)) {
-        BN_free(number);
-        return NULL;
-    }
-    if (secret) {
-        BN_set_flags(number, BN_FLG_CONSTTIME);
-    }
-    return number;
-}
-
-BIGNUM *kw_random_secret(const BIGNUM *limit, BN_CTX *bn)
-{
-    BIGNUM *secret = BN_CTX_get(bn);
-
-    do {
-        if (!secret || !BN_priv_rand_range(secret, limit)) {
-            return NULL;
-        }
-    } while (BN_is_zero(secret));
-    BN_set_flags(secret, BN_FLG_CONSTTIME);
-    return secret;
-}
-
-bool kw_write_number(const BIGNUM *number, uint8_t *out, size_t length)
-{
-    return BN_bn2binpad(number, out, (int)length) >= 0;
-}
-
-EVP_PKEY *kw_import_key(const char *algorithm, OSSL_PARAM_BLD *builder)
-{
-    EVP_PKEY_CTX *ctx = EVP_PKEY_CTX_new_from_name(NULL, algorithm, NULL);
-    OSSL_PARAM *params = OSSL_PARAM_BLD_to_param(builder);
-    EVP_PKEY *pkey = NULL;
-
-    if (ctx && params && EVP_PKEY_fromdata_init(ctx) > 0) {
-        EVP_PKEY_fromdata(ctx, &pkey, EVP_PKEY_KEYPAIR, params);
-    }
-    OSSL_PARAM_free(params);
-    EVP_PKEY_CTX_free(ctx);
-    return pkey;
-}
+#include "parts.h"
+#include "pubkey.h"
+#include "seal.h"
 
 static uint8_t needed_uses(const KwPubkeyJob *job)
 {
-    switch (job->opcode) {
-    case KW_OP_SIGN:
-        return KW_USE_SIGN;
-    case KW_OP_RSA_DECRYPT:
-        return job->params->padding == KW_PADDING_NONE ?
-                   KW_USE_SIGN | KW_USE_DECRYPT :
-                   KW_USE_DECRYPT;
-    case KW_OP_AGREE:
-        return KW_USE_AGREE;
-    default:
-        return 0;
+    /* Raw RSA can sign as well. */
+    if (job->info->operation == KW_DECRYPT &&
+        job->params->rsa.padding == KW_PADDING_NONE) {
+        return KW_USE_SIGN | KW_USE_DECRYPT;
     }
+    return job->info->use;
 }
 
-static enum kw_status run_algorithm(KwPubkey *key, uint32_t caps,
-                                    KwPubkeyJob *job)
+static enum kw_status check_use(const KwPubkey *key, uint32_t caps,
+                                const KwPubkeyJob *job)
 {
-    bool takes_params = key->type == KW_KEY_RSA && job->opcode != KW_OP_CHECK;
-    uint32_t cap = key->algorithm->needed_cap(job->opcode);
+    enum kw_operation operation = job->info->operation;
+    bool takes_params = key->family->takes_params && operation != KW_CHECK;
+    uint32_t cap = key->row->operations[operation].capability;
 
-    if (!cap || (key->sealed_uses && job->opcode == KW_OP_GENERATE)) {
+    if (!cap || (key->sealed_uses && operation == KW_GENERATE)) {
         return KW_STATUS_BAD_KEY;
     }
     if (!(caps & cap) ||
@@ -89,30 +33,25 @@ static enum kw_status run_algorithm(KwPubkey *key, uint32_t caps,
     if (key->sealed_uses && needed_uses(job) & ~key->sealed_uses) {
         return KW_STATUS_FORBIDDEN;
     }
-    if (job->opcode == KW_OP_CHECK && !job->in_length) {
-        return KW_STATUS_OK; /* Loading the key has checked it. */
-    }
-    return key->algorithm->run(key, job);
+    return KW_STATUS_OK;
 }
 
 static enum kw_status check_command(const KwEngine *engine,
-                                    const struct kw_command *command)
+                                    const struct kw_command *command,
+                                    const struct kw_operation_info *info)
 {
     size_t key_length = le16toh(command->key_length);
-    uint8_t opcode = command->opcode;
-    bool sealing = engine->vault && kw_is_sealing(opcode);
 
-    if ((!sealing && (opcode < KW_OP_RSA_ENCRYPT || opcode > KW_OP_CHECK)) ||
+    if (!info || (info->traits & KW_MAKES_BLOB && !engine->vault) ||
         command->flags || command->backup_addr) {
         return KW_STATUS_BAD_COMMAND;
     }
-    if (!kw_buffers_within(command, KW_MAX_PUBKEY_BYTES) ||
-        (command->src.length &&
-         (sealing || opcode == KW_OP_GENERATE || opcode == KW_OP_PUBLIC))) {
+    if (!kw_buffers_within(command, KW_PUBKEY_BUFFER_LIMIT) ||
+        (command->src.length && !(info->traits & KW_TAKES_INPUT))) {
         return KW_STATUS_BAD_LENGTH;
     }
     if (key_length < sizeof(struct kw_key_header) ||
-        key_length > KW_MAX_PUBKEY_BYTES) {
+        key_length > KW_PUBKEY_KEY_LIMIT) {
         return KW_STATUS_BAD_KEY;
     }
     return KW_STATUS_OK;
@@ -120,7 +59,7 @@ static enum kw_status check_command(const KwEngine *engine,
 
 static enum kw_status copy_in(KwEngine *engine,
                               const struct kw_command *command, bool with_key,
-                              Copies *copies)
+                              KwCopies *copies)
 {
     enum kw_status status = KW_STATUS_OK;
 
@@ -156,22 +95,25 @@ static enum kw_status use_key(const KwEngine *engine,
                               const struct kw_command *command, KwSlot *slot,
                               const uint8_t *key, KwPubkeyJob *job)
 {
+    enum kw_status status;
+
     if (!slot->key) {
-        enum kw_status status;
         KwKeyParts parts;
 
         if (!kw_key_split(key, le16toh(command->key_length), &parts)) {
             return KW_STATUS_BAD_KEY;
         }
-        if (kw_is_sealing(job->opcode)) {
-            return kw_sealing_run(&parts, &command->params.seal, job);
+        if (job->info->traits & KW_MAKES_BLOB) {
+            return kw_sealing_run(engine->types, engine->vault, &parts, job);
         }
-        status = kw_key_load(&parts, job, &slot->key);
+        status = kw_key_load(engine->types, engine->vault, &parts, job,
+                             &slot->key);
         if (status) {
             return status;
         }
     }
-    return run_algorithm((KwPubkey *)slot->key, engine->caps, job);
+    status = check_use((KwPubkey *)slot->key, engine->caps, job);
+    return status ?: kw_key_run(engine->types, (KwPubkey *)slot->key, job);
 }
 
 static enum kw_status compute(const KwEngine *engine,
@@ -192,13 +134,15 @@ static enum kw_status compute(const KwEngine *engine,
 }
 
 static enum kw_status run(KwEngine *engine, const struct kw_command *command,
-                          Copies *copies, KwPubkeyJob *job)
+                          KwCopies *copies, KwPubkeyJob *job)
 {
     /*
      * Sealing keeps away from the cache, where a tag could name an opened key
      * to seal with new uses, or gain one that was under the previous master.
      */
-    uint64_t tag = kw_is_sealing(job->opcode) ? 0 : le64toh(command->key_tag);
+    uint64_t tag = job->info->traits & KW_MAKES_BLOB ?
+                       0 :
+                       le64toh(command->key_tag);
     enum kw_status status;
     KwSlot *slot;
 
@@ -226,61 +170,30 @@ enum kw_status kw_pubkey_execute(KwEngine *engine,
                                  const struct kw_command *command,
                                  KwOutcome *outcome)
 {
-    enum kw_status status = check_command(engine, command);
-    Copies copies;
+    KwCopies *copies = (KwCopies *)engine->scratch;
     KwPubkeyJob job = {
-        .opcode = command->opcode,
-        .params = &command->params.rsa,
-        .curves = engine->curves,
-        .vault = engine->vault,
-        .in = copies.in,
+        .info = kw_operation_info(command->opcode),
+        .params = &command->params,
+        .in = copies->in,
         .in_length = le32toh(command->src.length),
-        .out = copies.out,
+        .out = copies->out,
         .out_room = le32toh(command->dst.length),
     };
+    enum kw_status status = check_command(engine, command, job.info);
 
     if (status) {
         return status;
     }
-    status = run(engine, command, &copies, &job);
-    explicit_bzero(copies.key, le16toh(command->key_length));
-    explicit_bzero(copies.in, job.in_length);
-    explicit_bzero(copies.out, sizeof(copies.out));
+    status = run(engine, command, copies, &job);
+    explicit_bzero(copies->key, le16toh(command->key_length));
+    explicit_bzero(copies->in, job.in_length);
+    if (job.out_length <= job.out_room) {
+        explicit_bzero(copies->out, job.out_length);
+    }
 
     outcome->used_rsa_private_key = job.used_rsa_private_key;
     if (status == KW_STATUS_OK || status == KW_STATUS_SHORT_OUTPUT) {
         outcome->completion.length = htole32(job.out_length);
     }
     return status;
-}
-
-KwCurves *kw_curves_new(void)
-{
-    KwCurves *curves = OPENSSL_zalloc(sizeof(*curves));
-
-    if (!curves) {
-        return NULL;
-    }
-    curves->p256 = EC_GROUP_new_by_curve_name(NID_X9_62_prime256v1);
-    curves->p384 = EC_GROUP_new_by_curve_name(NID_secp384r1);
-    curves->p521 = EC_GROUP_new_by_curve_name(NID_secp521r1);
-    curves->x25519_importer = EVP_PKEY_CTX_new_from_name(NULL, "X25519", NULL);
-    if (!curves->p256 || !curves->p384 || !curves->p521 ||
-        !curves->x25519_importer ||
-        EVP_PKEY_fromdata_init(curves->x25519_importer) <= 0) {
-        kw_curves_free(curves);
-        return NULL;
-    }
-    return curves;
-}
-
-void kw_curves_free(KwCurves *curves)
-{
-    if (curves) {
-        EC_GROUP_free(curves->p256);
-        EC_GROUP_free(curves->p384);
-        EC_GROUP_free(curves->p521);
-        EVP_PKEY_CTX_free(curves->x25519_importer);
-        OPENSSL_free(curves);
-    }
 }

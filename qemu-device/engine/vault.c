@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A card's master keys, which serve only to derive other values. */
+#include <endian.h>
 #include <openssl/core_names.h>
 #include <openssl/kdf.h>
 #include <string.h>
 
-#include "sealed.h"
+#include "vault.h"
 
 bool kw_master_derive(const KwMaster *master, const uint8_t *salt,
                       const char *purpose, void *out, size_t length)

@@ -41,9 +41,9 @@ static bool check_properties(KeywayCard *card, Error **errp)
                    card->queue_depth);
         return false;
     }
-    if (card->caps & ~KW_ENGINE_CAPS) {
+    if (card->caps & ~kw_engine_known_caps()) {
         error_setg(errp, "caps must be a subset of 0x%x, not 0x%x",
-                   KW_ENGINE_CAPS, card->caps);
+                   kw_engine_known_caps(), card->caps);
         return false;
     }
     if (!pci_bus_is_express(pci_get_bus(&card->parent_obj))) {
@@ -189,7 +189,8 @@ static const Property keyway_properties[] = {
     DEFINE_PROP_UINT32("queue-pairs", KeywayCard, queue_pairs, 32),
     DEFINE_PROP_UINT32("rsa-rate", KeywayCard, rsa_rate, 0),
     DEFINE_PROP_UINT32("latency-us", KeywayCard, latency_us, 0),
-    DEFINE_PROP_UINT32("caps", KeywayCard, caps, KW_ENGINE_CAPS),
+    DEFINE_PROP_UNSIGNED_NODEFAULT("caps", KeywayCard, caps, qdev_prop_uint32,
+                                   uint32_t),
     DEFINE_PROP_STRING("master-key", KeywayCard, master_key),
     DEFINE_PROP_STRING("previous-master-key", KeywayCard, previous_master_key),
 };
@@ -242,6 +243,8 @@ static void keyway_class_init(ObjectClass *class, void *data)
     device->vmsd = &keyway_vmstate;
     set_bit(DEVICE_CATEGORY_MISC, device->categories);
     device_class_set_props(device, keyway_properties);
+    object_property_set_default_uint(object_class_property_find(class, "caps"),
+                                     kw_engine_known_caps());
     keyway_fault_add_properties(class);
     RESETTABLE_CLASS(class)->phases.hold = keyway_reset_hold;
 }

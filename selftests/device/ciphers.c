@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The AES commands, against libcrypto. */
 #include "lib/harness.h"
+#include "uapi/keyway_algorithms.h"
 
 static size_t key_size(uint8_t opcode, unsigned int choice)
 {
@@ -179,6 +180,54 @@ CARD_TEST(empty_text_leaves_the_iv_as_it_is)
 		EXPECT_STATUS(OK, result);
 		ASSERT_BYTES(bytes_copy(request.params.cipher.iv, AES_BLOCK), result.next_iv);
 	}
+}
+
+CARD_TEST(a_typed_key_does_what_its_bare_bytes_do)
+{
+	kw_for_each(cipher, kw_ciphers) {
+		for (size_t size = 0; size <= 72; size += 4) {
+			struct request request = cipher_request(cipher->opcode, size, 48);
+			struct result bare = card_run(card, request);
+			struct result typed = card_run(card, with_typed_key(request));
+
+			ASSERT_EQ(bare.status, typed.status);
+			if (!kw_cipher_takes_key(cipher, size))
+				continue;
+			ASSERT_BYTES(oracle_encrypt(&request), typed.out);
+			ASSERT_BYTES(request.src,
+				     card_run(card,
+					      with_typed_key(decryption_of(request, typed.out)))
+					     .out);
+		}
+	}
+	EXPECT_EQ(sizeof(struct kw_key_header) + 64,
+		  card_read(card, KW_REG_MAX_KEY(KW_CLASS_BULK)));
+	EXPECT_EQ(KW_MAX_BULK_BYTES, (int)card_read(card, KW_REG_MAX_BUFFER(KW_CLASS_BULK)));
+}
+
+CARD_TEST(a_typed_key_must_be_one_field_of_type_aes)
+{
+	struct request bare = cipher_request(KW_OP_AES_ECB, 32, 16), typed = with_typed_key(bare);
+	struct key aes = key_decode(typed.key);
+	struct bytes bad[] = {
+		key_encode(&(struct key){ KW_KEY_X25519, { bare.key } }),
+		key_encode(&(struct key){ KW_KEY_SEALED, { bare.key } }),
+		key_encode(&(struct key){ KW_KEY_AES, { bare.key, bytes_zero(1) } }),
+		bytes_with_bit_flipped(typed.key, offsetof(struct kw_key_header, reserved)),
+		bytes_join(typed.key, bytes_zero(1)),
+		bare.key,
+	};
+
+	/* Not even the bare key in the cache stands in for the last of them. */
+	bare.key_tag = 1;
+	typed.key_tag = 1;
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
+		ASSERT_STATUS(OK, card_run(card, bare));
+		typed.key = bad[i];
+		EXPECT_STATUS(BAD_KEY, card_run(card, typed))
+		TH_LOG("key %zu", i);
+	}
+	EXPECT_STATUS(BAD_KEY, card_run(card, pubkey_request(KW_OP_CHECK, &aes, NO_BYTES)));
 }
 
 TEST_HARNESS_MAIN

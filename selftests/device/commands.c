@@ -25,7 +25,7 @@ SEALING_TEST(unknown_opcodes_are_refused)
 	for (int opcode = 0; opcode <= UINT8_MAX; opcode++) {
 		if (opcode == KW_OP_FORGET ||
 		    (opcode >= KW_OP_AES_ECB && opcode <= KW_OP_AES_GCM) ||
-		    (opcode >= KW_OP_RSA_ENCRYPT && opcode <= KW_OP_CHECK) ||
+		    (opcode >= KW_OP_RSA_ENCRYPT && opcode <= KW_OP_DECAPSULATE) ||
 		    (opcode >= KW_OP_SEAL && opcode <= KW_OP_RESEAL))
 			continue;
 		command.opcode = opcode;
@@ -95,12 +95,70 @@ CARD_TEST(a_keys_header_must_describe_its_bytes)
 	}
 }
 
-CARD_TEST(public_key_input_past_the_limit_is_refused)
+CARD_TEST(public_key_buffers_are_taken_up_to_the_cards_limit)
 {
-	struct key key = ec_key(KW_KEY_P256);
-	struct bytes digest = bytes_zero(KW_MAX_PUBKEY_BYTES + 1);
+	uint32_t limit = card_read(card, KW_REG_MAX_BUFFER(KW_CLASS_PUBKEY));
+	struct key key = ec_key(KW_KEY_P256), public_key = ec_public_key(&key);
+	struct request request = pubkey_request(KW_OP_SIGN, &key, bytes_random(limit));
+	struct bytes signed_part = bytes_slice(request.src, 0, curve_size(key.type));
+	struct result result;
 
-	EXPECT_STATUS(BAD_LENGTH, card_run(card, pubkey_request(KW_OP_SIGN, &key, digest)));
+	ASSERT_EQ(65536U, limit);
+	request.dst_length = limit;
+	result = card_run(card, request);
+	ASSERT_STATUS(OK, result);
+	EXPECT_STATUS(OK, card_run(card, pubkey_request(KW_OP_VERIFY, &public_key,
+							bytes_join(result.out, signed_part))));
+	request.dst_length++;
+	EXPECT_STATUS(BAD_LENGTH, card_run(card, request));
+	EXPECT_STATUS(BAD_LENGTH,
+		      card_run(card, pubkey_request(KW_OP_SIGN, &key, bytes_zero(limit + 1))));
+}
+
+CARD_TEST(public_keys_are_taken_up_to_the_cards_limit)
+{
+	uint32_t limit = card_read(card, KW_REG_MAX_KEY(KW_CLASS_PUBKEY));
+	struct key key = ec_key(KW_KEY_P256), padded = key;
+	struct bytes *scalar = &padded.field[KW_EC_PRIVATE];
+
+	ASSERT_EQ(8192U, limit);
+	*scalar = bytes_join(bytes_zero(limit - key_encode(&key).length), *scalar);
+	ASSERT_BYTES(oracle_public(&key),
+		     card_run(card, pubkey_request(KW_OP_PUBLIC, &padded, NO_BYTES)).out);
+	*scalar = bytes_join(bytes_zero(1), *scalar);
+	EXPECT_STATUS(BAD_KEY, card_run(card, pubkey_request(KW_OP_PUBLIC, &padded, NO_BYTES)));
+}
+
+SEALING_TEST(no_type_of_key_encapsulates)
+{
+	struct key rsa = rsa_key(1024);
+	struct key keys[] = { rsa, ec_key(KW_KEY_P256), ec_key(KW_KEY_X25519), dh_key(1536),
+			      sealed_key(MASTER_KEY_FILE, rsa, RSA_USES) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		struct request request = pubkey_request(KW_OP_ENCAPSULATE, &keys[i], NO_BYTES);
+
+		EXPECT_STATUS(BAD_KEY, card_run(card, request));
+		request.src = bytes_zero(32);
+		EXPECT_STATUS(BAD_LENGTH, card_run(card, request));
+		request.opcode = KW_OP_DECAPSULATE;
+		EXPECT_STATUS(BAD_KEY, card_run(card, request));
+		EXPECT_STATUS(BAD_COMMAND, queue_execute(card, &card->queue[KW_CLASS_BULK],
+							 card_prepare(card, request)));
+	}
+}
+
+CARD_TEST(a_key_that_signs_digests_refuses_the_parameters_of_a_message)
+{
+	static const struct kw_message_params params[] = { { .context_length = 1 },
+							   { .prehashed = 1 } };
+	struct key key = ec_key(KW_KEY_P256);
+	struct request request = pubkey_request(KW_OP_SIGN, &key, bytes_zero(32));
+
+	for (size_t i = 0; i < ARRAY_SIZE(params); i++) {
+		request.params.message = params[i];
+		EXPECT_STATUS(BAD_COMMAND, card_run(card, request));
+	}
 }
 
 static struct request tagged(enum kw_class class_id, uint64_t tag)

@@ -88,8 +88,8 @@ static KwEngine *engine_of(enum kw_class class_id)
 	}
 	if (!engines[class_id]) {
 		caches[class_id] = kw_cache_new();
-		engines[class_id] = kw_engine_new(class_id, KW_ENGINE_CAPS, caches[class_id], vault,
-						  &memory);
+		engines[class_id] = kw_engine_new(class_id, kw_engine_available_caps(),
+						  caches[class_id], vault, &memory);
 		CHECK(caches[class_id] && engines[class_id]);
 	}
 	return engines[class_id];

@@ -2,38 +2,40 @@
 /* The AES modes, fed to libcrypto span by span. */
 #include <endian.h>
 #include <openssl/evp.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "aes.h"
 
 typedef struct AesKey {
     KwKey base;
-    uint8_t opcode;
+    const struct kw_cipher_info *row;
     size_t length;
     uint8_t bytes[KW_AES_MAX_KEY];
     EVP_CIPHER_CTX *encrypter, *decrypter; /* made on first use */
 } AesKey;
 
-static const char *cipher_name(uint8_t opcode, size_t key_length)
+static EVP_CIPHER *fetch(const struct kw_cipher_info *row, size_t key_length)
 {
-    static const char *const names[][3] = {
-        { "AES-128-ECB", "AES-192-ECB", "AES-256-ECB" },
-        { "AES-128-CBC", "AES-192-CBC", "AES-256-CBC" },
-        { "AES-128-CTR", "AES-192-CTR", "AES-256-CTR" },
-        { "AES-128-XTS", NULL, "AES-256-XTS" },
-        { "AES-128-GCM", "AES-192-GCM", "AES-256-GCM" },
-    };
-    size_t step = opcode == KW_OP_AES_XTS ? 16 : 8;
+    size_t keys = row->opcode == KW_OP_AES_XTS ? 2 : 1;
+    char name[32];
 
-    if (key_length % step || key_length < 2 * step || key_length > 4 * step) {
-        return NULL;
-    }
-    return names[opcode - KW_OP_AES_ECB][key_length / step - 2];
+    snprintf(name, sizeof(name), "aes-%zu-%s", 8 * key_length / keys,
+             row->name);
+    return EVP_CIPHER_fetch(NULL, name, NULL);
 }
 
-bool kw_aes_key_length_valid(uint8_t opcode, size_t length)
+bool kw_aes_available(const struct kw_cipher_info *row)
 {
-    return cipher_name(opcode, length);
+    kw_for_each(size, row->key_bytes) {
+        EVP_CIPHER *cipher = *size ? fetch(row, *size) : NULL;
+
+        if (*size && !cipher) {
+            return false;
+        }
+        EVP_CIPHER_free(cipher);
+    }
+    return true;
 }
 
 static void destroy_key(KwKey *base)
@@ -45,13 +47,14 @@ static void destroy_key(KwKey *base)
     OPENSSL_clear_free(key, sizeof(*key));
 }
 
-enum kw_status kw_aes_key_new(uint8_t opcode, const uint8_t *bytes,
-                              size_t length, KwKey **key)
+enum kw_status kw_aes_key_new(const struct kw_cipher_info *row,
+                              const uint8_t *bytes, size_t length, KwKey **key)
 {
     AesKey *aes;
 
-    if (opcode == KW_OP_AES_XTS &&
-        !CRYPTO_memcmp(bytes, bytes + length / 2, length / 2)) {
+    if (!kw_cipher_takes_key(row, length) ||
+        (row->opcode == KW_OP_AES_XTS &&
+         !CRYPTO_memcmp(bytes, bytes + length / 2, length / 2))) {
         return KW_STATUS_BAD_KEY;
     }
     aes = OPENSSL_zalloc(sizeof(*aes));
@@ -59,7 +62,7 @@ enum kw_status kw_aes_key_new(uint8_t opcode, const uint8_t *bytes,
         return KW_STATUS_INTERNAL;
     }
     aes->base.destroy = destroy_key;
-    aes->opcode = opcode;
+    aes->row = row;
     aes->length = length;
     memcpy(aes->bytes, bytes, length);
     *key = &aes->base;
@@ -68,8 +71,7 @@ enum kw_status kw_aes_key_new(uint8_t opcode, const uint8_t *bytes,
 
 static EVP_CIPHER_CTX *new_context(const AesKey *key, bool decrypt)
 {
-    const char *name = cipher_name(key->opcode, key->length);
-    EVP_CIPHER *cipher = EVP_CIPHER_fetch(NULL, name, NULL);
+    EVP_CIPHER *cipher = fetch(key->row, key->length);
     EVP_CIPHER_CTX *ctx = EVP_CIPHER_CTX_new();
 
     if (!cipher || !ctx ||
@@ -106,7 +108,7 @@ static bool transform_spans(EVP_CIPHER_CTX *ctx, KwCursor *out, KwCursor *in,
         size_t run = kw_cursor_run(out, kw_cursor_run(in, length));
 
         if (run < length) {
-            run -= run % KW_AES_BLOCK;
+            run -= run % KW_AES_BLOCK_BYTES;
         }
         if (run) {
             if (!transform(ctx, kw_cursor_pointer(out), kw_cursor_pointer(in),
@@ -116,7 +118,7 @@ static bool transform_spans(EVP_CIPHER_CTX *ctx, KwCursor *out, KwCursor *in,
             kw_cursor_skip(in, run);
             kw_cursor_skip(out, run);
         } else {
-            uint8_t block[KW_AES_BLOCK];
+            uint8_t block[KW_AES_BLOCK_BYTES];
 
             run = length < sizeof(block) ? length : sizeof(block);
             kw_cursor_read(in, block, run);
@@ -140,8 +142,8 @@ static bool run_ecb(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
 static void read_last_block(const KwBuffer *buffer, uint8_t *block)
 {
     if (buffer->length) {
-        kw_buffer_read(buffer, buffer->length - KW_AES_BLOCK, block,
-                       KW_AES_BLOCK);
+        kw_buffer_read(buffer, buffer->length - KW_AES_BLOCK_BYTES, block,
+                       KW_AES_BLOCK_BYTES);
     }
 }
 
@@ -149,7 +151,7 @@ static bool run_cbc(EVP_CIPHER_CTX *ctx, KwAesJob *job)
 {
     KwCursor in = kw_cursor(job->src), out = kw_cursor(job->dst);
 
-    memcpy(job->next_iv, job->params->iv, KW_AES_BLOCK);
+    memcpy(job->next_iv, job->params->iv, KW_AES_BLOCK_BYTES);
     if (job->decrypt) {
         read_last_block(job->src, job->next_iv);
     }
@@ -165,9 +167,10 @@ static bool run_cbc(EVP_CIPHER_CTX *ctx, KwAesJob *job)
 static bool run_ctr(EVP_CIPHER_CTX *ctx, KwAesJob *job)
 {
     KwCursor in = kw_cursor(job->src), out = kw_cursor(job->dst);
-    size_t carry = (job->text_length + KW_AES_BLOCK - 1) / KW_AES_BLOCK;
+    size_t carry = (job->text_length + KW_AES_BLOCK_BYTES - 1) /
+                   KW_AES_BLOCK_BYTES;
 
-    for (int i = KW_AES_BLOCK - 1; i >= 0; i--) {
+    for (int i = KW_AES_BLOCK_BYTES - 1; i >= 0; i--) {
         carry += job->params->iv[i];
         job->next_iv[i] = carry & 0xff;
         carry >>= 8;
@@ -212,7 +215,7 @@ static bool authenticate_spans(EVP_CIPHER_CTX *ctx, KwCursor *in, size_t length)
 
 static enum kw_status append_tag(EVP_CIPHER_CTX *ctx, KwCursor *out, int length)
 {
-    uint8_t tag[KW_AES_BLOCK];
+    uint8_t tag[KW_AES_BLOCK_BYTES];
     int ignored;
 
     if (!EVP_CipherFinal_ex(ctx, tag, &ignored) ||
@@ -225,7 +228,7 @@ static enum kw_status append_tag(EVP_CIPHER_CTX *ctx, KwCursor *out, int length)
 
 static enum kw_status check_tag(EVP_CIPHER_CTX *ctx, KwCursor *in, int length)
 {
-    uint8_t tag[KW_AES_BLOCK];
+    uint8_t tag[KW_AES_BLOCK_BYTES];
     int ignored;
 
     kw_cursor_read(in, tag, length);
@@ -260,12 +263,12 @@ enum kw_status kw_aes_run(KwKey *base, KwAesJob *job)
 
     ctx = context_for(key, job->decrypt);
     if (!ctx ||
-        (key->opcode != KW_OP_AES_ECB &&
+        (key->row->iv_bytes &&
          !EVP_CipherInit_ex2(ctx, NULL, NULL, job->params->iv, -1, NULL))) {
         return KW_STATUS_INTERNAL;
     }
 
-    switch (key->opcode) {
+    switch (key->row->opcode) {
     case KW_OP_AES_ECB:
         ok = run_ecb(ctx, job);
         break;

@@ -5,8 +5,8 @@
 
 #include "../base/buffer.h"
 #include "../base/cache.h"
+#include "uapi/keyway_algorithms.h"
 
-#define KW_AES_BLOCK   16
 #define KW_AES_MAX_KEY 64
 
 typedef struct KwAesJob {
@@ -15,12 +15,12 @@ typedef struct KwAesJob {
     size_t text_length;
     const KwBuffer *src, *dst;
     uint8_t *scratch; /* room for the text */
-    uint8_t next_iv[KW_AES_BLOCK];
+    uint8_t next_iv[KW_AES_BLOCK_BYTES];
 } KwAesJob;
 
-bool kw_aes_key_length_valid(uint8_t opcode, size_t length);
-enum kw_status kw_aes_key_new(uint8_t opcode, const uint8_t *bytes,
-                              size_t length, KwKey **key);
+bool kw_aes_available(const struct kw_cipher_info *row);
+enum kw_status kw_aes_key_new(const struct kw_cipher_info *row,
+                              const uint8_t *bytes, size_t length, KwKey **key);
 enum kw_status kw_aes_run(KwKey *key, KwAesJob *job);
 
 #endif

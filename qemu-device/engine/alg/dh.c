@@ -3,11 +3,10 @@
  * Finite-field Diffie-Hellman, on libcrypto's exponentiation. Its EVP keys
  * would recognise well-known groups and add checks that nobody asked for.
  */
-#include "../pubkey.h"
+#include "family.h"
 
 typedef struct DhKey {
     KwPubkey base;
-    size_t size;
     BIGNUM *p, *g;
     BIGNUM *q, *secret; /* zero if absent */
     BIGNUM *p_minus_1;
@@ -33,7 +32,7 @@ static bool values_valid(const DhKey *key, const KwField *fields)
     }
     return !fields[KW_DH_PRIVATE].length ||
            (!BN_is_zero(key->secret) &&
-            (size_t)BN_num_bytes(key->secret) <= key->size);
+            (size_t)BN_num_bytes(key->secret) <= key->base.modulus_bytes);
 }
 
 static enum kw_status dh_load(KwPubkey *base, const KwField *fields,
@@ -51,7 +50,8 @@ static enum kw_status dh_load(KwPubkey *base, const KwField *fields,
         !key->montgomery || !BN_sub(key->p_minus_1, key->p, BN_value_one())) {
         return KW_STATUS_INTERNAL;
     }
-    key->size = BN_num_bytes(key->p);
+    base->modulus_bytes = BN_num_bytes(key->p);
+    base->is_private = fields[KW_DH_PRIVATE].length;
     if (!values_valid(key, fields)) {
         return KW_STATUS_BAD_KEY;
     }
@@ -77,11 +77,11 @@ static enum kw_status write_power(const DhKey *key, const BIGNUM *base,
 {
     BIGNUM *power = BN_CTX_get(bn);
 
-    return kw_internal_unless(power &&
-                              BN_mod_exp_mont_consttime(power, base, secret,
-                                                        key->p, bn,
-                                                        key->montgomery) &&
-                              kw_write_number(power, out, key->size));
+    return kw_internal_unless(
+        power &&
+        BN_mod_exp_mont_consttime(power, base, secret, key->p, bn,
+                                  key->montgomery) &&
+        kw_write_number(power, out, key->base.modulus_bytes));
 }
 
 /* A short exponent is safe only in a subgroup of known prime order. */
@@ -106,10 +106,12 @@ static enum kw_status dh_generate(const DhKey *key, const KwPubkeyJob *job)
 {
     BIGNUM *secret = draw_secret(key, job->bn);
 
-    if (!secret || !kw_write_number(secret, job->out, key->size)) {
+    if (!secret ||
+        !kw_write_number(secret, job->out, key->base.modulus_bytes)) {
         return KW_STATUS_INTERNAL;
     }
-    return write_power(key, key->g, secret, job->bn, job->out + key->size);
+    return write_power(key, key->g, secret, job->bn,
+                       job->out + key->base.modulus_bytes);
 }
 
 /* KW_OP_CHECK stops after the checks of the peer's value. */
@@ -132,7 +134,7 @@ static enum kw_status dh_agree(const DhKey *key, const KwPubkeyJob *job)
             return KW_STATUS_BAD_INPUT;
         }
     }
-    if (job->opcode == KW_OP_CHECK) {
+    if (job->info->opcode == KW_OP_CHECK) {
         return KW_STATUS_OK;
     }
     return write_power(key, peer, key->secret, job->bn, job->out);
@@ -140,41 +142,21 @@ static enum kw_status dh_agree(const DhKey *key, const KwPubkeyJob *job)
 
 static enum kw_status dh_run(KwPubkey *base, KwPubkeyJob *job)
 {
-    bool generate = job->opcode == KW_OP_GENERATE;
     const DhKey *key = (DhKey *)base;
 
-    if (job->opcode == KW_OP_CHECK) {
+    switch (job->info->opcode) {
+    case KW_OP_GENERATE:
+        return dh_generate(key, job);
+    case KW_OP_PUBLIC:
+        return write_power(key, key->g, key->secret, job->bn, job->out);
+    default:
         return dh_agree(key, job);
     }
-    if (!generate && BN_is_zero(key->secret)) {
-        return KW_STATUS_BAD_KEY;
-    }
-    if (job->opcode == KW_OP_AGREE && !job->in_length) {
-        return KW_STATUS_BAD_LENGTH;
-    }
-    if (!kw_result_fits(job, generate ? 2 * key->size : key->size)) {
-        return KW_STATUS_SHORT_OUTPUT;
-    }
-
-    if (generate) {
-        return dh_generate(key, job);
-    }
-    if (job->opcode == KW_OP_PUBLIC) {
-        return write_power(key, key->g, key->secret, job->bn, job->out);
-    }
-    return dh_agree(key, job);
 }
 
-static uint32_t dh_needed_cap(uint8_t opcode)
-{
-    return kw_is_agreement(opcode) ? KW_CAP_DH : 0;
-}
-
-const KwAlgorithm kw_dh = {
+const KwFamily kw_dh = {
     .key_size = sizeof(DhKey),
-    .fields = KW_DH_PRIVATE + 1,
     .load = dh_load,
     .clear = dh_clear,
-    .needed_cap = dh_needed_cap,
     .run = dh_run,
 };

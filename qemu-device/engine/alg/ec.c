@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * ECDSA and ECDH on the NIST curves. Key agreement uses libcrypto's point
- * arithmetic, since an EVP_PKEY would rebuild the curve for every peer.
+ * ECDSA and ECDH on curves of prime order. Key agreement uses libcrypto's
+ * point arithmetic, since an EVP_PKEY would rebuild the curve for every peer.
  */
 #include <openssl/core_names.h>
+#include <openssl/ec.h>
 #include <string.h>
 
-#include "../pubkey.h"
+#include "family.h"
 
 #define MAX_POINT_BYTES         (1 + 2 * KW_MAX_CURVE_BYTES)
 #define MAX_DER_SIGNATURE_BYTES (2 * KW_MAX_CURVE_BYTES + 16)
@@ -19,16 +20,15 @@ typedef struct EcKey {
     EVP_PKEY_CTX *signer, *verifier; /* made on first use */
 } EcKey;
 
-static const EC_GROUP *group_of(const EcKey *key, const KwPubkeyJob *job)
+/* A job's context is its curve. */
+static void *ec_open(const struct kw_key_info *row)
 {
-    switch (key->base.type) {
-    case KW_KEY_P256:
-        return job->curves->p256;
-    case KW_KEY_P384:
-        return job->curves->p384;
-    default:
-        return job->curves->p521;
-    }
+    return EC_GROUP_new_by_curve_name(OBJ_sn2nid(row->openssl_group));
+}
+
+static void ec_close(void *group)
+{
+    EC_GROUP_free(group);
 }
 
 static size_t encode_point(const EcKey *key, const uint8_t *xy, uint8_t *sec1)
@@ -42,7 +42,7 @@ static size_t encode_point(const EcKey *key, const uint8_t *xy, uint8_t *sec1)
 static EC_POINT *read_point(const EcKey *key, const KwPubkeyJob *job,
                             const uint8_t *xy)
 {
-    const EC_GROUP *group = group_of(key, job);
+    const EC_GROUP *group = job->context;
     EC_POINT *point = EC_POINT_new(group);
     uint8_t sec1[MAX_POINT_BYTES];
     size_t length = encode_point(key, xy, sec1);
@@ -59,10 +59,11 @@ static enum kw_status ec_load(KwPubkey *base, const KwField *fields,
 {
     const KwField *xy = &fields[KW_EC_POINT];
     EcKey *key = (EcKey *)base;
-    const EC_GROUP *group = group_of(key, job);
+    const EC_GROUP *group = job->context;
 
-    key->size = (EC_GROUP_get_degree(group) + 7) / 8;
-    if (fields[KW_EC_PRIVATE].length) {
+    key->size = base->row->private_bytes;
+    base->is_private = fields[KW_EC_PRIVATE].length;
+    if (base->is_private) {
         key->scalar = kw_field_number(&fields[KW_EC_PRIVATE], true);
         if (!key->scalar) {
             return KW_STATUS_INTERNAL;
@@ -98,15 +99,14 @@ static void ec_clear(KwPubkey *base)
 /* Imports only the half of the key that the job needs. */
 static EVP_PKEY_CTX *new_ecdsa_context(const EcKey *key, const KwPubkeyJob *job)
 {
-    const char *curve = OBJ_nid2sn(EC_GROUP_get_curve_name(group_of(key, job)));
     OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
-    bool sign = job->opcode == KW_OP_SIGN;
+    bool sign = job->info->opcode == KW_OP_SIGN;
     EVP_PKEY_CTX *ctx = NULL;
     EVP_PKEY *pkey = NULL;
 
     if (builder &&
         OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME,
-                                        curve, 0) &&
+                                        key->base.row->openssl_group, 0) &&
         (sign ?
              OSSL_PARAM_BLD_push_BN(builder, OSSL_PKEY_PARAM_PRIV_KEY,
                                     key->scalar) :
@@ -207,7 +207,7 @@ static enum kw_status ec_verify(EcKey *key, const KwPubkeyJob *job)
 static bool multiply(const EcKey *key, const KwPubkeyJob *job,
                      const BIGNUM *scalar, const EC_POINT *peer, uint8_t *out)
 {
-    const EC_GROUP *group = group_of(key, job);
+    const EC_GROUP *group = job->context;
     BIGNUM *x = BN_CTX_get(job->bn), *y = BN_CTX_get(job->bn);
     EC_POINT *product = EC_POINT_new(group);
     bool ok = y && product &&
@@ -221,99 +221,55 @@ static bool multiply(const EcKey *key, const KwPubkeyJob *job,
     return ok;
 }
 
-static enum kw_status ec_generate(const EcKey *key, KwPubkeyJob *job)
+static enum kw_status ec_generate(const EcKey *key, const KwPubkeyJob *job)
 {
-    const BIGNUM *order = EC_GROUP_get0_order(group_of(key, job));
-    BIGNUM *scalar;
+    BIGNUM *scalar = kw_random_secret(EC_GROUP_get0_order(job->context),
+                                      job->bn);
 
-    if (!kw_result_fits(job, 3 * key->size)) {
-        return KW_STATUS_SHORT_OUTPUT;
-    }
-    scalar = kw_random_secret(order, job->bn);
     return kw_internal_unless(
         scalar && kw_write_number(scalar, job->out, key->size) &&
         multiply(key, job, scalar, NULL, job->out + key->size));
 }
 
-static enum kw_status ec_public(const EcKey *key, KwPubkeyJob *job)
+/* KW_OP_CHECK stops after the check of the peer's point. */
+static enum kw_status ec_agree(const EcKey *key, const KwPubkeyJob *job)
 {
-    if (!kw_result_fits(job, 2 * key->size)) {
-        return KW_STATUS_SHORT_OUTPUT;
-    }
-    return kw_internal_unless(multiply(key, job, key->scalar, NULL, job->out));
-}
-
-static enum kw_status ec_agree(const EcKey *key, KwPubkeyJob *job)
-{
-    EC_POINT *peer;
+    EC_POINT *peer = read_point(key, job, job->in);
     bool ok;
 
-    if (job->in_length != 2 * key->size) {
-        return KW_STATUS_BAD_LENGTH;
-    }
-    if (!kw_result_fits(job, key->size)) {
-        return KW_STATUS_SHORT_OUTPUT;
-    }
-    peer = read_point(key, job, job->in);
     if (!peer) {
         return KW_STATUS_BAD_INPUT;
     }
-    ok = multiply(key, job, key->scalar, peer, job->out);
+    ok = job->info->opcode == KW_OP_CHECK ||
+         multiply(key, job, key->scalar, peer, job->out);
     EC_POINT_free(peer);
     return kw_internal_unless(ok);
-}
-
-static enum kw_status ec_check_peer(const EcKey *key, const KwPubkeyJob *job)
-{
-    EC_POINT *peer;
-
-    if (job->in_length != 2 * key->size) {
-        return KW_STATUS_BAD_LENGTH;
-    }
-    peer = read_point(key, job, job->in);
-    if (!peer) {
-        return KW_STATUS_BAD_INPUT;
-    }
-    EC_POINT_free(peer);
-    return KW_STATUS_OK;
 }
 
 static enum kw_status ec_run(KwPubkey *base, KwPubkeyJob *job)
 {
     EcKey *key = (EcKey *)base;
 
-    switch (job->opcode) {
+    switch (job->info->opcode) {
+    case KW_OP_SIGN:
+        return ec_sign(key, job);
     case KW_OP_VERIFY:
         return ec_verify(key, job);
     case KW_OP_GENERATE:
         return ec_generate(key, job);
-    case KW_OP_CHECK:
-        return ec_check_peer(key, job);
-    case KW_OP_SIGN:
-        return key->scalar ? ec_sign(key, job) : KW_STATUS_BAD_KEY;
     case KW_OP_PUBLIC:
-        return key->scalar ? ec_public(key, job) : KW_STATUS_BAD_KEY;
+        return kw_internal_unless(
+            multiply(key, job, key->scalar, NULL, job->out));
     default:
-        return key->scalar ? ec_agree(key, job) : KW_STATUS_BAD_KEY;
+        return ec_agree(key, job);
     }
 }
 
-static uint32_t ec_needed_cap(uint8_t opcode)
-{
-    if (opcode == KW_OP_SIGN || opcode == KW_OP_VERIFY) {
-        return KW_CAP_ECDSA;
-    }
-    if (opcode == KW_OP_CHECK) {
-        return KW_CAP_ECDSA | KW_CAP_ECDH;
-    }
-    return kw_is_agreement(opcode) ? KW_CAP_ECDH : 0;
-}
-
-const KwAlgorithm kw_ec = {
+const KwFamily kw_ec = {
     .key_size = sizeof(EcKey),
-    .fields = KW_EC_POINT + 1,
+    .open = ec_open,
+    .close = ec_close,
     .load = ec_load,
     .clear = ec_clear,
-    .needed_cap = ec_needed_cap,
     .run = ec_run,
 };

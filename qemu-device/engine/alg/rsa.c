@@ -5,7 +5,7 @@
 #include <openssl/rsa.h>
 #include <string.h>
 
-#include "../pubkey.h"
+#include "family.h"
 
 #define MAX_MODULUS_BYTES (KW_RSA_MAX_BITS / 8)
 #define PREMASTER_BYTES   48
@@ -17,9 +17,7 @@
 typedef struct RsaKey {
     KwPubkey base;
     BIGNUM *n, *e;
-    size_t size;
     EVP_PKEY *pkey;
-    bool is_private;
     /*
      * For a key that libcrypto finds too long, the same modulus with the
      * exponent 1. It pads and checks, and raise_to_e() does the rest.
@@ -40,7 +38,7 @@ static const struct {
     [KW_HASH_SHA512] = { "SHA512", 64 },
 };
 
-const char *const kw_rsa_names[KW_KEY_FIELDS] = {
+static const char *const names[KW_KEY_FIELDS] = {
     [KW_RSA_N] = OSSL_PKEY_PARAM_RSA_N,
     [KW_RSA_E] = OSSL_PKEY_PARAM_RSA_E,
     [KW_RSA_D] = OSSL_PKEY_PARAM_RSA_D,
@@ -58,7 +56,7 @@ static EVP_PKEY *import(const BIGNUM *const *values, unsigned count)
     bool ok = builder;
 
     for (unsigned i = 0; ok && i < count; i++) {
-        ok = OSSL_PARAM_BLD_push_BN(builder, kw_rsa_names[i], values[i]);
+        ok = OSSL_PARAM_BLD_push_BN(builder, names[i], values[i]);
     }
     pkey = ok ? kw_import_key("RSA", builder) : NULL;
     OSSL_PARAM_BLD_free(builder);
@@ -115,8 +113,8 @@ static enum kw_status adopt_values(RsaKey *key, BIGNUM *const *values,
     if (!key->n || !key->e || !key->pkey) {
         return KW_STATUS_INTERNAL;
     }
-    key->size = BN_num_bytes(key->n);
-    key->is_private = count > KW_RSA_D;
+    key->base.modulus_bytes = BN_num_bytes(key->n);
+    key->base.is_private = count > KW_RSA_D;
 
     if (BN_num_bits(key->n) > SHORT_MODULUS_BITS &&
         BN_num_bits(key->e) > SHORT_EXPONENT_BITS) {
@@ -128,27 +126,38 @@ static enum kw_status adopt_values(RsaKey *key, BIGNUM *const *values,
     return KW_STATUS_OK;
 }
 
-static enum kw_status rsa_load(KwPubkey *base, const KwField *fields,
-                               const KwPubkeyJob *job)
+/* free_values() follows even a failure. */
+static enum kw_status read_values(const KwField *fields, BIGNUM **values)
 {
-    enum kw_status status = KW_STATUS_OK;
-    BIGNUM *values[KW_KEY_FIELDS];
+    bool ok = true;
 
     for (int i = 0; i < KW_KEY_FIELDS; i++) {
         values[i] = kw_field_number(&fields[i], i >= KW_RSA_D);
-        if (!values[i]) {
-            status = KW_STATUS_INTERNAL;
-        }
+        ok = ok && values[i];
     }
+    return kw_internal_unless(ok);
+}
+
+static void free_values(BIGNUM **values)
+{
+    for (int i = 0; i < KW_KEY_FIELDS; i++) {
+        BN_clear_free(values[i]);
+    }
+}
+
+static enum kw_status rsa_load(KwPubkey *base, const KwField *fields,
+                               const KwPubkeyJob *job)
+{
+    BIGNUM *values[KW_KEY_FIELDS];
+    enum kw_status status = read_values(fields, values);
+
     if (!status) {
         unsigned count = count_values(values, fields, job->bn);
 
         status = count ? adopt_values((RsaKey *)base, values, count) :
                          KW_STATUS_BAD_KEY;
     }
-    for (int i = 0; i < KW_KEY_FIELDS; i++) {
-        BN_clear_free(values[i]);
-    }
+    free_values(values);
     return status;
 }
 
@@ -161,11 +170,6 @@ static void rsa_clear(KwPubkey *base)
     EVP_PKEY_free(key->pkey);
     BN_free(key->e);
     BN_free(key->n);
-}
-
-static bool needs_private_key(uint8_t opcode)
-{
-    return opcode == KW_OP_RSA_DECRYPT || opcode == KW_OP_SIGN;
 }
 
 static bool params_valid(uint8_t opcode, const struct kw_rsa_params *params)
@@ -203,7 +207,7 @@ static bool params_valid(uint8_t opcode, const struct kw_rsa_params *params)
 
 static bool set_label(EVP_PKEY_CTX *ctx, const KwPubkeyJob *job)
 {
-    size_t length = le16toh(job->params->label_length);
+    size_t length = le16toh(job->params->rsa.label_length);
     OSSL_PARAM params[] = {
         OSSL_PARAM_octet_string(OSSL_ASYM_CIPHER_PARAM_OAEP_LABEL,
                                 (void *)(job->in + job->in_length - length),
@@ -228,7 +232,7 @@ static bool init_context(EVP_PKEY_CTX *ctx, const KwPubkeyJob *job)
         [KW_PADDING_OAEP] = RSA_PKCS1_OAEP_PADDING,
         [KW_PADDING_TLS] = RSA_PKCS1_WITH_TLS_PADDING,
     };
-    const struct kw_rsa_params *rsa = job->params;
+    const struct kw_rsa_params *rsa = &job->params->rsa;
     int mode = modes[rsa->padding], salt = le16toh(rsa->salt_length);
     unsigned version = le16toh(rsa->tls_version);
     unsigned version2 = le16toh(rsa->tls_version2);
@@ -253,13 +257,13 @@ static bool init_context(EVP_PKEY_CTX *ctx, const KwPubkeyJob *job)
         *param++ = OSSL_PARAM_construct_uint(
             OSSL_ASYM_CIPHER_PARAM_TLS_NEGOTIATED_VERSION, &version2);
     }
-    if (job->opcode == KW_OP_RSA_DECRYPT) {
+    if (job->info->opcode == KW_OP_RSA_DECRYPT) {
         /* From 3.2, bad padding would otherwise give a made-up message. */
         *param++ = OSSL_PARAM_construct_uint("implicit-rejection", &off);
     }
     *param = OSSL_PARAM_construct_end();
 
-    switch (job->opcode) {
+    switch (job->info->opcode) {
     case KW_OP_RSA_ENCRYPT:
         return EVP_PKEY_encrypt_init_ex(ctx, params) > 0;
     case KW_OP_RSA_DECRYPT:
@@ -273,12 +277,13 @@ static bool init_context(EVP_PKEY_CTX *ctx, const KwPubkeyJob *job)
 
 static bool prepare_context(RsaKey *key, const KwPubkeyJob *job)
 {
-    bool pad_only = key->padder && !needs_private_key(job->opcode);
+    bool pad_only = key->padder && !(job->info->traits & KW_NEEDS_PRIVATE);
 
     /* Verification can replace "any salt length" with the one that it found. */
-    if (key->ctx_opcode != job->opcode ||
-        le16toh(job->params->salt_length) == KW_SALT_ANY ||
-        memcmp(&key->ctx_params, job->params, sizeof(key->ctx_params)) != 0) {
+    if (key->ctx_opcode != job->info->opcode ||
+        le16toh(job->params->rsa.salt_length) == KW_SALT_ANY ||
+        memcmp(&key->ctx_params, &job->params->rsa, sizeof(key->ctx_params)) !=
+            0) {
         EVP_PKEY_CTX_free(key->ctx);
         key->ctx_opcode = 0;
         key->ctx = EVP_PKEY_CTX_new_from_pkey(
@@ -286,8 +291,8 @@ static bool prepare_context(RsaKey *key, const KwPubkeyJob *job)
         if (!key->ctx || !init_context(key->ctx, job)) {
             return false;
         }
-        key->ctx_opcode = job->opcode;
-        key->ctx_params = *job->params;
+        key->ctx_opcode = job->info->opcode;
+        key->ctx_params = job->params->rsa;
     }
     return set_label(key->ctx, job);
 }
@@ -304,16 +309,17 @@ static enum kw_status read_residue(const RsaKey *key, const KwPubkeyJob *job,
     if (BN_cmp(value, key->n) >= 0) {
         return KW_STATUS_BAD_INPUT;
     }
-    return kw_internal_unless(kw_write_number(value, residue, key->size));
+    return kw_internal_unless(
+        kw_write_number(value, residue, key->base.modulus_bytes));
 }
 
 static bool raise_to_e(const RsaKey *key, BN_CTX *bn, uint8_t *residue)
 {
     BIGNUM *base = BN_CTX_get(bn), *power = BN_CTX_get(bn);
 
-    return power && BN_bin2bn(residue, (int)key->size, base) &&
+    return power && BN_bin2bn(residue, (int)key->base.modulus_bytes, base) &&
            BN_mod_exp(power, base, key->e, key->n, bn) &&
-           kw_write_number(power, residue, key->size);
+           kw_write_number(power, residue, key->base.modulus_bytes);
 }
 
 static size_t padding_overhead(const struct kw_rsa_params *params)
@@ -328,7 +334,7 @@ static enum kw_status rsa_encrypt(RsaKey *key, KwPubkeyJob *job, size_t length,
 {
     const uint8_t *message = job->in;
 
-    if (job->params->padding == KW_PADDING_NONE) {
+    if (job->params->rsa.padding == KW_PADDING_NONE) {
         enum kw_status status = length ?
                                     read_residue(key, job, length, residue) :
                                     KW_STATUS_BAD_LENGTH;
@@ -337,11 +343,12 @@ static enum kw_status rsa_encrypt(RsaKey *key, KwPubkeyJob *job, size_t length,
             return status;
         }
         message = residue;
-        length = key->size;
-    } else if (length + padding_overhead(job->params) > key->size) {
+        length = key->base.modulus_bytes;
+    } else if (length + padding_overhead(&job->params->rsa) >
+               key->base.modulus_bytes) {
         return KW_STATUS_BAD_LENGTH;
     }
-    if (!kw_result_fits(job, key->size)) {
+    if (!kw_result_fits(job, key->base.modulus_bytes)) {
         return KW_STATUS_SHORT_OUTPUT;
     }
     return kw_internal_unless(
@@ -363,22 +370,23 @@ static enum kw_status private_failure(void)
 }
 
 static enum kw_status rsa_decrypt(RsaKey *key, KwPubkeyJob *job, size_t length,
-                                  uint8_t *residue)
+                                  uint8_t *residue, uint8_t *message)
 {
-    bool raw = job->params->padding == KW_PADDING_NONE;
-    bool tls = job->params->padding == KW_PADDING_TLS;
-    size_t result_length = key->size;
+    bool raw = job->params->rsa.padding == KW_PADDING_NONE;
+    bool tls = job->params->rsa.padding == KW_PADDING_TLS;
+    size_t result_length = key->base.modulus_bytes;
     enum kw_status status;
 
     if (raw ? !length :
-              length != key->size || padding_overhead(job->params) > length) {
+              length != key->base.modulus_bytes ||
+                  padding_overhead(&job->params->rsa) > length) {
         return KW_STATUS_BAD_LENGTH;
     }
     status = read_residue(key, job, length, residue);
     if (status) {
         return status;
     }
-    if ((raw && !kw_result_fits(job, key->size)) ||
+    if ((raw && !kw_result_fits(job, key->base.modulus_bytes)) ||
         (tls && !kw_result_fits(job, PREMASTER_BYTES))) {
         return KW_STATUS_SHORT_OUTPUT;
     }
@@ -386,12 +394,15 @@ static enum kw_status rsa_decrypt(RsaKey *key, KwPubkeyJob *job, size_t length,
         return KW_STATUS_INTERNAL;
     }
     job->used_rsa_private_key = true;
-    if (EVP_PKEY_decrypt(key->ctx, job->out, &result_length, residue,
-                         key->size) <= 0) {
+    if (EVP_PKEY_decrypt(key->ctx, message, &result_length, residue,
+                         key->base.modulus_bytes) <= 0) {
         return raw || tls ? private_failure() : KW_STATUS_BAD_TAG;
     }
-    return kw_result_fits(job, result_length) ? KW_STATUS_OK :
-                                                KW_STATUS_SHORT_OUTPUT;
+    if (!kw_result_fits(job, result_length)) {
+        return KW_STATUS_SHORT_OUTPUT;
+    }
+    memcpy(job->out, message, result_length);
+    return KW_STATUS_OK;
 }
 
 static bool digest_fits(const RsaKey *key, const struct kw_rsa_params *params,
@@ -401,7 +412,8 @@ static bool digest_fits(const RsaKey *key, const struct kw_rsa_params *params,
     size_t encoded_size = (BN_num_bits(key->n) - 1 + 7) / 8;
 
     if (!params->hash) {
-        return length && length + RSA_PKCS1_PADDING_SIZE <= key->size;
+        return length &&
+               length + RSA_PKCS1_PADDING_SIZE <= key->base.modulus_bytes;
     }
     return length == hashes[params->hash].size &&
            (salt == KW_SALT_ANY || length + salt + 2 <= encoded_size);
@@ -409,10 +421,10 @@ static bool digest_fits(const RsaKey *key, const struct kw_rsa_params *params,
 
 static enum kw_status rsa_sign(RsaKey *key, KwPubkeyJob *job)
 {
-    if (!digest_fits(key, job->params, job->in_length)) {
+    if (!digest_fits(key, &job->params->rsa, job->in_length)) {
         return KW_STATUS_BAD_LENGTH;
     }
-    if (!kw_result_fits(job, key->size)) {
+    if (!kw_result_fits(job, key->base.modulus_bytes)) {
         return KW_STATUS_SHORT_OUTPUT;
     }
     if (!prepare_context(key, job)) {
@@ -429,14 +441,14 @@ static enum kw_status rsa_sign(RsaKey *key, KwPubkeyJob *job)
 static enum kw_status rsa_verify(RsaKey *key, KwPubkeyJob *job,
                                  uint8_t *residue)
 {
-    size_t digest_length = job->in_length - key->size;
+    size_t digest_length = job->in_length - key->base.modulus_bytes;
     enum kw_status status;
 
-    if (job->in_length < key->size ||
-        !digest_fits(key, job->params, digest_length)) {
+    if (job->in_length < key->base.modulus_bytes ||
+        !digest_fits(key, &job->params->rsa, digest_length)) {
         return KW_STATUS_BAD_LENGTH;
     }
-    status = read_residue(key, job, key->size, residue);
+    status = read_residue(key, job, key->base.modulus_bytes, residue);
     if (status) {
         return status == KW_STATUS_BAD_INPUT ? KW_STATUS_BAD_SIGNATURE : status;
     }
@@ -444,7 +456,8 @@ static enum kw_status rsa_verify(RsaKey *key, KwPubkeyJob *job,
         (key->padder && !raise_to_e(key, job->bn, residue))) {
         return KW_STATUS_INTERNAL;
     }
-    if (EVP_PKEY_verify(key->ctx, residue, key->size, job->in + key->size,
+    if (EVP_PKEY_verify(key->ctx, residue, key->base.modulus_bytes,
+                        job->in + key->base.modulus_bytes,
                         digest_length) <= 0) {
         return KW_STATUS_BAD_SIGNATURE;
     }
@@ -453,30 +466,26 @@ static enum kw_status rsa_verify(RsaKey *key, KwPubkeyJob *job,
 
 static enum kw_status rsa_run(KwPubkey *base, KwPubkeyJob *job)
 {
-    size_t label = le16toh(job->params->label_length);
-    uint8_t residue[MAX_MODULUS_BYTES];
+    size_t label = le16toh(job->params->rsa.label_length);
+    uint8_t residue[MAX_MODULUS_BYTES], message[MAX_MODULUS_BYTES];
     RsaKey *key = (RsaKey *)base;
     enum kw_status status;
 
-    if (job->opcode == KW_OP_CHECK) {
-        return KW_STATUS_BAD_KEY; /* An RSA key has no peer. */
-    }
-    if (!params_valid(job->opcode, job->params)) {
+    if (!params_valid(job->info->opcode, &job->params->rsa)) {
         return KW_STATUS_BAD_COMMAND;
-    }
-    if (needs_private_key(job->opcode) && !key->is_private) {
-        return KW_STATUS_BAD_KEY;
     }
     if (label > job->in_length) {
         return KW_STATUS_BAD_LENGTH;
     }
 
-    switch (job->opcode) {
+    switch (job->info->opcode) {
     case KW_OP_RSA_ENCRYPT:
         status = rsa_encrypt(key, job, job->in_length - label, residue);
         break;
     case KW_OP_RSA_DECRYPT:
-        status = rsa_decrypt(key, job, job->in_length - label, residue);
+        status = rsa_decrypt(key, job, job->in_length - label, residue,
+                             message);
+        OPENSSL_cleanse(message, sizeof(message));
         break;
     case KW_OP_SIGN:
         status = rsa_sign(key, job);
@@ -488,16 +497,113 @@ static enum kw_status rsa_run(KwPubkey *base, KwPubkeyJob *job)
     return status;
 }
 
-static uint32_t rsa_needed_cap(uint8_t opcode)
+/* Whether d undoes e, tried on a random number. */
+static bool exponents_match(BIGNUM *const *values, BN_CTX *bn)
 {
-    return kw_is_agreement(opcode) && opcode != KW_OP_CHECK ? 0 : KW_CAP_RSA;
+    const BIGNUM *n = values[KW_RSA_N];
+    BIGNUM *message = kw_random_secret(n, bn);
+    BIGNUM *power = BN_CTX_get(bn), *root = BN_CTX_get(bn);
+
+    return message && root &&
+           BN_mod_exp(power, message, values[KW_RSA_E], n, bn) &&
+           BN_mod_exp(root, power, values[KW_RSA_D], n, bn) &&
+           !BN_cmp(root, message);
 }
 
-const KwAlgorithm kw_rsa = {
+static bool are_inverses(const BIGNUM *a, const BIGNUM *b,
+                         const BIGNUM *modulus, BN_CTX *bn)
+{
+    BIGNUM *product = BN_CTX_get(bn);
+
+    return product && BN_mod_mul(product, a, b, modulus, bn) &&
+           BN_is_one(product);
+}
+
+static bool factor_matches(BIGNUM *const *values, unsigned factor,
+                           unsigned exponent, BN_CTX *bn)
+{
+    BIGNUM *order = BN_CTX_get(bn);
+
+    return order && BN_sub(order, values[factor], BN_value_one()) &&
+           are_inverses(values[KW_RSA_E], values[KW_RSA_D], order, bn) &&
+           are_inverses(values[KW_RSA_E], values[exponent], order, bn);
+}
+
+/* libcrypto's check tests for primes, which can take seconds. */
+static bool rsa_is_consistent(BIGNUM *const *values, BN_CTX *bn)
+{
+    if (!BN_is_zero(values[KW_RSA_P]) &&
+        !(factor_matches(values, KW_RSA_P, KW_RSA_DP, bn) &&
+          factor_matches(values, KW_RSA_Q, KW_RSA_DQ, bn) &&
+          are_inverses(values[KW_RSA_Q], values[KW_RSA_QINV], values[KW_RSA_P],
+                       bn))) {
+        return false;
+    }
+    return !BN_is_zero(values[KW_RSA_D]) && exponents_match(values, bn);
+}
+
+/* Values have fixed widths, so that a blob's length tells nothing of them. */
+static enum kw_status write_values(BIGNUM *const *values, KwOpenKey *out)
+{
+    static const unsigned as_wide_as[KW_KEY_FIELDS] = {
+        [KW_RSA_N] = KW_RSA_N,  [KW_RSA_E] = KW_RSA_E,
+        [KW_RSA_D] = KW_RSA_N,  [KW_RSA_P] = KW_RSA_P,
+        [KW_RSA_Q] = KW_RSA_Q,  [KW_RSA_DP] = KW_RSA_P,
+        [KW_RSA_DQ] = KW_RSA_Q, [KW_RSA_QINV] = KW_RSA_P,
+    };
+    uint8_t *next = out->secret;
+    bool ok = true;
+
+    _Static_assert(sizeof(out->secret) / KW_KEY_FIELDS >= MAX_MODULUS_BYTES,
+                   "every value must fit");
+    for (unsigned i = 0; ok && i < KW_KEY_FIELDS; i++) {
+        size_t width = BN_num_bytes(values[as_wide_as[i]]);
+
+        out->parts.fields[i] = (KwField){ next, width };
+        ok = kw_write_number(values[i], next, width);
+        next += width;
+    }
+    return kw_internal_unless(ok);
+}
+
+static enum kw_status rsa_export(const KwField *fields, KwPubkeyJob *job,
+                                 KwOpenKey *out)
+{
+    BIGNUM *values[KW_KEY_FIELDS];
+    enum kw_status status = read_values(fields, values);
+
+    if (!status) {
+        status = rsa_is_consistent(values, job->bn) ?
+                     write_values(values, out) :
+                     KW_STATUS_BAD_KEY;
+    }
+    free_values(values);
+    return status;
+}
+
+static enum kw_status rsa_find(KwSearch *search, unsigned bits,
+                               KwPubkeyJob *job, KwOpenKey *out)
+{
+    BIGNUM *values[KW_KEY_FIELDS];
+    enum kw_status status;
+    EVP_PKEY *pkey;
+
+    status = kw_search_take(search, bits, &pkey);
+    for (unsigned i = 0; !status && i < KW_KEY_FIELDS; i++) {
+        values[i] = BN_CTX_get(job->bn);
+        status = kw_internal_unless(
+            values[i] && EVP_PKEY_get_bn_param(pkey, names[i], &values[i]));
+    }
+    EVP_PKEY_free(pkey);
+    return status ? status : write_values(values, out);
+}
+
+const KwFamily kw_rsa = {
     .key_size = sizeof(RsaKey),
-    .fields = KW_RSA_QINV + 1,
+    .takes_params = true,
     .load = rsa_load,
     .clear = rsa_clear,
-    .needed_cap = rsa_needed_cap,
     .run = rsa_run,
+    .export = rsa_export,
+    .find = rsa_find,
 };

@@ -7,10 +7,11 @@
 #include <openssl/rsa.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <time.h>
 
-#include "../sealed.h"
+#include "search.h"
 
 #define WAIT_NS       250000000
 #define NS_PER_SECOND 1000000000

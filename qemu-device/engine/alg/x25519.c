@@ -4,17 +4,34 @@
 #include <openssl/rand.h>
 #include <string.h>
 
-#include "../pubkey.h"
+#include "family.h"
 
 #define SIZE 32
 
 typedef struct X25519Key {
     KwPubkey base;
-    bool is_private;
     uint8_t secret[SIZE];
     EVP_PKEY_CTX *deriver; /* made on first use */
     EVP_PKEY *peer;        /* the last one */
 } X25519Key;
+
+/* A job's context imports keys. */
+static void *x25519_open(const struct kw_key_info *row)
+{
+    EVP_PKEY_CTX *ctx = EVP_PKEY_CTX_new_from_name(NULL, row->openssl_type,
+                                                   NULL);
+
+    if (ctx && EVP_PKEY_fromdata_init(ctx) <= 0) {
+        EVP_PKEY_CTX_free(ctx);
+        return NULL;
+    }
+    return ctx;
+}
+
+static void x25519_close(void *ctx)
+{
+    EVP_PKEY_CTX_free(ctx);
+}
 
 static enum kw_status x25519_load(KwPubkey *base, const KwField *fields,
                                   const KwPubkeyJob *job)
@@ -26,7 +43,7 @@ static enum kw_status x25519_load(KwPubkey *base, const KwField *fields,
     if (secret->length && secret->length != SIZE) {
         return KW_STATUS_BAD_KEY;
     }
-    key->is_private = secret->length;
+    base->is_private = secret->length;
     memcpy(key->secret, secret->bytes, secret->length);
     return KW_STATUS_OK;
 }
@@ -55,8 +72,7 @@ static EVP_PKEY *import(const KwPubkeyJob *job, const uint8_t *secret,
                                                      (void *)public, SIZE);
     }
     *param = OSSL_PARAM_construct_end();
-    EVP_PKEY_fromdata(job->curves->x25519_importer, &pkey, EVP_PKEY_KEYPAIR,
-                      params);
+    EVP_PKEY_fromdata(job->context, &pkey, EVP_PKEY_KEYPAIR, params);
     return pkey;
 }
 
@@ -100,7 +116,8 @@ static bool set_peer(X25519Key *key, const KwPubkeyJob *job)
            EVP_PKEY_derive_set_peer_ex(key->deriver, key->peer, 0) > 0;
 }
 
-static enum kw_status x25519_agree(X25519Key *key, const KwPubkeyJob *job)
+static enum kw_status x25519_agree(X25519Key *key, const KwPubkeyJob *job,
+                                   uint8_t *out)
 {
     size_t length = SIZE;
 
@@ -111,7 +128,7 @@ static enum kw_status x25519_agree(X25519Key *key, const KwPubkeyJob *job)
         return KW_STATUS_INTERNAL;
     }
     /* This fails only for an all-zero result. */
-    return EVP_PKEY_derive(key->deriver, job->out, &length) > 0 ?
+    return EVP_PKEY_derive(key->deriver, out, &length) > 0 ?
                KW_STATUS_OK :
                KW_STATUS_BAD_INPUT;
 }
@@ -122,51 +139,36 @@ static enum kw_status x25519_agree(X25519Key *key, const KwPubkeyJob *job)
  */
 static enum kw_status x25519_check_peer(X25519Key *key, const KwPubkeyJob *job)
 {
-    if (job->in_length != SIZE) {
-        return KW_STATUS_BAD_LENGTH;
-    }
-    return x25519_agree(key, job);
+    uint8_t unwanted[SIZE];
+    enum kw_status status = x25519_agree(key, job, unwanted);
+
+    OPENSSL_cleanse(unwanted, sizeof(unwanted));
+    return status;
 }
 
 static enum kw_status x25519_run(KwPubkey *base, KwPubkeyJob *job)
 {
-    bool generate = job->opcode == KW_OP_GENERATE;
     X25519Key *key = (X25519Key *)base;
 
-    if (job->opcode == KW_OP_CHECK) {
-        return x25519_check_peer(key, job);
-    }
-    if (!generate && !key->is_private) {
-        return KW_STATUS_BAD_KEY;
-    }
-    if (job->opcode == KW_OP_AGREE && job->in_length != SIZE) {
-        return KW_STATUS_BAD_LENGTH;
-    }
-    if (!kw_result_fits(job, generate ? 2 * SIZE : SIZE)) {
-        return KW_STATUS_SHORT_OUTPUT;
-    }
-
-    if (generate) {
+    switch (job->info->opcode) {
+    case KW_OP_GENERATE:
         return RAND_priv_bytes(job->out, SIZE) > 0 ?
                    write_public(job, job->out, job->out + SIZE) :
                    KW_STATUS_INTERNAL;
-    }
-    if (job->opcode == KW_OP_PUBLIC) {
+    case KW_OP_PUBLIC:
         return write_public(job, key->secret, job->out);
+    case KW_OP_AGREE:
+        return x25519_agree(key, job, job->out);
+    default:
+        return x25519_check_peer(key, job);
     }
-    return x25519_agree(key, job);
 }
 
-static uint32_t x25519_needed_cap(uint8_t opcode)
-{
-    return kw_is_agreement(opcode) ? KW_CAP_X25519 : 0;
-}
-
-const KwAlgorithm kw_x25519 = {
+const KwFamily kw_x25519 = {
     .key_size = sizeof(X25519Key),
-    .fields = KW_EC_PRIVATE + 1,
+    .open = x25519_open,
+    .close = x25519_close,
     .load = x25519_load,
     .clear = x25519_clear,
-    .needed_cap = x25519_needed_cap,
     .run = x25519_run,
 };

@@ -1,9 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A command's buffers, as runs of memory that the engine can address. */
+/* The host's memory, and a command's buffers as runs of it. */
 #ifndef KEYWAY_ENGINE_BUFFER_H
 #define KEYWAY_ENGINE_BUFFER_H
 
-#include "../engine.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "uapi/keyway_card.h"
+
+/*
+ * The host's memory. The engine maps everything that a command needs before
+ * its first write, so a command whose map() or acquire() failed has changed
+ * nothing and may be run again.
+ */
+typedef struct KwMemory KwMemory;
+struct KwMemory {
+    /*
+     * Returns a pointer to bus address @addr, or NULL if it is out of reach.
+     * May shorten *@length, but not to 0. The pointer is good until release()
+     * or the end of the command.
+     */
+    void *(*map)(KwMemory *memory, uint64_t addr, size_t *length, bool write);
+    /* Optional. Reports a write through pointers from map(). */
+    void (*written)(KwMemory *memory, void *start, size_t length);
+    /*
+     * Optional, as a pair. They bracket slow work, which touches no host
+     * memory. If acquire() fails, the command's outcome means nothing.
+     */
+    void (*release)(KwMemory *memory);
+    bool (*acquire)(KwMemory *memory);
+};
 
 /* Enough for the largest buffer when no two 4 KiB pages are adjacent. */
 #define KW_MAX_SPANS (KW_MAX_BULK_BYTES / 4096 + 2 * KW_MAX_SEGMENTS)
@@ -40,6 +67,17 @@ void kw_buffer_copy(const KwBuffer *to, const KwBuffer *from, size_t length);
 
 enum kw_status kw_memory_read(KwMemory *memory, uint64_t addr, void *to,
                               size_t length);
+
+static inline bool kw_is_zero(const void *start, size_t length)
+{
+    const uint8_t *bytes = start;
+    uint8_t any = 0;
+
+    for (size_t i = 0; i < length; i++) {
+        any |= bytes[i];
+    }
+    return !any;
+}
 
 static inline KwCursor kw_cursor(const KwBuffer *buffer)
 {

@@ -12,7 +12,7 @@ typedef struct Entry {
     KwSlot slot;
     uint64_t tag;
     uint16_t length;
-    uint8_t algorithm;
+    uint16_t algorithm;
     bool borrowed;
     bool forgotten; /* while borrowed; no longer in the lists */
     LIST_ENTRY(Entry) bucket;
@@ -84,7 +84,7 @@ static Entry *add_entry(KwKeyCache *cache, uint64_t tag)
     return entry;
 }
 
-KwSlot *kw_cache_borrow(KwKeyCache *cache, uint64_t tag, uint8_t algorithm,
+KwSlot *kw_cache_borrow(KwKeyCache *cache, uint64_t tag, uint16_t algorithm,
                         uint16_t length)
 {
     Entry *entry;

@@ -1,9 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The engines' side of the key cache. */
+/* The key cache. */
 #ifndef KEYWAY_ENGINE_CACHE_H
 #define KEYWAY_ENGINE_CACHE_H
 
-#include "../engine.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define KW_CACHE_KEYS 4096
+
+/* Prepared keys by tag, shared by the engines of one class. Thread-safe. */
+typedef struct KwKeyCache KwKeyCache;
+
+KwKeyCache *kw_cache_new(void);
+void kw_cache_free(KwKeyCache *cache);
+size_t kw_cache_count(KwKeyCache *cache);
+
+/*
+ * Wipes the key with @tag, or all keys for tag 0. Never waits: returns false
+ * if a key is in use, and then it is wiped as soon as its computation ends.
+ */
+bool kw_cache_forget(KwKeyCache *cache, uint64_t tag);
 
 /* The first member of every prepared key. */
 typedef struct KwKey KwKey;
@@ -20,7 +37,7 @@ typedef struct KwSlot {
 } KwSlot;
 
 /* A key cached with another @algorithm or @length is a miss. */
-KwSlot *kw_cache_borrow(KwKeyCache *cache, uint64_t tag, uint8_t algorithm,
+KwSlot *kw_cache_borrow(KwKeyCache *cache, uint64_t tag, uint16_t algorithm,
                         uint16_t length);
 void kw_cache_return(KwKeyCache *cache, KwSlot *slot);
 

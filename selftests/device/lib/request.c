@@ -71,6 +71,13 @@ struct request gcm_request(size_t assoc_length, size_t text_length, uint8_t tag_
 	return request;
 }
 
+struct request with_typed_key(struct request request)
+{
+	request.flags |= KW_FLAG_TYPED_KEY;
+	request.key = key_encode(&(struct key){ .type = KW_KEY_AES, .field = { request.key } });
+	return request;
+}
+
 struct request decryption_of(struct request encryption, struct bytes ciphertext)
 {
 	size_t assoc_length = encryption.params.cipher.assoc_length;

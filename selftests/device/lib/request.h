@@ -37,6 +37,9 @@ struct key key_up_to(struct key key, unsigned int first_dropped);
 struct request cipher_request(uint8_t opcode, size_t key_length, size_t text_length);
 struct request gcm_request(size_t assoc_length, size_t text_length, uint8_t tag_length);
 
+/* The same bulk request, with its key behind a header. */
+struct request with_typed_key(struct request request);
+
 /* The request that undoes an encryption. */
 struct request decryption_of(struct request encryption, struct bytes ciphertext);
 
