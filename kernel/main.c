@@ -6,10 +6,10 @@
 #include "kernel/crypto/caller.h"
 #include "kernel/crypto/pubkey.h"
 #include "kernel/dev/node.h"
-#include "kernel/dev/party.h"
 #include "kernel/dev/schedule.h"
-#include "kernel/dev/turn.h"
+#include "kernel/route/party.h"
 #include "kernel/route/policy.h"
+#include "kernel/route/turn.h"
 #include "pci.h"
 
 #define CREATE_TRACE_POINTS

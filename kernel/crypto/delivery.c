@@ -6,7 +6,7 @@
  */
 #include "caller.h"
 #include "delivery.h"
-#include "kernel/dev/turn.h"
+#include "kernel/route/turn.h"
 
 /* Puts a callback of our own in place of the caller's, and sleeps until that has run. */
 static int kw_answer_in_call(struct crypto_async_request *caller, struct kw_request *req,

@@ -6,7 +6,7 @@
 #include <linux/spinlock.h>
 #include <linux/xarray.h>
 
-#include "party.h"
+#include "kernel/route/party.h"
 
 struct kw_context {
 	u64 id;

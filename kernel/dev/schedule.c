@@ -6,8 +6,8 @@
 #include <linux/workqueue.h>
 
 #include "kernel/route/dispatch.h"
+#include "kernel/route/share.h"
 #include "schedule.h"
-#include "share.h"
 
 #define KW_NAP_US	  250
 #define KW_RESET_POLL	  (HZ / 100)

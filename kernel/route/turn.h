@@ -2,7 +2,7 @@
 #ifndef KEYWAY_DEV_TURN_H
 #define KEYWAY_DEV_TURN_H
 
-#include "job.h"
+#include "kernel/dev/job.h"
 
 /* A task's place among those who share the public-key engines. */
 struct kw_turn {

@@ -6,7 +6,7 @@
  */
 #include <linux/sched/clock.h>
 
-#include "schedule.h"
+#include "kernel/dev/schedule.h"
 #include "share.h"
 #include "turn.h"
 

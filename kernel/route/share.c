@@ -10,7 +10,7 @@
 #include <linux/sched/clock.h>
 #include <linux/sizes.h>
 
-#include "kernel/route/dispatch.h"
+#include "dispatch.h"
 #include "share.h"
 
 /* A user's jobs on one engine: at least the first, at most the second, and within the window. */

@@ -2,7 +2,7 @@
 #ifndef KEYWAY_DEV_SHARE_H
 #define KEYWAY_DEV_SHARE_H
 
-#include "job.h"
+#include "kernel/dev/job.h"
 
 /*
  * These move the jobs that may now run to @ready, for the caller to start. They return 0, or the
