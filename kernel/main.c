@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "kernel/card/health.h"
+#include "kernel/card/card.h"
 #include "kernel/crypto/algorithms.h"
 #include "kernel/crypto/caller.h"
 #include "kernel/crypto/pubkey.h"
@@ -27,12 +27,12 @@ static int __init kw_init(void)
 	err = kw_pubkey_module_init();
 	if (err)
 		goto exit_caller;
-	err = kw_health_module_init();
+	err = kw_card_module_init();
 	if (err)
 		goto exit_pubkey;
 	err = kw_pci_register();
 	if (err)
-		goto exit_health;
+		goto exit_card;
 	err = kw_node_register();
 	if (err)
 		goto unregister_pci;
@@ -40,12 +40,13 @@ static int __init kw_init(void)
 
 unregister_pci:
 	kw_pci_unregister();
-exit_health:
+exit_card:
 	/* Probing can have run before the failure. */
 	kw_schedule_module_exit();
 	kw_algorithms_unregister();
+	kw_share_module_exit();
 	kw_turn_module_exit();
-	kw_health_module_exit();
+	kw_card_module_exit();
 exit_pubkey:
 	kw_pubkey_module_exit();
 exit_caller:
@@ -60,8 +61,9 @@ static void __exit kw_exit(void)
 	kw_pci_unregister();
 	kw_schedule_module_exit();
 	kw_algorithms_unregister();
+	kw_share_module_exit();
 	kw_turn_module_exit();
-	kw_health_module_exit();
+	kw_card_module_exit();
 	kw_pubkey_module_exit();
 	kw_caller_module_exit();
 }

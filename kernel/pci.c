@@ -4,10 +4,13 @@
 #include <linux/idr.h>
 #include <linux/module.h>
 
-#include "kernel/card/card.h"
+#include "kernel/card/forget.h"
+#include "kernel/card/health.h"
+#include "kernel/card/selftest.h"
 #include "kernel/card/sysfs.h"
 #include "kernel/crypto/algorithms.h"
 #include "kernel/route/dispatch.h"
+#include "kernel/route/sysfs_driver.h"
 #include "pci.h"
 
 static DEFINE_IDA(kw_indexes);
@@ -19,7 +22,7 @@ static struct class kw_class = {
 
 static void kw_on_service(struct work_struct *work)
 {
-	struct kw_card *card = container_of(work, struct kw_card, health.on_service);
+	struct kw_card *card = container_of(work, struct kw_health, on_service)->card;
 
 	kw_algorithms_register(kw_card_open_capabilities(card));
 }
@@ -42,8 +45,6 @@ static struct kw_card *kw_alloc_card(struct pci_dev *pdev, unsigned int index)
 	card->dev.class = &kw_class;
 	card->dev.parent = &pdev->dev;
 	card->dev.release = kw_release;
-	kw_health_init(card, kw_on_service);
-	kw_forget_init(card);
 	return card;
 }
 
@@ -86,7 +87,8 @@ static int kw_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		err = -ENOMEM;
 		goto free_index;
 	}
-	err = dev_set_name(&card->dev, "keyway%d", index) ?: kw_card_init(card);
+	err = kw_health_init(card, kw_on_service) ?: kw_forget_init(card);
+	err = err ?: dev_set_name(&card->dev, "keyway%d", index) ?: kw_card_init(card);
 	if (err)
 		goto put_card;
 	err = kw_selftest_init(card) ?: device_add(&card->dev);
@@ -101,13 +103,13 @@ static int kw_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	}
 	/* So that the algorithms are there when modprobe returns. */
 	kw_health_online(card);
-	flush_work(&card->health.on_service);
+	flush_work(&card->health->on_service);
 	return 0;
 
 destroy_card:
 	kw_card_destroy(card);
 put_card:
-	cancel_delayed_work_sync(&card->health.watchdog);
+	cancel_delayed_work_sync(&card->watchdog);
 	put_device(&card->dev);
 free_index:
 	ida_free(&kw_indexes, index);
@@ -126,8 +128,8 @@ static void kw_remove(struct pci_dev *pdev)
 	kw_dispatch_remove_card(card);
 	device_del(&card->dev);
 	kw_card_destroy(card);
-	cancel_delayed_work_sync(&card->health.watchdog);
-	cancel_work_sync(&card->health.on_service);
+	cancel_delayed_work_sync(&card->watchdog);
+	cancel_work_sync(&card->health->on_service);
 	ida_free(&kw_indexes, card->index);
 	put_device(&card->dev);
 }

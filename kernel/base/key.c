@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keys: their tags, their form on the card, and wiping them here and there. */
+/* Keys: their tags, and reading their form on the card. */
 #include <linux/atomic.h>
-#include <linux/slab.h>
-#include <linux/string.h>
 
-#include "kernel/route/dispatch.h"
 #include "key.h"
 
 static atomic64_t last_tag;
@@ -12,57 +9,6 @@ static atomic64_t last_tag;
 u64 kw_key_new_tag(void)
 {
 	return atomic64_inc_return(&last_tag);
-}
-
-static void kw_key_adopt(struct kw_key *key, enum kw_class cls, u8 *data, unsigned int length)
-{
-	*key = (struct kw_key){
-		.tag = kw_key_new_tag(),
-		.data = data,
-		.length = length,
-		.class = cls,
-	};
-}
-
-/* @storage is the caller's, so that setting a cipher's key never allocates. */
-void kw_key_set_aes(struct kw_key *key, u8 storage[KW_AES_KEY_SPACE], const u8 *bytes,
-		    unsigned int length)
-{
-	kw_key_clear(key);
-	memcpy(storage, bytes, length);
-	kw_key_adopt(key, KW_CLASS_BULK, storage, length);
-}
-
-int kw_key_set_fields(struct kw_key *key, enum kw_key_type type, const struct kw_number *fields,
-		      unsigned int count)
-{
-	struct kw_key_header *header;
-	size_t length = sizeof(*header);
-	unsigned int i;
-	u8 *next;
-
-	kw_key_clear(key);
-	for (i = 0; i < count; i++)
-		length += fields[i].length;
-	if (length > U16_MAX)
-		return -EINVAL;
-
-	header = kzalloc(length, GFP_KERNEL);
-	if (!header)
-		return -ENOMEM;
-
-	header->type = type;
-	next = (u8 *)(header + 1);
-	for (i = 0; i < count; i++) {
-		if (!fields[i].length)
-			continue;
-		header->length[i] = cpu_to_le16(fields[i].length);
-		memcpy(next, fields[i].bytes, fields[i].length);
-		next += fields[i].length;
-	}
-	kw_key_adopt(key, KW_CLASS_PUBKEY, (u8 *)header, length);
-	key->cpu_only = length > KW_MAX_PUBKEY_BYTES;
-	return 0;
 }
 
 /* Every field of a key that is not set is absent. */
@@ -101,18 +47,4 @@ u8 kw_key_algorithm(const struct kw_key *key)
 	if (sealed)
 		return sealed->type;
 	return key->data ? ((const struct kw_key_header *)key->data)->type : 0;
-}
-
-/* No request may be using the key. Does not sleep. */
-void kw_key_clear(struct kw_key *key)
-{
-	if (!key->data)
-		return;
-
-	kw_dispatch_forget(key);
-	if (key->class == KW_CLASS_BULK)
-		memzero_explicit(key->data, KW_AES_KEY_SPACE);
-	else
-		kfree_sensitive(key->data);
-	*key = (struct kw_key){};
 }

@@ -36,13 +36,8 @@ struct kw_number {
 };
 
 u64 kw_key_new_tag(void);
-void kw_key_set_aes(struct kw_key *key, u8 storage[KW_AES_KEY_SPACE], const u8 *bytes,
-		    unsigned int length);
-int kw_key_set_fields(struct kw_key *key, enum kw_key_type type, const struct kw_number *fields,
-		      unsigned int count);
 struct kw_number kw_key_field(const struct kw_key *key, unsigned int index);
 const struct kw_sealed_header *kw_key_sealed_header(const struct kw_key *key);
 u8 kw_key_algorithm(const struct kw_key *key);
-void kw_key_clear(struct kw_key *key);
 
 #endif /* KEYWAY_KEY_H */

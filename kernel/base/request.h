@@ -55,6 +55,18 @@ enum kw_outcome {
 	KW_UNMAPPABLE,
 };
 
+/* Why a request ran on the CPU. */
+enum kw_fallback {
+	KW_FALLBACK_CHEAPER,
+	KW_FALLBACK_FULL,
+	KW_FALLBACK_NO_CARD,
+	KW_FALLBACK_UNSUPPORTED,
+	KW_FALLBACK_TOO_LARGE,
+	KW_FALLBACK_MAPPING,
+	KW_FALLBACK_CARD_ERROR,
+	KW_FALLBACKS,
+};
+
 /*
  * Bulk data is mapped for DMA where it lies. Public-key data is small, and is
  * copied, so its source and destination may overlap in any way.
@@ -81,8 +93,11 @@ struct kw_request {
 	u8 opcode;
 	u8 flags;
 	u8 options;
+	bool input_is_public; /* so a copy of it needs no wiping */
 
 	/* For dispatch and the queues. */
+	/* Set by whoever submits it to a queue. Called with bottom halves off and no lock held. */
+	void (*returned)(struct kw_request *req);
 	u8 evictions;
 	u8 outcome;
 	bool owes_notice; /* the caller was told -EBUSY, and not yet -EINPROGRESS */
@@ -95,9 +110,5 @@ struct kw_request {
 	u64 submitted_ns;
 	struct list_head node;
 };
-
-/* How a queue hands a request back. Called with bottom halves off and no lock held. */
-void kw_request_left_backlog(struct kw_request *req);
-void kw_request_returned(struct kw_request *req);
 
 #endif /* KEYWAY_REQUEST_H */

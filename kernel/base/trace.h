@@ -8,13 +8,12 @@
 
 #include <linux/tracepoint.h>
 
-#include "kernel/card/card.h"
-#include "kernel/route/dispatch.h"
+#include "request.h"
 
 /* clang-format off */
 TRACE_EVENT(keyway_submit,
-	    TP_PROTO(const struct kw_queue *queue, const struct kw_request *req, u32 id),
-	    TP_ARGS(queue, req, id),
+	    TP_PROTO(u8 card, u8 queue, const struct kw_request *req, u32 id),
+	    TP_ARGS(card, queue, req, id),
 	    TP_STRUCT__entry(__field(u32, id)
 			     __field(u32, length)
 			     __field(u8, card)
@@ -22,23 +21,23 @@ TRACE_EVENT(keyway_submit,
 			     __field(u8, opcode)),
 	    TP_fast_assign(__entry->id = id;
 			   __entry->length = req->src.length;
-			   __entry->card = queue->card->index;
-			   __entry->queue = queue - queue->card->queues;
+			   __entry->card = card;
+			   __entry->queue = queue;
 			   __entry->opcode = req->opcode;),
 	    TP_printk("card=%u queue=%u id=%#x opcode=%#x length=%u", __entry->card,
 		      __entry->queue, __entry->id, __entry->opcode, __entry->length));
 
 TRACE_EVENT(keyway_complete,
-	    TP_PROTO(const struct kw_queue *queue, const struct kw_request *req, u32 id),
-	    TP_ARGS(queue, req, id),
+	    TP_PROTO(u8 card, u8 queue, const struct kw_request *req, u32 id),
+	    TP_ARGS(card, queue, req, id),
 	    TP_STRUCT__entry(__field(u32, id)
 			     __field(u16, status)
 			     __field(u8, card)
 			     __field(u8, queue)),
 	    TP_fast_assign(__entry->id = id;
 			   __entry->status = req->status;
-			   __entry->card = queue->card->index;
-			   __entry->queue = queue - queue->card->queues;),
+			   __entry->card = card;
+			   __entry->queue = queue;),
 	    TP_printk("card=%u queue=%u id=%#x status=%u", __entry->card, __entry->queue,
 		      __entry->id, __entry->status));
 

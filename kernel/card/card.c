@@ -11,9 +11,12 @@
 #define KW_RESET_TIMEOUT_US	 USEC_PER_SEC
 #define KW_MIN_RATING_NS	 (10 * NSEC_PER_MSEC)
 #define KW_MAX_HEARTBEATS_MISSED 2
+#define KW_REPORT_CLASS_SHIFT 8
 
 #define KW_BULK_CAPS \
 	(KW_CAP_AES_ECB | KW_CAP_AES_CBC | KW_CAP_AES_CTR | KW_CAP_AES_XTS | KW_CAP_AES_GCM)
+
+static struct workqueue_struct *kw_watchdog_wq;
 
 u32 kw_latest_slowness[KW_CLASSES] __read_mostly = { 1, 1 };
 
@@ -75,7 +78,8 @@ int kw_card_start(struct kw_card *card, unsigned int classes)
 	struct kw_queue *queue;
 	unsigned int cls;
 
-	lockdep_assert_held(&card->health.lock);
+	lockdep_assert_held(&card->lock);
+	atomic_set(&card->reported, 0);
 	if (kw_soft_reset(card)) {
 		if (!pci_device_is_present(card->pdev))
 			return -ENODEV;
@@ -133,7 +137,7 @@ void kw_card_stop(struct kw_card *card)
 {
 	struct kw_queue *queue;
 
-	lockdep_assert_held(&card->health.lock);
+	lockdep_assert_held(&card->lock);
 	if (!card->running)
 		return;
 
@@ -150,9 +154,34 @@ void kw_card_stop(struct kw_card *card)
 	writel(KW_CONTROL_RESET, card->registers + KW_REG_CONTROL);
 }
 
-/* Faults that one look reveals. */
-enum kw_fault kw_card_check(struct kw_card *card)
+/* Runs the watchdog. Any context. */
+void kw_card_check_now(struct kw_card *card)
 {
+	mod_delayed_work(kw_watchdog_wq, &card->watchdog, 0);
+}
+
+/* This does not postpone a check that was asked for meanwhile. */
+void kw_card_check_later(struct kw_card *card, unsigned long delay)
+{
+	queue_delayed_work(kw_watchdog_wq, &card->watchdog, delay);
+}
+
+/* Any context. */
+void kw_card_report(struct kw_card *card, enum kw_fault fault, unsigned int cls)
+{
+	atomic_cmpxchg(&card->reported, 0, cls << KW_REPORT_CLASS_SHIFT | fault);
+	kw_card_check_now(card);
+}
+
+static void kw_queue_faulted(struct kw_queue *queue, enum kw_fault fault)
+{
+	kw_card_report(queue->owner, fault, queue->class);
+}
+
+/* Faults that one look reveals, or that have been reported. */
+enum kw_fault kw_card_check(struct kw_card *card, unsigned int *cls)
+{
+	int reported = atomic_read(&card->reported);
 	u32 state = kw_read(card, KW_REG_STATE);
 	bool present;
 
@@ -165,7 +194,9 @@ enum kw_fault kw_card_check(struct kw_card *card)
 			kw_read(card, KW_REG_FATAL_CAUSE));
 		return KW_FAULT_FATAL;
 	}
-	return KW_FAULT_NONE;
+	if (reported)
+		*cls = reported >> KW_REPORT_CLASS_SHIFT;
+	return reported & (BIT(KW_REPORT_CLASS_SHIFT) - 1);
 }
 
 /* Faults that show over time. Counting calls, not time, forgives a paused machine. */
@@ -195,7 +226,7 @@ void kw_card_read_busy_time(struct kw_card *card)
 	u64 now = ktime_get_ns();
 	unsigned int cls;
 
-	lockdep_assert_held(&card->health.lock);
+	lockdep_assert_held(&card->lock);
 	for (cls = 0; cls < KW_CLASSES; cls++) {
 		struct kw_engines *engines = &card->engines[cls];
 		u64 reading = card->running ? kw_read_counter(card, KW_REG_BUSY_NS(cls)) : U64_MAX;
@@ -253,7 +284,7 @@ u64 kw_card_counter(struct kw_card *card, unsigned int cls, enum kw_queue_counte
 
 static irqreturn_t kw_event_interrupt(int irq, void *card)
 {
-	kw_health_check_now(card);
+	kw_card_check_now(card);
 	return IRQ_HANDLED;
 }
 
@@ -310,7 +341,10 @@ static int kw_create_queues(struct kw_card *card, u32 max_depth)
 	for (i = 0; i < card->queue_count; i++) {
 		struct kw_queue *queue = &card->queues[i];
 
-		queue->card = card;
+		queue->on_fault = kw_queue_faulted;
+		queue->owner = card;
+		queue->card_index = card->index;
+		queue->index = i;
 		queue->dev = dev;
 		queue->registers = card->registers + KW_REG_QUEUE(i);
 		queue->class = i ? KW_CLASS_BULK : KW_CLASS_PUBKEY;
@@ -380,6 +414,7 @@ int kw_card_init(struct kw_card *card)
 	u32 pairs = 0, depth = 0;
 	int vectors, err;
 
+	mutex_init(&card->lock);
 	err = kw_enable_pci(card) ?: kw_identify(card, &pairs, &depth);
 	if (err)
 		return err;
@@ -409,4 +444,16 @@ void kw_card_destroy(struct kw_card *card)
 {
 	kw_free_interrupts(card, card->queue_count);
 	kfree(card->pci_state);
+}
+
+int kw_card_module_init(void)
+{
+	/* Swap on dm-crypt can depend on a card's recovery. */
+	kw_watchdog_wq = alloc_workqueue("keyway", WQ_UNBOUND | WQ_HIGHPRI | WQ_MEM_RECLAIM, 0);
+	return kw_watchdog_wq ? 0 : -ENOMEM;
+}
+
+void kw_card_module_exit(void)
+{
+	destroy_workqueue(kw_watchdog_wq);
 }

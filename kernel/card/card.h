@@ -2,14 +2,16 @@
 #ifndef KEYWAY_CARD_PRIVATE_H
 #define KEYWAY_CARD_PRIVATE_H
 
+#include <linux/mutex.h>
 #include <linux/pci.h>
+#include <linux/workqueue.h>
 
-#include "forget.h"
-#include "health.h"
 #include "kernel/ring/queue.h"
-#include "selftest.h"
 
 #define KW_MAX_CARDS 16
+
+/* In place of a class, for a fault or a count that is not confined to one. */
+#define KW_WHOLE_CARD KW_CLASSES
 
 /* The work of one class of engines, by the card's own clock. */
 struct kw_engines {
@@ -38,16 +40,24 @@ struct kw_card {
 	struct kw_queue *queues; /* the public-key one, then the bulk ones */
 	unsigned int queue_count;
 
-	/* Guarded by health.lock. */
+	struct delayed_work watchdog;
+	atomic_t reported; /* the first fault reported since the card started, and its class */
+
+	/*
+	 * Guards the hardware, the members below and the card's health. Swap may be
+	 * waiting for whoever wants it, so nothing is allocated under it.
+	 */
+	struct mutex lock;
 	bool running;
 	unsigned int open_classes;
 	u32 heartbeat;
 	unsigned int heartbeats_missed;
 	struct kw_engines engines[KW_CLASSES];
 
-	struct kw_health health;
-	struct kw_selftest selftests[KW_CLASSES];
-	struct kw_forgetter forgetters[KW_CLASSES];
+	/* Each belongs to the file of its name. */
+	struct kw_health *health;
+	struct kw_selftest *selftests;
+	struct kw_forgetter *forgetters;
 };
 
 #define kw_for_each_queue(q, card) \
@@ -75,6 +85,9 @@ static inline u32 kw_card_slowness(const struct kw_card *card, enum kw_class cls
 	return READ_ONCE(card->engines[cls].slowness) ?: READ_ONCE(kw_latest_slowness[cls]);
 }
 
+int kw_card_module_init(void);
+void kw_card_module_exit(void);
+
 int kw_card_init(struct kw_card *card);
 void kw_card_destroy(struct kw_card *card);
 void kw_card_restore_pci_state(struct kw_card *card);
@@ -82,7 +95,10 @@ int kw_card_start(struct kw_card *card, unsigned int classes);
 void kw_card_set_open(struct kw_card *card, unsigned int classes);
 u32 kw_card_open_capabilities(const struct kw_card *card);
 void kw_card_stop(struct kw_card *card);
-enum kw_fault kw_card_check(struct kw_card *card);
+void kw_card_report(struct kw_card *card, enum kw_fault fault, unsigned int cls);
+void kw_card_check_now(struct kw_card *card);
+void kw_card_check_later(struct kw_card *card, unsigned long delay);
+enum kw_fault kw_card_check(struct kw_card *card, unsigned int *cls);
 enum kw_fault kw_card_check_progress(struct kw_card *card, unsigned int *cls);
 void kw_card_rate_speed(struct kw_card *card);
 void kw_card_read_busy_time(struct kw_card *card);

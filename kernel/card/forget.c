@@ -4,7 +4,20 @@
  * neither sleeps nor allocates: when tags come faster than the card takes them,
  * it forgets every key, and those still in use are simply read again.
  */
-#include "card.h"
+#include <linux/kfifo.h>
+
+#include "forget.h"
+
+/* Sends one class of one card its forget commands, one at a time. */
+struct kw_forgetter {
+	struct kw_card *card;
+	spinlock_t lock; /* guards the next three */
+	DECLARE_KFIFO(tags, u64, 64);
+	bool overflowed;
+	bool busy; /* whoever set it owns req and key */
+	struct kw_request req;
+	struct kw_key key;
+};
 
 static bool kw_take_next_tag(struct kw_forgetter *forgetter)
 {
@@ -35,17 +48,15 @@ static void kw_send_next(struct kw_forgetter *forgetter)
 	}
 }
 
-static void kw_forgotten(struct kw_request *req, int err)
+static void kw_forgotten(struct kw_request *req)
 {
 	struct kw_forgetter *forgetter = container_of(req, struct kw_forgetter, req);
 
 	/* Only a reset can now be trusted to wipe the key. */
 	if (req->outcome == KW_FAILED)
-		kw_health_report(forgetter->card, KW_FAULT_ERRORS, forgetter->key.class);
+		kw_card_report(forgetter->card, KW_FAULT_ERRORS, forgetter->key.class);
 	kw_send_next(forgetter);
 }
-
-static const struct kw_request_ops kw_forget_ops = { .complete = kw_forgotten };
 
 void kw_forget(struct kw_card *card, const struct kw_key *key)
 {
@@ -63,10 +74,13 @@ void kw_forget(struct kw_card *card, const struct kw_key *key)
 		kw_send_next(forgetter);
 }
 
-void kw_forget_init(struct kw_card *card)
+int kw_forget_init(struct kw_card *card)
 {
 	unsigned int cls;
 
+	card->forgetters = devm_kcalloc(&card->pdev->dev, KW_CLASSES, sizeof(*card->forgetters), GFP_KERNEL);
+	if (!card->forgetters)
+		return -ENOMEM;
 	for (cls = 0; cls < KW_CLASSES; cls++) {
 		struct kw_forgetter *forgetter = &card->forgetters[cls];
 
@@ -75,10 +89,11 @@ void kw_forget_init(struct kw_card *card)
 		INIT_KFIFO(forgetter->tags);
 		forgetter->key.class = cls;
 		forgetter->req = (struct kw_request){
-			.ops = &kw_forget_ops,
+			.returned = kw_forgotten,
 			.key = &forgetter->key,
 			.opcode = KW_OP_FORGET,
 			.options = KW_REQ_INTERNAL | KW_REQ_ACCEPTED,
 		};
 	}
+	return 0;
 }

@@ -19,19 +19,18 @@
  */
 #include <linux/module.h>
 
-#include "card.h"
+#include "health.h"
 #include "kernel/base/trace.h"
+#include "selftest.h"
 
 #define KW_ALL_CLASSES	       (BIT(KW_CLASSES) - 1)
 #define KW_GOOD_SERVICE	       (30 * HZ)
 #define KW_RETRY_DELAY	       (HZ / 4)
 #define KW_MAX_RETRY_DOUBLINGS 4U
 #define KW_DRAIN_POLL	       (HZ / 100)
-#define KW_REPORT_CLASS_SHIFT  8
 
 static unsigned int timeout_ms = 2000;
 static unsigned int fault_limit = 5;
-static struct workqueue_struct *kw_health_wq;
 
 static int kw_set_timeout(const char *value, const struct kernel_param *param)
 {
@@ -80,9 +79,9 @@ const char *kw_fault_name(enum kw_fault fault)
 
 const char *kw_health_state_name(struct kw_card *card)
 {
-	enum kw_card_state state = READ_ONCE(card->health.state);
+	enum kw_card_state state = READ_ONCE(card->health->state);
 
-	if (state == KW_CARD_ONLINE && READ_ONCE(card->health.classes) != KW_ALL_CLASSES)
+	if (state == KW_CARD_ONLINE && READ_ONCE(card->health->classes) != KW_ALL_CLASSES)
 		return "degraded";
 	return kw_state_names[state];
 }
@@ -90,7 +89,7 @@ const char *kw_health_state_name(struct kw_card *card)
 /* Whether the card serves this class, or is only passing through a reset that has not yet failed. */
 bool kw_health_will_serve(const struct kw_card *card, unsigned int cls)
 {
-	const struct kw_health *health = &card->health;
+	const struct kw_health *health = card->health;
 
 	if (!(READ_ONCE(health->classes) & BIT(cls)) || READ_ONCE(health->failed_starts))
 		return false;
@@ -105,23 +104,12 @@ bool kw_health_will_serve(const struct kw_card *card, unsigned int cls)
 	}
 }
 
-void kw_health_check_now(struct kw_card *card)
-{
-	mod_delayed_work(kw_health_wq, &card->health.watchdog, 0);
-}
-
-void kw_health_report(struct kw_card *card, enum kw_fault fault, unsigned int cls)
-{
-	atomic_cmpxchg(&card->health.reported, 0, cls << KW_REPORT_CLASS_SHIFT | fault);
-	kw_health_check_now(card);
-}
-
 static void kw_set_state(struct kw_card *card, enum kw_card_state state)
 {
-	lockdep_assert_held(&card->health.lock);
-	WRITE_ONCE(card->health.state, state);
+	lockdep_assert_held(&card->lock);
+	WRITE_ONCE(card->health->state, state);
 	trace_keyway_state(card->index, kw_health_state_name(card));
-	wake_up_all(&card->health.changed);
+	wake_up_all(&card->health->changed);
 }
 
 static void kw_stop(struct kw_card *card, enum kw_card_state state)
@@ -139,7 +127,7 @@ static unsigned long kw_check_interval(void)
 static bool kw_strike(struct kw_card *card, enum kw_fault fault, unsigned int cls)
 {
 	unsigned int limit = READ_ONCE(fault_limit);
-	struct kw_health *health = &card->health;
+	struct kw_health *health = card->health;
 	const char *why = kw_faults[fault].meaning;
 
 	trace_keyway_fault(card->index, kw_fault_name(fault));
@@ -165,7 +153,7 @@ static bool kw_strike(struct kw_card *card, enum kw_fault fault, unsigned int cl
 
 static void kw_fail(struct kw_card *card, enum kw_fault fault, unsigned int cls)
 {
-	struct kw_health *health = &card->health;
+	struct kw_health *health = card->health;
 	unsigned int doublings;
 	bool retry;
 
@@ -189,11 +177,10 @@ static void kw_fail(struct kw_card *card, enum kw_fault fault, unsigned int cls)
 
 static void kw_start(struct kw_card *card)
 {
-	struct kw_health *health = &card->health;
+	struct kw_health *health = card->health;
 	int err;
 
 	kw_stop(card, KW_CARD_STARTING);
-	atomic_set(&health->reported, 0);
 	health->starts++;
 
 	err = kw_card_start(card, health->classes);
@@ -204,13 +191,13 @@ static void kw_start(struct kw_card *card)
 		health->due = jiffies + kw_check_interval();
 		kw_selftest_start(card, health->classes);
 	}
-	kw_health_check_now(card);
+	kw_card_check_now(card);
 }
 
-/* Each class serves once its own test has passed: a disk need not wait for stuck RSA engines. */
+/* Each class serves once its own test has passed: a disk need not wait for the other engines. */
 static void kw_enter_service(struct kw_card *card)
 {
-	struct kw_health *health = &card->health;
+	struct kw_health *health = card->health;
 	unsigned int passed = health->classes & kw_selftest_classes(card, KW_SELFTEST_PASSED);
 
 	if (passed == card->open_classes)
@@ -227,19 +214,14 @@ static void kw_enter_service(struct kw_card *card)
 
 static enum kw_fault kw_find_fault(struct kw_card *card, unsigned int *cls)
 {
-	int reported = atomic_read(&card->health.reported);
-	enum kw_fault fault = kw_card_check(card);
+	enum kw_fault fault = kw_card_check(card, cls);
 
 	if (fault)
 		return fault;
-	if (reported) {
-		*cls = reported >> KW_REPORT_CLASS_SHIFT;
-		return reported & (BIT(KW_REPORT_CLASS_SHIFT) - 1);
-	}
-	if (time_before(jiffies, card->health.due))
+	if (time_before(jiffies, card->health->due))
 		return KW_FAULT_NONE;
 
-	card->health.due = jiffies + kw_check_interval();
+	card->health->due = jiffies + kw_check_interval();
 	kw_card_read_busy_time(card);
 	kw_card_rate_speed(card);
 	return kw_card_check_progress(card, cls);
@@ -247,7 +229,7 @@ static enum kw_fault kw_find_fault(struct kw_card *card, unsigned int *cls)
 
 static void kw_watch_running_card(struct kw_card *card)
 {
-	struct kw_health *health = &card->health;
+	struct kw_health *health = card->health;
 	unsigned int cls = KW_WHOLE_CARD;
 	enum kw_fault fault;
 
@@ -267,21 +249,20 @@ static void kw_watch_running_card(struct kw_card *card)
 
 static void kw_watchdog(struct work_struct *work)
 {
-	struct kw_card *card = container_of(work, struct kw_card, health.watchdog.work);
-	struct kw_health *health = &card->health;
+	struct kw_card *card = container_of(work, struct kw_card, watchdog.work);
+	struct kw_health *health = card->health;
 	long delay;
 
-	mutex_lock(&health->lock);
+	mutex_lock(&card->lock);
 	if (card->running)
 		kw_watch_running_card(card);
 	if (health->state == KW_CARD_RECOVERING && time_after_eq(jiffies, health->due))
 		kw_start(card);
 
-	/* This does not postpone a check that was asked for meanwhile. */
 	delay = health->state == KW_CARD_DRAINING ? KW_DRAIN_POLL : (long)(health->due - jiffies);
 	if (card->running || health->state == KW_CARD_RECOVERING)
-		queue_delayed_work(kw_health_wq, &health->watchdog, max(delay, 0L));
-	mutex_unlock(&health->lock);
+		kw_card_check_later(card, max(delay, 0L));
+	mutex_unlock(&card->lock);
 	/* A self-test may have ended. */
 	wake_up_all(&health->changed);
 }
@@ -289,17 +270,17 @@ static void kw_watchdog(struct work_struct *work)
 /* Takes the lock for an operator's request. */
 static int kw_lock_for_operator(struct kw_card *card, bool needs_service)
 {
-	struct kw_health *health = &card->health;
+	struct kw_health *health = card->health;
 	int err = 0;
 
-	mutex_lock(&health->lock);
+	mutex_lock(&card->lock);
 	if (health->state == KW_CARD_SUSPENDED)
 		err = -EBUSY;
 	else if (health->state == KW_CARD_REMOVED ||
 		 (needs_service && health->state != KW_CARD_ONLINE))
 		err = -ENODEV;
 	if (err)
-		mutex_unlock(&health->lock);
+		mutex_unlock(&card->lock);
 	return err;
 }
 
@@ -307,9 +288,9 @@ static int kw_lock_for_operator(struct kw_card *card, bool needs_service)
 static int kw_unlock_and_wait(struct kw_card *card, enum kw_card_state passing,
 			      enum kw_card_state wanted)
 {
-	struct kw_health *health = &card->health;
+	struct kw_health *health = card->health;
 
-	mutex_unlock(&health->lock);
+	mutex_unlock(&card->lock);
 	if (wait_event_killable(health->changed, READ_ONCE(health->state) != passing))
 		return -EINTR;
 	return READ_ONCE(health->state) == wanted ? 0 : -EIO;
@@ -317,7 +298,7 @@ static int kw_unlock_and_wait(struct kw_card *card, enum kw_card_state passing,
 
 int kw_health_online(struct kw_card *card)
 {
-	struct kw_health *health = &card->health;
+	struct kw_health *health = card->health;
 	int err = kw_lock_for_operator(card, false);
 
 	if (err)
@@ -339,11 +320,11 @@ int kw_health_offline(struct kw_card *card)
 	if (err)
 		return err;
 
-	if (card->health.state == KW_CARD_ONLINE) {
+	if (card->health->state == KW_CARD_ONLINE) {
 		kw_card_set_open(card, 0);
 		kw_set_state(card, KW_CARD_DRAINING);
-		kw_health_check_now(card);
-	} else if (card->health.state != KW_CARD_DRAINING) {
+		kw_card_check_now(card);
+	} else if (card->health->state != KW_CARD_DRAINING) {
 		kw_stop(card, KW_CARD_OFFLINE);
 	}
 	return kw_unlock_and_wait(card, KW_CARD_DRAINING, KW_CARD_OFFLINE);
@@ -361,7 +342,7 @@ int kw_health_reset(struct kw_card *card)
 
 int kw_health_selftest(struct kw_card *card)
 {
-	struct kw_health *health = &card->health;
+	struct kw_health *health = card->health;
 	int err = kw_lock_for_operator(card, true);
 	u64 starts;
 
@@ -370,24 +351,24 @@ int kw_health_selftest(struct kw_card *card)
 
 	starts = health->starts;
 	kw_selftest_start(card, health->classes);
-	mutex_unlock(&health->lock);
+	mutex_unlock(&card->lock);
 	if (wait_event_killable(health->changed, !kw_selftest_classes(card, KW_SELFTEST_RUNNING)))
 		return -EINTR;
 
 	/* After a reset, the result would be that of the test that followed it. */
-	mutex_lock(&health->lock);
+	mutex_lock(&card->lock);
 	if (health->starts != starts || kw_selftest_classes(card, KW_SELFTEST_FAILED))
 		err = -EIO;
-	mutex_unlock(&health->lock);
+	mutex_unlock(&card->lock);
 	return err;
 }
 
 /* Keeps the driver off the card until kw_health_resume(). @fault is the reason, if there is one. */
 void kw_health_suspend(struct kw_card *card, enum kw_fault fault)
 {
-	struct kw_health *health = &card->health;
+	struct kw_health *health = card->health;
 
-	mutex_lock(&health->lock);
+	mutex_lock(&card->lock);
 	if (fault && card->running)
 		kw_fail(card, fault, KW_WHOLE_CARD);
 	if (health->state != KW_CARD_SUSPENDED && health->state != KW_CARD_REMOVED) {
@@ -395,14 +376,14 @@ void kw_health_suspend(struct kw_card *card, enum kw_fault fault)
 									   health->state;
 		kw_stop(card, KW_CARD_SUSPENDED);
 	}
-	mutex_unlock(&health->lock);
+	mutex_unlock(&card->lock);
 }
 
 void kw_health_resume(struct kw_card *card)
 {
-	struct kw_health *health = &card->health;
+	struct kw_health *health = card->health;
 
-	mutex_lock(&health->lock);
+	mutex_lock(&card->lock);
 	if (health->state == KW_CARD_SUSPENDED) {
 		if (health->after_resume == KW_CARD_OFFLINE ||
 		    health->after_resume == KW_CARD_FAILED)
@@ -416,41 +397,33 @@ void kw_health_resume(struct kw_card *card)
 /* The PCI core could not recover the link. */
 void kw_health_give_up(struct kw_card *card)
 {
-	mutex_lock(&card->health.lock);
-	if (card->health.state != KW_CARD_REMOVED) {
+	mutex_lock(&card->lock);
+	if (card->health->state != KW_CARD_REMOVED) {
 		kw_stop(card, KW_CARD_FAILED);
 		dev_err(&card->dev, "the card stays out of service: its PCIe link is lost\n");
 	}
-	mutex_unlock(&card->health.lock);
+	mutex_unlock(&card->lock);
 }
 
 /* Final. The watchdog can still be queued until the interrupts are freed, to no effect. */
 void kw_health_remove(struct kw_card *card)
 {
-	mutex_lock(&card->health.lock);
+	mutex_lock(&card->lock);
 	kw_stop(card, KW_CARD_REMOVED);
-	mutex_unlock(&card->health.lock);
+	mutex_unlock(&card->lock);
 }
 
-/* The card begins offline. */
-void kw_health_init(struct kw_card *card, work_func_t on_service)
+/* The card begins offline. This comes before kw_card_init(), whose interrupts queue the watchdog. */
+int kw_health_init(struct kw_card *card, work_func_t on_service)
 {
-	struct kw_health *health = &card->health;
+	struct kw_health *health = devm_kzalloc(&card->pdev->dev, sizeof(*health), GFP_KERNEL);
 
-	mutex_init(&health->lock);
+	INIT_DELAYED_WORK(&card->watchdog, kw_watchdog);
+	if (!health)
+		return -ENOMEM;
+	card->health = health;
+	health->card = card;
 	init_waitqueue_head(&health->changed);
-	INIT_DELAYED_WORK(&health->watchdog, kw_watchdog);
 	INIT_WORK(&health->on_service, on_service);
-}
-
-int kw_health_module_init(void)
-{
-	/* Swap on dm-crypt can depend on a card's recovery. */
-	kw_health_wq = alloc_workqueue("keyway", WQ_UNBOUND | WQ_HIGHPRI | WQ_MEM_RECLAIM, 0);
-	return kw_health_wq ? 0 : -ENOMEM;
-}
-
-void kw_health_module_exit(void)
-{
-	destroy_workqueue(kw_health_wq);
+	return 0;
 }

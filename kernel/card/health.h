@@ -2,11 +2,9 @@
 #ifndef KEYWAY_HEALTH_H
 #define KEYWAY_HEALTH_H
 
-#include <linux/mutex.h>
 #include <linux/wait.h>
-#include <linux/workqueue.h>
 
-#include "kernel/base/fault.h"
+#include "card.h"
 
 enum kw_card_state {
 	KW_CARD_OFFLINE,
@@ -20,16 +18,11 @@ enum kw_card_state {
 };
 
 struct kw_health {
-	struct delayed_work watchdog;
+	struct kw_card *card;
 	struct work_struct on_service; /* runs whenever the card enters service; may allocate */
 	wait_queue_head_t changed;
-	atomic_t reported; /* the first fault reported since the card started, and its class */
 
-	/*
-	 * Guards the rest, and the card's hardware. Swap may be waiting for whoever
-	 * wants it, so nothing is allocated under it.
-	 */
-	struct mutex lock;
+	/* Guarded by the card's lock. */
 	enum kw_card_state state;
 	enum kw_card_state after_resume;
 	enum kw_fault last_fault;
@@ -42,10 +35,8 @@ struct kw_health {
 	u64 starts;
 };
 
-int kw_health_module_init(void);
-void kw_health_module_exit(void);
-
-void kw_health_init(struct kw_card *card, work_func_t on_service);
+int kw_health_init(struct kw_card *card, work_func_t on_service);
+const char *kw_fault_name(enum kw_fault fault);
 const char *kw_health_state_name(struct kw_card *card);
 bool kw_health_will_serve(const struct kw_card *card, unsigned int cls);
 int kw_health_online(struct kw_card *card);

@@ -4,7 +4,7 @@
  * class's whole path: DMA both ways, an engine, and the interrupt. A card that
  * lacks the algorithm is sent a harmless forget, which proves the path alone.
  */
-#include "card.h"
+#include "selftest.h"
 
 #define KW_TEST_SPACE 256 /* whole cache lines on every machine */
 
@@ -22,6 +22,18 @@ struct kw_known_answer {
 	} key;
 	u8 input[32];
 	u8 output[32];
+};
+
+/* The test of one class. It needs no allocation, so it can run while memory is short. */
+struct kw_selftest {
+	struct kw_card *card;
+	const struct kw_known_answer *answer;
+	enum kw_selftest_result result;
+	struct kw_request req;
+	struct kw_key key;
+	struct scatterlist sg;
+	u8 key_bytes[KW_AES_KEY_SPACE];
+	u8 *data; /* for DMA, so apart from the rest */
 };
 
 static const struct kw_known_answer kw_known_answers[KW_CLASSES] = {
@@ -54,19 +66,17 @@ static const struct kw_known_answer kw_known_answers[KW_CLASSES] = {
 
 static const struct kw_known_answer kw_path_only = { .opcode = KW_OP_FORGET };
 
-static void kw_selftest_done(struct kw_request *req, int err)
+static void kw_selftest_done(struct kw_request *req)
 {
 	struct kw_selftest *test = container_of(req, struct kw_selftest, req);
-	bool passed = !err && !memcmp(test->data, test->answer->output, test->answer->length);
+	bool passed = req->outcome == KW_ANSWERED && !memcmp(test->data, test->answer->output, test->answer->length);
 
 	if (!passed && req->outcome != KW_EVICTED)
-		kw_health_report(test->card, KW_FAULT_SELFTEST, test->key.class);
+		kw_card_report(test->card, KW_FAULT_SELFTEST, test->key.class);
 	/* Pairs with kw_selftest_classes(): whoever sees the result may reuse the request. */
 	smp_store_release(&test->result, passed ? KW_SELFTEST_PASSED : KW_SELFTEST_FAILED);
-	kw_health_check_now(test->card);
+	kw_card_check_now(test->card);
 }
-
-static const struct kw_request_ops kw_selftest_ops = { .complete = kw_selftest_done };
 
 static void kw_selftest_submit(struct kw_selftest *test)
 {
@@ -80,7 +90,7 @@ static void kw_selftest_submit(struct kw_selftest *test)
 	else
 		data.bytes = test->data;
 	*req = (struct kw_request){
-		.ops = &kw_selftest_ops,
+		.returned = kw_selftest_done,
 		.key = &test->key,
 		.src = data,
 		.dst = data,
@@ -91,7 +101,7 @@ static void kw_selftest_submit(struct kw_selftest *test)
 	WRITE_ONCE(test->result, KW_SELFTEST_RUNNING);
 	if (kw_queue_submit(kw_card_queue(test->card, test->key.class), req, KW_SUBMIT_PLAINLY) !=
 	    KW_QUEUED)
-		kw_selftest_done(req, -EIO);
+		kw_selftest_done(req);
 }
 
 /* Joins a test that is already running. */
@@ -99,7 +109,7 @@ void kw_selftest_start(struct kw_card *card, unsigned int classes)
 {
 	unsigned int cls;
 
-	lockdep_assert_held(&card->health.lock);
+	lockdep_assert_held(&card->lock);
 	if (kw_selftest_classes(card, KW_SELFTEST_RUNNING))
 		return;
 
@@ -128,6 +138,9 @@ int kw_selftest_init(struct kw_card *card)
 {
 	unsigned int cls;
 
+	card->selftests = devm_kcalloc(&card->pdev->dev, KW_CLASSES, sizeof(*card->selftests), GFP_KERNEL);
+	if (!card->selftests)
+		return -ENOMEM;
 	for (cls = 0; cls < KW_CLASSES; cls++) {
 		const struct kw_known_answer *answer = &kw_known_answers[cls];
 		struct kw_selftest *test = &card->selftests[cls];

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* /sys/class/keyway/keywayN: a card's controls and statistics. */
-#include "card.h"
+#include "health.h"
 #include "sysfs.h"
 
 #define to_card(device) container_of(device, struct kw_card, dev)
@@ -34,7 +34,7 @@ static ssize_t selftest_store(struct device *dev, struct device_attribute *attr,
 
 static ssize_t last_fault_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "%s\n", kw_fault_name(READ_ONCE(to_card(dev)->health.last_fault)));
+	return sysfs_emit(buf, "%s\n", kw_fault_name(READ_ONCE(to_card(dev)->health->last_fault)));
 }
 
 static ssize_t version_show(struct device *dev, struct device_attribute *attr, char *buf)
@@ -91,7 +91,7 @@ static DEVICE_ATTR_RO(previous_master_key);
 static DEVICE_ATTR_RO(queue_pairs);
 static DEVICE_ATTR_RO(queue_pair_memory);
 
-/* Statistics that the card's health lock guards, numbered after the queues' counters. */
+/* Statistics that the card's lock guards, numbered after the queues' counters. */
 enum kw_card_statistic {
 	KW_STAT_FAULTS = KW_QUEUE_COUNTERS,
 	KW_STAT_RESETS,
@@ -110,9 +110,9 @@ static u64 kw_read_locked(struct kw_card *card, const struct kw_statistic *stat)
 {
 	switch (stat->which) {
 	case KW_STAT_FAULTS:
-		return card->health.faults;
+		return card->health->faults;
 	case KW_STAT_RESETS:
-		return card->health.starts ? card->health.starts - 1 : 0;
+		return card->health->starts ? card->health->starts - 1 : 0;
 	case KW_STAT_ENGINES:
 		return card->engines[stat->cls].count;
 	case KW_STAT_BUSY_NS:
@@ -132,9 +132,9 @@ static ssize_t kw_statistic_show(struct device *dev, struct device_attribute *at
 	if (stat->which < KW_QUEUE_COUNTERS) {
 		value = kw_card_counter(card, stat->cls, stat->which);
 	} else {
-		mutex_lock(&card->health.lock);
+		mutex_lock(&card->lock);
 		value = kw_read_locked(card, stat);
-		mutex_unlock(&card->health.lock);
+		mutex_unlock(&card->lock);
 	}
 	return sysfs_emit(buf, "%llu\n", value);
 }

@@ -6,6 +6,5 @@
 #include <linux/sysfs.h>
 
 extern const struct attribute_group *kw_card_groups[];
-extern const struct attribute_group *kw_driver_groups[];
 
 #endif /* KEYWAY_SYSFS_H */

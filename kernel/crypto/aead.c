@@ -83,6 +83,7 @@ static int kw_aead_crypt(struct aead_request *caller, u8 flags)
 	req->verdicts = flags & KW_FLAG_DECRYPT ? BIT(KW_STATUS_BAD_TAG) : 0;
 	req->opcode = KW_OP_AES_GCM;
 	req->flags = flags;
+	req->input_is_public = flags & KW_FLAG_DECRYPT;
 	return kw_deliver_cipher(&kw_gcm, &caller->base, req, kw_dispatch);
 }
 

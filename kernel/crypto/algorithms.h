@@ -14,6 +14,7 @@
 #include "kernel/base/trace.h"
 #include "kernel/route/dispatch.h"
 #include "kernel/route/policy.h"
+#include "keys.h"
 
 #ifdef KW_HAVE_SIG_ALG
 #include <crypto/internal/sig.h>

@@ -147,6 +147,8 @@ static noinline int kw_skcipher_start(struct kw_skcipher *ctx, struct skcipher_r
 	piece->verdicts = 0;
 	piece->opcode = opcode;
 	piece->flags = flags;
+	/* CTR's two directions are the same, so either may be given the plaintext. */
+	piece->input_is_public = (flags & KW_FLAG_DECRYPT) && opcode != KW_OP_AES_CTR;
 	return kw_deliver_cipher(ctx->algorithm, &caller->base, piece, kw_start_pieces);
 }
 

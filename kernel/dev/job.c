@@ -170,7 +170,7 @@ static void kw_prepare_pubkey(struct kw_job *job)
 	if (req->opcode >= KW_OP_SEAL || header->type == KW_KEY_SEALED)
 		req->options |= KW_REQ_MASTER;
 	if (req->opcode == KW_OP_GENERATE_SEALED && kw_key_algorithm(req->key) == KW_KEY_RSA)
-		job->lane = KW_LANE_SEARCH;
+		job->claim.lane = KW_LANE_SEARCH;
 
 	job->input = job->tail;
 	job->output = job->tail;
@@ -229,8 +229,8 @@ struct kw_job *kw_job_read(struct kw_context *context, const struct kw_dev_reque
 	}
 
 	job->context = context;
-	job->caller = caller;
-	job->lane = cls;
+	job->claim.caller = caller;
+	job->claim.lane = cls;
 	job->key = key;
 	job->user_data = request->user_data;
 	job->user_output = u64_to_user_ptr(request->dst.addr);
@@ -293,6 +293,6 @@ void kw_job_free(struct kw_job *job)
 		memzero_explicit(job->tail, max(req->src.length, req->dst.length));
 	}
 	kw_user_key_put(job->key);
-	kw_context_refund(job->context, job->caller, req->src.length + req->dst.length);
+	kw_context_refund(job->context, job->claim.caller, req->src.length + req->dst.length);
 	kvfree(job);
 }

@@ -2,17 +2,15 @@
 #ifndef KEYWAY_DEV_JOB_H
 #define KEYWAY_DEV_JOB_H
 
-#include <linux/completion.h>
-
 #include "context.h"
 #include "kernel/base/request.h"
+#include "kernel/route/share.h"
 
 /* A program's request, with copies of all that it needs. */
 struct kw_job {
 	struct kw_request req;
 	struct kw_context *context;
-	struct kw_party *caller;
-	enum kw_lane lane;
+	struct kw_claim claim; /* its node also lists it among those that start again */
 	struct kw_user_key *key;
 	u64 user_data;
 	void __user *user_output;
@@ -20,14 +18,9 @@ struct kw_job {
 	u8 *output; /* of a public-key job, the same memory as the input */
 
 	/* For the scheduler. */
-	struct completion *turn;  /* if set, this is completed and nothing is run */
 	struct kw_inbox *inbox;	  /* NULL once it is abandoned */
 	struct list_head sibling; /* among its inbox's unfinished or finished jobs */
-	struct list_head node;	  /* among those that wait to start, or to start again */
-	bool waiting;		  /* for its turn; under kw_party_lock */
 	unsigned int evictions;
-	u64 submitted_ns;
-	u64 started_ns;
 	u64 latency_ns;
 	int err;
 

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Takes a job from submission, through its turn and dispatch, to its inbox. */
-#include <linux/delay.h>
 #include <linux/poll.h>
 #include <linux/sched/clock.h>
 #include <linux/workqueue.h>
 
 #include "kernel/route/dispatch.h"
-#include "kernel/route/share.h"
 #include "schedule.h"
 
-#define KW_NAP_US	  250
 #define KW_RESET_POLL	  (HZ / 100)
 #define KW_RESET_PATIENCE (5 * HZ)
 
@@ -20,23 +17,9 @@ static LIST_HEAD(kw_parked);
 static DEFINE_SPINLOCK(kw_parked_lock);
 static DECLARE_DELAYED_WORK(kw_parked_work, kw_restart_parked);
 
-/* These admit the jobs that only time held back. A timer's tick is too coarse for a short rest. */
-static void kw_admit_after_nap(struct work_struct *work);
-static void kw_admit_rested(struct work_struct *work);
-static DECLARE_WORK(kw_nap_work, kw_admit_after_nap);
-static DECLARE_DELAYED_WORK(kw_rest_work, kw_admit_rested);
-
-static void kw_admit_again_in(u64 ns)
-{
-	if (ns >= TICK_NSEC)
-		schedule_delayed_work(&kw_rest_work, nsecs_to_jiffies(ns));
-	else if (ns)
-		schedule_work(&kw_nap_work);
-}
-
 static struct kw_account *kw_user_of(const struct kw_job *job)
 {
-	return &job->caller->parent->parent->accounts[job->lane];
+	return &job->claim.caller->parent->parent->accounts[job->claim.lane];
 }
 
 static void kw_finish(struct kw_job *job, int err, struct list_head *ready)
@@ -47,8 +30,8 @@ static void kw_finish(struct kw_job *job, int err, struct list_head *ready)
 
 	job->err = err;
 	/* The two readings may come from different CPUs' clocks. */
-	job->latency_ns = max_t(s64, now - job->submitted_ns, 0);
-	kw_admit_again_in(kw_share_finish(job, now, ready));
+	job->latency_ns = max_t(s64, now - job->claim.submitted_ns, 0);
+	kw_share_finish(&job->claim, now, ready);
 
 	spin_lock_bh(&context->lock);
 	inbox = job->inbox;
@@ -99,7 +82,7 @@ static void kw_returned(struct kw_job *job, int err, struct list_head *ready)
 		err = kw_reason_to_give_up(job);
 		if (!err) {
 			spin_lock_bh(&kw_parked_lock);
-			list_add_tail(&job->node, &kw_parked);
+			list_add_tail(&job->claim.node, &kw_parked);
 			spin_unlock_bh(&kw_parked_lock);
 			schedule_delayed_work(&kw_parked_work, KW_RESET_POLL);
 			return;
@@ -108,22 +91,13 @@ static void kw_returned(struct kw_job *job, int err, struct list_head *ready)
 	kw_finish(job, err, ready);
 }
 
-/* A job that ends at once can add others to @ready. */
-static void kw_start_all(struct list_head *ready)
+static void kw_job_start(struct kw_claim *claim, struct list_head *ready)
 {
-	struct kw_job *job;
-	int err;
+	struct kw_job *job = container_of(claim, struct kw_job, claim);
+	int err = kw_dispatch(&job->req);
 
-	while ((job = list_first_entry_or_null(ready, struct kw_job, node))) {
-		list_del(&job->node);
-		if (job->turn) {
-			complete(job->turn);
-			continue;
-		}
-		err = kw_dispatch(&job->req);
-		if (!kw_is_pending(err))
-			kw_returned(job, err, ready);
-	}
+	if (!kw_is_pending(err))
+		kw_returned(job, err, ready);
 }
 
 static void kw_job_complete(struct kw_request *req, int err)
@@ -131,7 +105,7 @@ static void kw_job_complete(struct kw_request *req, int err)
 	LIST_HEAD(ready);
 
 	kw_returned(container_of(req, struct kw_job, req), err, &ready);
-	kw_start_all(&ready);
+	kw_share_start(&ready);
 }
 
 static const struct kw_request_ops kw_job_ops = { .complete = kw_job_complete };
@@ -143,41 +117,7 @@ static void kw_restart_parked(struct work_struct *work)
 	spin_lock_bh(&kw_parked_lock);
 	list_splice_init(&kw_parked, &ready);
 	spin_unlock_bh(&kw_parked_lock);
-	kw_start_all(&ready);
-}
-
-static void kw_admit_rested(struct work_struct *work)
-{
-	unsigned int lane;
-	LIST_HEAD(ready);
-
-	for (lane = 0; lane < KW_LANES; lane++)
-		kw_admit_again_in(kw_share_admit(lane, &ready));
-	kw_start_all(&ready);
-}
-
-static void kw_admit_after_nap(struct work_struct *work)
-{
-	usleep_range(KW_NAP_US, 2 * KW_NAP_US);
-	kw_admit_rested(work);
-}
-
-/* Starts @job once its share allows. */
-void kw_schedule_add(struct kw_job *job)
-{
-	LIST_HEAD(ready);
-
-	kw_admit_again_in(kw_share_add(job, &ready));
-	kw_start_all(&ready);
-}
-
-/* For a turn, whose end only its task knows. */
-void kw_schedule_end(struct kw_job *job)
-{
-	LIST_HEAD(ready);
-
-	kw_admit_again_in(kw_share_finish(job, local_clock(), &ready));
-	kw_start_all(&ready);
+	kw_share_start(&ready);
 }
 
 void kw_inbox_init(struct kw_inbox *inbox, struct kw_context *context)
@@ -193,13 +133,14 @@ void kw_inbox_submit(struct kw_inbox *inbox, struct kw_job *job)
 {
 	job->req.ops = &kw_job_ops;
 	job->inbox = inbox;
-	job->submitted_ns = local_clock();
+	job->claim.cost = job->req.cost;
+	job->claim.start = kw_job_start;
 
 	spin_lock_bh(&inbox->context->lock);
 	list_add_tail(&job->sibling, &inbox->unfinished);
 	inbox->unfinished_count++;
 	spin_unlock_bh(&inbox->context->lock);
-	kw_schedule_add(job);
+	kw_share_add(&job->claim);
 }
 
 /* Whether @least jobs have finished, or all have. */
@@ -245,7 +186,7 @@ void kw_inbox_abandon(struct kw_inbox *inbox)
 	spin_lock_bh(&inbox->context->lock);
 	list_for_each_entry_safe(job, next, &inbox->unfinished, sibling) {
 		WRITE_ONCE(job->inbox, NULL);
-		if (kw_share_withdraw(job))
+		if (kw_share_withdraw(&job->claim))
 			list_move(&job->sibling, &inbox->finished);
 	}
 	spin_unlock_bh(&inbox->context->lock);
@@ -260,6 +201,4 @@ void kw_inbox_abandon(struct kw_inbox *inbox)
 void kw_schedule_module_exit(void)
 {
 	flush_delayed_work(&kw_parked_work);
-	cancel_delayed_work_sync(&kw_rest_work);
-	cancel_work_sync(&kw_nap_work);
 }

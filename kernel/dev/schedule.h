@@ -16,8 +16,6 @@ struct kw_inbox {
 	wait_queue_head_t changed;
 };
 
-void kw_schedule_add(struct kw_job *job);
-void kw_schedule_end(struct kw_job *job);
 void kw_inbox_init(struct kw_inbox *inbox, struct kw_context *context);
 void kw_inbox_submit(struct kw_inbox *inbox, struct kw_job *job);
 bool kw_inbox_has(struct kw_inbox *inbox, u32 least);

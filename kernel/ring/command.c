@@ -301,13 +301,12 @@ static void kw_unmap_bulk(struct device *dev, const struct kw_request *req,
 	kw_unmap(dev, mappings + req->src_segments, req->dst_segments, DMA_FROM_DEVICE);
 }
 
-/* A decryption's backup is ciphertext, except in CTR, whose two directions are the same. */
 static void kw_wipe_bulk(const struct kw_request *req, const struct kw_scratch *scratch)
 {
 	struct kw_bulk_scratch *bulk = (void *)scratch->memory;
 
 	memzero_explicit(bulk->key, sizeof(bulk->key));
-	if (req->in_place && (!(req->flags & KW_FLAG_DECRYPT) || req->opcode == KW_OP_AES_CTR))
+	if (req->in_place && !req->input_is_public)
 		kw_wipe_words(scratch->memory + kw_backup_offset(req), req->src.length);
 }
 

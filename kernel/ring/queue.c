@@ -134,7 +134,7 @@ static enum kw_outcome kw_place(struct kw_queue *queue, struct kw_request *req)
 	slot->position = queue->tail++;
 	queue->last_id = slot->id;
 	command->id = cpu_to_le32(slot->id);
-	trace_keyway_submit(queue, req, slot->id);
+	trace_keyway_submit(queue->card_index, queue->index, req, slot->id);
 	return KW_QUEUED;
 }
 
@@ -173,7 +173,7 @@ static void kw_count_answer(struct kw_queue *queue, const struct kw_request *req
 static void kw_distrust(struct kw_queue *queue, enum kw_fault fault)
 {
 	WRITE_ONCE(queue->state, KW_QUEUE_STOPPED);
-	kw_health_report(queue->card, fault, queue->class);
+	queue->on_fault(queue, fault);
 }
 
 static bool kw_is_possible_length(const struct kw_request *req, u32 length)
@@ -207,7 +207,7 @@ static struct kw_request *kw_reap(struct kw_queue *queue, u64 now)
 
 	req->status = status;
 	req->result_length = length;
-	trace_keyway_complete(queue, req, id);
+	trace_keyway_complete(queue->card_index, queue->index, req, id);
 	if (likely(status == KW_STATUS_OK) ||
 	    (status < BITS_PER_TYPE(req->verdicts) && (req->verdicts & BIT(status)))) {
 		kw_command_finish(queue->dev, req, &slot->memory, completion);
@@ -269,6 +269,21 @@ static bool kw_collect(struct kw_queue *queue, struct list_head *started,
 	return !list_empty(returned) || !kw_arm(queue);
 }
 
+/* Tells a caller who was told -EBUSY that its request has left the backlog. */
+static void kw_give_notice(struct kw_request *req)
+{
+	if (req->owes_notice) {
+		req->owes_notice = false;
+		req->ops->complete(req, -EINPROGRESS);
+	}
+}
+
+static void kw_give_back(struct kw_request *req)
+{
+	kw_give_notice(req);
+	req->returned(req);
+}
+
 /*
  * The requests in @started belong to the card again, yet are safe to touch: only
  * this tasklet can complete them, and kw_queue_stop() waits for it.
@@ -289,9 +304,9 @@ static void kw_service(struct tasklet_struct *tasklet)
 		spin_unlock(&queue->lock);
 
 		list_for_each_entry_safe(req, next, &started, node)
-			kw_request_left_backlog(req);
+			kw_give_notice(req);
 		list_for_each_entry_safe(req, next, &returned, node) {
-			kw_request_returned(req);
+			kw_give_back(req);
 			budget--;
 		}
 	} while (more && budget > 0);
@@ -527,7 +542,7 @@ void kw_queue_evict(struct kw_queue *queue)
 		}
 		spin_unlock(&queue->lock);
 		if (req)
-			kw_request_returned(req);
+			kw_give_back(req);
 		local_bh_enable();
 		cond_resched();
 	} while (req);
@@ -551,7 +566,7 @@ size_t kw_queue_memory(const struct kw_queue *queue)
 	       (queue->pools.shared.count + queue->pools.private.count) * KW_SCRATCH_CHUNK;
 }
 
-/* The caller has set card, dev, registers, depth, class and vector. Memory is device-managed. */
+/* The caller has set on_fault, owner, dev, registers, and depth to vector. Memory is device-managed. */
 int kw_queue_init(struct kw_queue *queue)
 {
 	unsigned int chunks = queue->class == KW_CLASS_BULK ? KW_SCRATCH_MAX_CHUNKS : 1;

@@ -11,6 +11,9 @@
 /* Bucket n counts times under 2^n microseconds; the last takes the rest. */
 #define KW_LATENCY_BUCKETS 24
 
+/* kw_queue_check() is called this many times in the time that a bulk command may take. */
+#define KW_CHECKS_PER_TIMEOUT 8
+
 enum kw_queue_state {
 	KW_QUEUE_STOPPED,
 	KW_QUEUE_PRIVATE, /* running, but takes only the driver's own requests */
@@ -57,7 +60,9 @@ struct kw_watch {
 };
 
 struct kw_queue {
-	struct kw_card *card;
+	/* Tells the owner that the queue has stopped itself. Called under the lock. */
+	void (*on_fault)(struct kw_queue *queue, enum kw_fault fault);
+	void *owner;
 	struct device *dev;
 	void __iomem *registers;
 	struct kw_command *commands;
@@ -65,6 +70,8 @@ struct kw_queue {
 	struct kw_signals *signals;
 	dma_addr_t rings_dma;
 	u32 depth;
+	u8 card_index;
+	u8 index;
 	u8 class;
 	u8 vector;
 	struct tasklet_struct service;

@@ -5,7 +5,8 @@
 
 #include "dispatch.h"
 #include "kernel/base/trace.h"
-#include "kernel/card/card.h"
+#include "kernel/card/forget.h"
+#include "kernel/card/health.h"
 #include "policy.h"
 
 static struct kw_card __rcu *kw_cards[KW_MAX_CARDS] __read_mostly;
@@ -32,7 +33,7 @@ static bool kw_is_superseded(u64 master)
 
 	while ((card = kw_next_card(&cards))) {
 		/* The count only grows, so a stale one is as if the card came a moment later. */
-		bool admitted = data_race(card->health.starts);
+		bool admitted = data_race(card->health->starts);
 
 		if (admitted && card->old_master == master && card->master != master)
 			return true;
@@ -116,7 +117,7 @@ static struct kw_queue *kw_choose(const struct kw_request *req, unsigned long ca
 static enum kw_outcome kw_submit(struct kw_queue *queue, struct kw_request *req,
 				 struct kw_submission how)
 {
-	unsigned int index = queue->card->index;
+	unsigned int index = queue->card_index;
 	enum kw_outcome outcome;
 
 	raw_cpu_write(kw_last_chosen[queue->class], index);
@@ -205,7 +206,7 @@ static enum kw_outcome kw_offer(struct kw_queue *queue, struct kw_request *req,
 		if (outcome != KW_CLOSED && outcome != KW_FULL)
 			return outcome;
 		full |= outcome == KW_FULL;
-		untried &= ~BIT(queue->card->index);
+		untried &= ~BIT(queue->card_index);
 		queue = kw_choose(req, untried, &overlaps);
 	} while (queue);
 	return full ? KW_FULL : KW_CLOSED;
@@ -250,36 +251,10 @@ out:
 	return kw_conclude(req, outcome);
 }
 
-/**
- * kw_dispatch() - carry out a request, on a card or the CPU
- * @req: the request, with the owner's fields set
- *
- * Neither allocates nor sleeps, and may be called from softirq.
- *
- * Return: the result, or -EINPROGRESS or -EBUSY if @req->ops->complete will be called.
- */
-int kw_dispatch(struct kw_request *req)
-{
-	req->evictions = 0;
-	req->owes_notice = false;
-	if (unlikely(req->key->cpu_only || (req->options & KW_REQ_CPU_ONLY)))
-		return kw_run_on_cpu(req, KW_FALLBACK_UNSUPPORTED);
-	return kw_route(req);
-}
-
-void kw_request_left_backlog(struct kw_request *req)
-{
-	if (req->owes_notice) {
-		req->owes_notice = false;
-		req->ops->complete(req, -EINPROGRESS);
-	}
-}
-
-void kw_request_returned(struct kw_request *req)
+static void kw_request_returned(struct kw_request *req)
 {
 	int err;
 
-	kw_request_left_backlog(req);
 	req->options |= KW_REQ_ACCEPTED;
 	kw_policy_count_return();
 
@@ -292,6 +267,24 @@ void kw_request_returned(struct kw_request *req)
 	}
 	if (!kw_is_pending(err))
 		req->ops->complete(req, err);
+}
+
+/**
+ * kw_dispatch() - carry out a request, on a card or the CPU
+ * @req: the request, with the owner's fields set
+ *
+ * Neither allocates nor sleeps, and may be called from softirq.
+ *
+ * Return: the result, or -EINPROGRESS or -EBUSY if @req->ops->complete will be called.
+ */
+int kw_dispatch(struct kw_request *req)
+{
+	req->returned = kw_request_returned;
+	req->evictions = 0;
+	req->owes_notice = false;
+	if (unlikely(req->key->cpu_only || (req->options & KW_REQ_CPU_ONLY)))
+		return kw_run_on_cpu(req, KW_FALLBACK_UNSUPPORTED);
+	return kw_route(req);
 }
 
 /* Says why no card would take @req, or returns 0 if one will, now or after its reset. */

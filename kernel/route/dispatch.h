@@ -9,18 +9,6 @@
 /* A request that was aboard this many dying cards may be what kills them. */
 #define KW_MAX_EVICTIONS 3
 
-/* Why a request ran on the CPU. */
-enum kw_fallback {
-	KW_FALLBACK_CHEAPER,
-	KW_FALLBACK_FULL,
-	KW_FALLBACK_NO_CARD,
-	KW_FALLBACK_UNSUPPORTED,
-	KW_FALLBACK_TOO_LARGE,
-	KW_FALLBACK_MAPPING,
-	KW_FALLBACK_CARD_ERROR,
-	KW_FALLBACKS,
-};
-
 /* What the cards in service have for one class. */
 struct kw_supply {
 	u32 capabilities;

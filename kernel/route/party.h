@@ -12,7 +12,7 @@
 enum kw_lane {
 	KW_LANE_BULK = KW_CLASS_BULK,
 	KW_LANE_PUBKEY = KW_CLASS_PUBKEY,
-	KW_LANE_SEARCH, /* for RSA keys, on the public-key engines */
+	KW_LANE_SEARCH, /* for keys that take long to find, on the public-key engines */
 	KW_LANES,
 };
 

@@ -7,8 +7,10 @@
  * request at a time: each would wait behind all that the others have there. So a party that has
  * had more than an active rival also gives way to it, even between the rival's requests.
  */
+#include <linux/delay.h>
 #include <linux/sched/clock.h>
 #include <linux/sizes.h>
+#include <linux/workqueue.h>
 
 #include "dispatch.h"
 #include "share.h"
@@ -31,6 +33,7 @@ static const struct {
 #define KW_MIN_LINGER_NS (2 * NSEC_PER_MSEC)
 #define KW_MAX_LINGER_NS (50 * NSEC_PER_MSEC)
 
+#define KW_NAP_US 250
 #define KW_MAX_REST_NS NSEC_PER_SEC
 #define KW_SEARCH_REST 3 /* times as long as the search held an engine */
 
@@ -43,7 +46,21 @@ struct kw_round {
 	u64 again_ns;
 };
 
-static struct kw_account *kw_account_of(const struct kw_job *job)
+/* These admit the jobs that only time held back. A timer's tick is too coarse for a short rest. */
+static void kw_admit_after_nap(struct work_struct *work);
+static void kw_admit_rested(struct work_struct *work);
+static DECLARE_WORK(kw_nap_work, kw_admit_after_nap);
+static DECLARE_DELAYED_WORK(kw_rest_work, kw_admit_rested);
+
+static void kw_admit_again_in(u64 ns)
+{
+	if (ns >= TICK_NSEC)
+		schedule_delayed_work(&kw_rest_work, nsecs_to_jiffies(ns));
+	else if (ns)
+		schedule_work(&kw_nap_work);
+}
+
+static struct kw_account *kw_account_of(const struct kw_claim *job)
 {
 	return &job->caller->accounts[job->lane];
 }
@@ -76,14 +93,14 @@ static bool kw_has_room(const struct kw_account *user, u64 windows, const struct
 }
 
 /* A user's window may be full of jobs that are stuck, so a context with none has a second one. */
-static struct kw_job *kw_first_with_room(const struct kw_account *process,
+static struct kw_claim *kw_first_with_room(const struct kw_account *process,
 					 const struct kw_round *round)
 {
 	struct kw_account *caller;
 
 	list_for_each_entry(caller, &process->active, sibling) {
 		if (!caller->running || kw_has_room(process->parent, 1, round))
-			return list_first_entry(&caller->jobs, struct kw_job, node);
+			return list_first_entry(&caller->jobs, struct kw_claim, node);
 	}
 	return NULL;
 }
@@ -145,10 +162,10 @@ static bool kw_is_waiting(struct kw_account *account, u64 now)
 	return account->waiting;
 }
 
-static struct kw_job *kw_next_job_of(struct kw_account *user, struct kw_round *round)
+static struct kw_claim *kw_next_job_of(struct kw_account *user, struct kw_round *round)
 {
 	struct kw_account *process, *next;
-	struct kw_job *job, *chosen = NULL;
+	struct kw_claim *job, *chosen = NULL;
 	u64 least = U64_MAX;
 
 	if (!kw_has_room(user, 2, round))
@@ -157,7 +174,7 @@ static struct kw_job *kw_next_job_of(struct kw_account *user, struct kw_round *r
 		if (!kw_is_waiting(process, round->now) || process->served >= least)
 			continue;
 		job = kw_first_with_room(process, round);
-		if (job && !kw_must_give_way(process, job->req.cost, round)) {
+		if (job && !kw_must_give_way(process, job->cost, round)) {
 			least = process->served;
 			chosen = job;
 		}
@@ -166,7 +183,7 @@ static struct kw_job *kw_next_job_of(struct kw_account *user, struct kw_round *r
 }
 
 /*
- * A command that searches for an RSA key can hold an engine for most of a second, and the search
+ * A command that searches for a key can hold an engine for most of a second, and the search
  * goes on without it. So all callers together send one at a time, and they pause after one that
  * was in other work's way.
  */
@@ -184,9 +201,9 @@ static bool kw_search_must_wait(struct kw_round *round)
 	return true;
 }
 
-static struct kw_job *kw_next_job(struct kw_round *round)
+static struct kw_claim *kw_next_job(struct kw_round *round)
 {
-	struct kw_job *job, *chosen = NULL;
+	struct kw_claim *job, *chosen = NULL;
 	struct kw_account *user, *next;
 	u64 least = U64_MAX;
 
@@ -196,7 +213,7 @@ static struct kw_job *kw_next_job(struct kw_round *round)
 		if (!kw_is_waiting(user, round->now) || user->served >= least)
 			continue;
 		job = kw_next_job_of(user, round);
-		if (job && !kw_must_give_way(user, job->req.cost, round)) {
+		if (job && !kw_must_give_way(user, job->cost, round)) {
 			least = user->served;
 			chosen = job;
 		}
@@ -205,7 +222,7 @@ static struct kw_job *kw_next_job(struct kw_round *round)
 }
 
 /* A process lists only the callers that have a job waiting, in the order of their turns. */
-static void kw_stop_waiting(struct kw_job *job)
+static void kw_stop_waiting(struct kw_claim *job)
 {
 	struct kw_account *account, *caller = kw_account_of(job);
 
@@ -219,10 +236,10 @@ static void kw_stop_waiting(struct kw_job *job)
 		list_del_init(&caller->sibling);
 }
 
-static void kw_count_start(struct kw_job *job, u64 now)
+static void kw_count_start(struct kw_claim *job, u64 now)
 {
 	struct kw_account *account;
-	u32 cost = job->req.cost;
+	u32 cost = job->cost;
 
 	job->started_ns = now;
 	for (account = kw_account_of(job); account; account = account->parent) {
@@ -235,17 +252,18 @@ static void kw_count_start(struct kw_job *job, u64 now)
 	}
 }
 
-static u64 kw_admit(enum kw_lane lane, u64 now, struct list_head *ready)
+/* Moves the jobs that may now run to @ready. */
+static void kw_admit(enum kw_lane lane, u64 now, struct list_head *ready)
 {
 	enum kw_class cls = lane == KW_LANE_BULK ? KW_CLASS_BULK : KW_CLASS_PUBKEY;
 	const struct kw_account *all = &kw_machine.accounts[lane];
 	struct kw_round round = { .lane = lane, .now = now };
 	struct kw_supply supply;
-	struct kw_job *job;
+	struct kw_claim *job;
 
 	lockdep_assert_held(&kw_party_lock);
 	if (!all->waiting)
-		return 0;
+		return;
 	supply = kw_dispatch_supply(cls);
 	round.engines = max(supply.engines, 1U);
 	round.ps_per_cost = supply.ps_per_cost;
@@ -254,25 +272,46 @@ static u64 kw_admit(enum kw_lane lane, u64 now, struct list_head *ready)
 		kw_count_start(job, now);
 		list_add_tail(&job->node, ready);
 	}
-	return round.again_ns;
+	kw_admit_again_in(round.again_ns);
 }
 
-u64 kw_share_admit(enum kw_lane lane, struct list_head *ready)
+/* Empties @ready, which grows meanwhile if a job ends at once. */
+void kw_share_start(struct list_head *ready)
 {
-	u64 again_ns;
+	struct kw_claim *job;
+
+	while ((job = list_first_entry_or_null(ready, struct kw_claim, node))) {
+		list_del(&job->node);
+		job->start(job, ready);
+	}
+}
+
+static void kw_admit_rested(struct work_struct *work)
+{
+	unsigned int lane;
+	LIST_HEAD(ready);
 
 	spin_lock_bh(&kw_party_lock);
-	again_ns = kw_admit(lane, local_clock(), ready);
+	for (lane = 0; lane < KW_LANES; lane++)
+		kw_admit(lane, local_clock(), &ready);
 	spin_unlock_bh(&kw_party_lock);
-	return again_ns;
+	kw_share_start(&ready);
 }
 
-u64 kw_share_add(struct kw_job *job, struct list_head *ready)
+static void kw_admit_after_nap(struct work_struct *work)
+{
+	usleep_range(KW_NAP_US, 2 * KW_NAP_US);
+	kw_admit_rested(work);
+}
+
+/* Starts @job once its share allows. */
+void kw_share_add(struct kw_claim *job)
 {
 	struct kw_account *account = kw_account_of(job);
 	u32 savings = kw_lane_costs[job->lane].window;
-	u64 again_ns;
+	LIST_HEAD(ready);
 
+	job->submitted_ns = local_clock();
 	spin_lock_bh(&kw_party_lock);
 	job->waiting = true;
 	list_add_tail(&job->node, &account->jobs);
@@ -284,14 +323,15 @@ u64 kw_share_add(struct kw_job *job, struct list_head *ready)
 		account->waiting++;
 	}
 	account->waiting++;
-	again_ns = kw_admit(job->lane, job->submitted_ns, ready);
+	kw_admit(job->lane, job->submitted_ns, &ready);
 	spin_unlock_bh(&kw_party_lock);
-	return again_ns;
+	kw_share_start(&ready);
 }
 
-u64 kw_share_finish(struct kw_job *job, u64 now, struct list_head *ready)
+/* The caller passes @ready, with the jobs that may now run, to kw_share_start(). */
+void kw_share_finish(struct kw_claim *job, u64 now, struct list_head *ready)
 {
-	u64 took_ns = kw_since(job->started_ns, now), again_ns;
+	u64 took_ns = kw_since(job->started_ns, now);
 	struct kw_account *account;
 
 	spin_lock_bh(&kw_party_lock);
@@ -301,19 +341,21 @@ u64 kw_share_finish(struct kw_job *job, u64 now, struct list_head *ready)
 		took_ns = 0;
 	for (account = kw_account_of(job); account; account = account->parent) {
 		account->running--;
-		account->running_cost -= job->req.cost;
+		account->running_cost -= job->cost;
 		account->finished_ns = now;
 		account->last_took_ns = took_ns;
 		account->quickest_ns =
 			min_not_zero(took_ns, account->quickest_ns + account->quickest_ns / 16);
 	}
-	again_ns = kw_admit(job->lane, now, ready);
+	kw_admit(job->lane, now, ready);
 	spin_unlock_bh(&kw_party_lock);
-	return again_ns;
 }
 
-/* What held this job back is a running job or a rest, and the end of either admits the next. */
-bool kw_share_withdraw(struct kw_job *job)
+/*
+ * Takes a job back if it has not started. What held it back is a running job or a rest, and the end
+ * of either admits the next.
+ */
+bool kw_share_withdraw(struct kw_claim *job)
 {
 	bool waiting;
 
@@ -323,4 +365,10 @@ bool kw_share_withdraw(struct kw_job *job)
 		kw_stop_waiting(job);
 	spin_unlock_bh(&kw_party_lock);
 	return waiting;
+}
+
+void kw_share_module_exit(void)
+{
+	cancel_delayed_work_sync(&kw_rest_work);
+	cancel_work_sync(&kw_nap_work);
 }

@@ -1,18 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef KEYWAY_DEV_SHARE_H
-#define KEYWAY_DEV_SHARE_H
+#ifndef KEYWAY_SHARE_H
+#define KEYWAY_SHARE_H
 
-#include "kernel/dev/job.h"
+#include "party.h"
 
-/*
- * These move the jobs that may now run to @ready, for the caller to start. They return 0, or the
- * nanoseconds after which kw_share_admit() must be called, because only time holds a job back.
- */
-u64 kw_share_add(struct kw_job *job, struct list_head *ready);
-u64 kw_share_finish(struct kw_job *job, u64 now, struct list_head *ready);
-u64 kw_share_admit(enum kw_lane lane, struct list_head *ready);
+/* A job's place in the shares. Its owner sets the first four members. */
+struct kw_claim {
+	struct kw_party *caller;
+	enum kw_lane lane;
+	u32 cost;
+	/* Called when its turn has come, with no lock held. A job that ends at once passes @ready on. */
+	void (*start)(struct kw_claim *claim, struct list_head *ready);
 
-/* Takes a job back if it has not started. */
-bool kw_share_withdraw(struct kw_job *job);
+	struct list_head node; /* among those that wait, or are ready */
+	bool waiting;	       /* under kw_party_lock */
+	u64 submitted_ns;
+	u64 started_ns;
+};
 
-#endif /* KEYWAY_DEV_SHARE_H */
+void kw_share_add(struct kw_claim *job);
+bool kw_share_withdraw(struct kw_claim *job);
+void kw_share_finish(struct kw_claim *job, u64 now, struct list_head *ready);
+void kw_share_start(struct list_head *ready);
+void kw_share_module_exit(void);
+
+#endif /* KEYWAY_SHARE_H */

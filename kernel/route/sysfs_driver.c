@@ -3,8 +3,8 @@
 #include <linux/device.h>
 
 #include "dispatch.h"
-#include "kernel/card/sysfs.h"
 #include "policy.h"
+#include "sysfs_driver.h"
 
 /* A driver's show() is not told its attribute, so each file needs a function of its own. */
 #define KW_DRIVER_ATTR(name, value)                                         \

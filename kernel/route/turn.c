@@ -6,8 +6,6 @@
  */
 #include <linux/sched/clock.h>
 
-#include "kernel/dev/schedule.h"
-#include "share.h"
 #include "turn.h"
 
 /* A turn's holder may itself be waiting for ours: for modprobe, whose signature we check. */
@@ -16,22 +14,23 @@
 /* The latest callers, by process id. A party that nobody remembers forgets what it has had. */
 static struct kw_party *kw_remembered[64];
 
+static void kw_wake(struct kw_claim *claim, struct list_head *ready)
+{
+	complete(&container_of(claim, struct kw_turn, claim)->begun);
+}
+
 /* Sleeps until the current task's turn comes. Returns false if it did not, or else needs an end. */
 bool kw_turn_begin(struct kw_turn *turn, u32 cost)
 {
-	struct kw_job *job = &turn->job;
+	struct kw_claim *job = &turn->claim;
 
-	memset(turn, 0, sizeof(*turn));
 	init_completion(&turn->begun);
-	job->turn = &turn->begun;
-	job->lane = KW_LANE_PUBKEY;
-	job->req.cost = cost;
-	job->submitted_ns = local_clock();
+	*job = (struct kw_claim){ .lane = KW_LANE_PUBKEY, .cost = cost, .start = kw_wake };
 	job->caller = kw_party_charge(&kw_remembered[current->tgid % ARRAY_SIZE(kw_remembered)], 0);
 	if (IS_ERR(job->caller))
 		return false;
 
-	kw_schedule_add(job);
+	kw_share_add(job);
 	if (wait_for_completion_timeout(&turn->begun, KW_TURN_PATIENCE))
 		return true;
 	if (kw_share_withdraw(job)) {
@@ -44,8 +43,11 @@ bool kw_turn_begin(struct kw_turn *turn, u32 cost)
 
 void kw_turn_end(struct kw_turn *turn)
 {
-	kw_schedule_end(&turn->job);
-	kw_party_refund(turn->job.caller, 0);
+	LIST_HEAD(ready);
+
+	kw_share_finish(&turn->claim, local_clock(), &ready);
+	kw_share_start(&ready);
+	kw_party_refund(turn->claim.caller, 0);
 }
 
 void kw_turn_module_exit(void)

@@ -2,12 +2,14 @@
 #ifndef KEYWAY_DEV_TURN_H
 #define KEYWAY_DEV_TURN_H
 
-#include "kernel/dev/job.h"
+#include <linux/completion.h>
+
+#include "share.h"
 
 /* A task's place among those who share the public-key engines. */
 struct kw_turn {
 	struct completion begun;
-	struct kw_job job; /* last: it has a tail */
+	struct kw_claim claim;
 };
 
 bool kw_turn_begin(struct kw_turn *turn, u32 cost);
