@@ -2,9 +2,9 @@
 #include <linux/module.h>
 
 #include "kernel/card/card.h"
-#include "kernel/crypto/algorithms.h"
 #include "kernel/crypto/caller.h"
 #include "kernel/crypto/pubkey.h"
+#include "kernel/crypto/registry.h"
 #include "kernel/dev/node.h"
 #include "kernel/dev/schedule.h"
 #include "kernel/route/party.h"
@@ -21,6 +21,7 @@ static int __init kw_init(void)
 
 	kw_policy_fix_priority();
 	kw_party_module_init();
+	kw_algorithms_module_init();
 	err = kw_caller_module_init();
 	if (err)
 		return err;

@@ -8,7 +8,7 @@
 #include "kernel/card/health.h"
 #include "kernel/card/selftest.h"
 #include "kernel/card/sysfs.h"
-#include "kernel/crypto/algorithms.h"
+#include "kernel/crypto/registry.h"
 #include "kernel/route/dispatch.h"
 #include "kernel/route/sysfs_driver.h"
 #include "pci.h"
@@ -24,7 +24,8 @@ static void kw_on_service(struct work_struct *work)
 {
 	struct kw_card *card = container_of(work, struct kw_health, on_service)->card;
 
-	kw_algorithms_register(kw_card_open_capabilities(card));
+	kw_algorithms_register(kw_card_capabilities(card, KW_CLASS_BULK) |
+			       kw_card_capabilities(card, KW_CLASS_PUBKEY));
 }
 
 static void kw_release(struct device *dev)

@@ -14,7 +14,7 @@
 #include "keyway_card.h"
 
 #define KW_DEV_PATH    "/dev/keyway"
-#define KW_DEV_VERSION 2 /* rises when something is added */
+#define KW_DEV_VERSION 3 /* rises when something is added */
 
 /* Of a context with all of its queues. Its process and user have limits too. */
 #define KW_DEV_MAX_KEYS	    65536      /* ENOSPC */

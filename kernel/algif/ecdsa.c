@@ -51,7 +51,7 @@ static unsigned int encode_signature(u8 *out, const u8 *raw, unsigned int size)
 
 static int set_key(struct kw_transform *transform, const u8 *key, unsigned int length)
 {
-	unsigned int signature_length = 2 * transform->algorithm->size;
+	unsigned int signature_length = 2 * transform->algorithm.size;
 	int result;
 
 	if (length != 1 + signature_length)
@@ -60,7 +60,7 @@ static int set_key(struct kw_transform *transform, const u8 *key, unsigned int l
 	return result < 0 ? result : signature_length;
 }
 
-static int verify(const struct kw_transform *transform, const struct kw_operation *operation)
+static int verify(const struct kw_transform *transform, const struct kw_call *operation)
 {
 	int digest_length = operation->input_length - transform->size;
 	unsigned int length;
@@ -73,14 +73,14 @@ static int verify(const struct kw_transform *transform, const struct kw_operatio
 	if (!encoded)
 		return -ENOMEM;
 
-	length = encode_signature(encoded, operation->input, transform->algorithm->size);
+	length = encode_signature(encoded, operation->input, transform->algorithm.size);
 	memcpy(encoded + length, operation->input + transform->size, digest_length);
 	err = kw_signer_verify(transform->tfm, encoded, length, digest_length);
 	kfree(encoded);
 	return kw_signer_verdict(operation, err);
 }
 
-const struct kw_family kw_ecdsa = {
+const struct kw_scheme kw_ecdsa = {
 	.type = "akcipher",
 	.ops = BIT(KW_ALG_OP_VERIFY),
 	.alloc = kw_signer_alloc,

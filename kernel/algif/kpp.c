@@ -76,7 +76,7 @@ static int set_ecdh_key(struct kw_transform *transform, const u8 *key, unsigned 
 	char *secret;
 	int size;
 
-	if (length && length != transform->algorithm->size)
+	if (length && length != transform->algorithm.size)
 		return -EINVAL;
 	secret = kmalloc(secret_length, GFP_KERNEL);
 	if (!secret)
@@ -93,20 +93,20 @@ static int set_x25519_key(struct kw_transform *transform, const u8 *key, unsigne
 }
 
 /* On a curve a peer's value has one size. In DH it may have lost its leading zeros. */
-static bool input_fits(const struct kw_transform *transform, const struct kw_operation *operation)
+static bool input_fits(const struct kw_transform *transform, const struct kw_call *operation)
 {
 	if (operation->op == KW_ALG_OP_PUBLIC)
 		return !operation->input_length;
-	if (transform->algorithm->size)
+	if (transform->algorithm.size)
 		return operation->input_length == transform->size;
 	return operation->input_length && operation->input_length <= transform->size;
 }
 
-static int run(const struct kw_transform *transform, const struct kw_operation *operation)
+static int run(const struct kw_transform *transform, const struct kw_call *operation)
 {
 	bool agree = operation->op == KW_ALG_OP_AGREE;
 	/* Worked out here, because the ffdhe templates do not pass dst_len back. */
-	unsigned int size = (agree ? transform->algorithm->size : 0) ?: transform->size;
+	unsigned int size = (agree ? transform->algorithm.size : 0) ?: transform->size;
 	struct kpp_request *request;
 	struct scatterlist src, dst;
 	DECLARE_CRYPTO_WAIT(wait);
@@ -130,13 +130,13 @@ static int run(const struct kw_transform *transform, const struct kw_operation *
 	return err ?: size;
 }
 
-#define KPP_FAMILY(set_key_function)                                                           \
+#define KPP_SCHEME(set_key_function)                                                           \
 	{                                                                                      \
 		.type = "kpp", .ops = BIT(KW_ALG_OP_PUBLIC) | BIT(KW_ALG_OP_AGREE),            \
 		.alloc = alloc_kpp, .free = free_kpp, .set_key = set_key_function, .run = run, \
 	}
 
-const struct kw_family kw_dh = KPP_FAMILY(set_dh_key);
-const struct kw_family kw_ffdhe = KPP_FAMILY(set_ffdhe_key);
-const struct kw_family kw_ecdh = KPP_FAMILY(set_ecdh_key);
-const struct kw_family kw_x25519 = KPP_FAMILY(set_x25519_key);
+const struct kw_scheme kw_dh = KPP_SCHEME(set_dh_key);
+const struct kw_scheme kw_ffdhe = KPP_SCHEME(set_ffdhe_key);
+const struct kw_scheme kw_ecdh = KPP_SCHEME(set_ecdh_key);
+const struct kw_scheme kw_x25519 = KPP_SCHEME(set_x25519_key);

@@ -26,18 +26,18 @@ static bool may_bind(void)
 static void *bind_algorithm(const char *type, const char *name)
 {
 	const struct af_alg_allowlist_entry allowed[] = { { name, AF_ALG_UNPRIVILEGED }, {} };
-	const struct kw_algorithm *algorithm = kw_algorithm_find(type, name);
+	struct kw_algorithm algorithm;
 	int err;
 
 	/* Our table is the allowlist, so only a name that is in it gets an entry. */
-	if (!algorithm)
+	if (!kw_algorithm_find(type, name, &algorithm))
 		return ERR_PTR(-ENOENT);
 	err = af_alg_check_restriction(name, allowed);
 	if (err)
 		return ERR_PTR(err);
 	if (!may_bind())
 		return ERR_PTR(-EACCES);
-	return kw_transform_alloc(algorithm);
+	return kw_transform_alloc(&algorithm);
 }
 
 static void *bind_akcipher(KW_ALG_BIND_PARAMETERS)

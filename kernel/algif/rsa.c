@@ -22,7 +22,7 @@ static int set_key(struct kw_transform *transform, const u8 *key, unsigned int l
 	bool private = is_private_key(key, length);
 	int size;
 
-	if (transform->algorithm->family == &kw_rsa_signature)
+	if (transform->algorithm.scheme == &kw_rsa_signature)
 		size = kw_signer_set_key(transform->tfm, key, length, private);
 	else
 		size = kw_akcipher_set_key(transform->tfm, key, length, private);
@@ -35,17 +35,17 @@ static int set_key(struct kw_transform *transform, const u8 *key, unsigned int l
 	return size;
 }
 
-static int encrypt(const struct kw_transform *transform, const struct kw_operation *operation)
+static int encrypt(const struct kw_transform *transform, const struct kw_call *operation)
 {
 	return kw_akcipher_run(transform->tfm, crypto_akcipher_encrypt, operation, transform->size);
 }
 
-static int decrypt(const struct kw_transform *transform, const struct kw_operation *operation)
+static int decrypt(const struct kw_transform *transform, const struct kw_call *operation)
 {
 	return kw_akcipher_run(transform->tfm, crypto_akcipher_decrypt, operation, transform->size);
 }
 
-static int run_raw(const struct kw_transform *transform, const struct kw_operation *operation)
+static int run_raw(const struct kw_transform *transform, const struct kw_call *operation)
 {
 	if (operation->input_length != transform->size)
 		return -EINVAL;
@@ -54,8 +54,7 @@ static int run_raw(const struct kw_transform *transform, const struct kw_operati
 	return transform->has_private ? decrypt(transform, operation) : -EINVAL;
 }
 
-static int run_encryption(const struct kw_transform *transform,
-			  const struct kw_operation *operation)
+static int run_encryption(const struct kw_transform *transform, const struct kw_call *operation)
 {
 	int result;
 
@@ -73,12 +72,12 @@ static int run_encryption(const struct kw_transform *transform,
 
 static bool is_digest_length(const struct kw_transform *transform, int length)
 {
-	if (transform->algorithm->size)
-		return length == transform->algorithm->size;
+	if (transform->algorithm.size)
+		return length == transform->algorithm.size;
 	return length > 0 && length <= transform->size - PKCS1_OVERHEAD;
 }
 
-static int run_signature(const struct kw_transform *transform, const struct kw_operation *operation)
+static int run_signature(const struct kw_transform *transform, const struct kw_call *operation)
 {
 	int digest_length = operation->input_length;
 
@@ -95,7 +94,7 @@ static int run_signature(const struct kw_transform *transform, const struct kw_o
 							     transform->size, digest_length));
 }
 
-const struct kw_family kw_rsa_raw = {
+const struct kw_scheme kw_rsa_raw = {
 	.type = "akcipher",
 	.ops = BIT(KW_ALG_OP_ENCRYPT) | BIT(KW_ALG_OP_DECRYPT),
 	.alloc = kw_akcipher_alloc,
@@ -104,7 +103,7 @@ const struct kw_family kw_rsa_raw = {
 	.run = run_raw,
 };
 
-const struct kw_family kw_rsa_encryption = {
+const struct kw_scheme kw_rsa_encryption = {
 	.type = "akcipher",
 	.ops = BIT(KW_ALG_OP_ENCRYPT) | BIT(KW_ALG_OP_DECRYPT),
 	.alloc = kw_akcipher_alloc,
@@ -113,7 +112,7 @@ const struct kw_family kw_rsa_encryption = {
 	.run = run_encryption,
 };
 
-const struct kw_family kw_rsa_signature = {
+const struct kw_scheme kw_rsa_signature = {
 	.type = "akcipher",
 	.ops = BIT(KW_ALG_OP_SIGN) | BIT(KW_ALG_OP_VERIFY),
 	.alloc = kw_signer_alloc,

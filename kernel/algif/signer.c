@@ -63,7 +63,7 @@ static int run_and_wait(void *tfm, int (*start)(struct akcipher_request *request
 }
 
 int kw_akcipher_run(void *tfm, int (*start)(struct akcipher_request *request),
-		    const struct kw_operation *operation, unsigned int room)
+		    const struct kw_call *operation, unsigned int room)
 {
 	struct scatterlist src, dst;
 
@@ -73,7 +73,7 @@ int kw_akcipher_run(void *tfm, int (*start)(struct akcipher_request *request),
 	return run_and_wait(tfm, start, &src, operation->input_length, &dst, room);
 }
 
-int kw_signer_verdict(const struct kw_operation *operation, int err)
+int kw_signer_verdict(const struct kw_call *operation, int err)
 {
 	if (err == -EINVAL || err == -EBADMSG)
 		return -EKEYREJECTED;
@@ -109,7 +109,7 @@ int kw_signer_set_key(void *tfm, const u8 *key, unsigned int length, bool privat
 	return err ?: crypto_sig_maxsize(tfm);
 }
 
-int kw_signer_sign(void *tfm, const struct kw_operation *operation, unsigned int room)
+int kw_signer_sign(void *tfm, const struct kw_call *operation, unsigned int room)
 {
 	return crypto_sig_sign(tfm, operation->input, operation->input_length, operation->output,
 			       room);
@@ -139,7 +139,7 @@ int kw_signer_set_key(void *tfm, const u8 *key, unsigned int length, bool privat
 	return kw_akcipher_set_key(tfm, key, length, private);
 }
 
-int kw_signer_sign(void *tfm, const struct kw_operation *operation, unsigned int room)
+int kw_signer_sign(void *tfm, const struct kw_call *operation, unsigned int room)
 {
 	return kw_akcipher_run(tfm, crypto_akcipher_sign, operation, room);
 }

@@ -8,33 +8,25 @@
 #include "kernel/base/compat.h"
 #include "transform.h"
 
-#ifdef KW_HAVE_SIG_ALG
-#define KW_PKCS1_DRIVER(hash)	"pkcs1(rsa-keyway," hash ")"
-#define KW_PKCS1_DRIVER_NO_HASH KW_PKCS1_DRIVER("none")
-#else
-#define KW_PKCS1_DRIVER(hash)	"pkcs1pad(rsa-keyway," hash ")"
-#define KW_PKCS1_DRIVER_NO_HASH "pkcs1pad(rsa-keyway)"
-#endif
-
 void *kw_akcipher_alloc(const char *driver);
 void kw_akcipher_free(void *tfm);
 /* Returns the key's size in bytes. */
 int kw_akcipher_set_key(void *tfm, const u8 *key, unsigned int length, bool private);
 /* Returns the result's size. */
 int kw_akcipher_run(void *tfm, int (*start)(struct akcipher_request *request),
-		    const struct kw_operation *operation, unsigned int room);
+		    const struct kw_call *operation, unsigned int room);
 
 /* The same for a transform that signs or verifies. */
 void *kw_signer_alloc(const char *driver);
 void kw_signer_free(void *tfm);
 int kw_signer_set_key(void *tfm, const u8 *key, unsigned int length, bool private);
-int kw_signer_sign(void *tfm, const struct kw_operation *operation, unsigned int room);
+int kw_signer_sign(void *tfm, const struct kw_call *operation, unsigned int room);
 
 /* The input is a signature of signature_length bytes, then the digest. Returns 0 if good. */
 int kw_signer_verify(void *tfm, const u8 *input, unsigned int signature_length,
 		     unsigned int digest_length);
 
 /* Turns a verifier's answer into a socket's: all bad signatures get one error. */
-int kw_signer_verdict(const struct kw_operation *operation, int err);
+int kw_signer_verdict(const struct kw_call *operation, int err);
 
 #endif /* KEYWAY_ALGIF_SIGNER_H */

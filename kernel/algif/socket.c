@@ -15,7 +15,7 @@ enum stage {
 /* Guarded by the socket's lock, except that poll reads the stage without it. */
 struct channel {
 	const struct kw_transform *transform;
-	struct kw_operation operation;
+	struct kw_call operation;
 	enum stage stage;
 };
 
@@ -54,7 +54,7 @@ static int read_op(struct channel *channel, struct msghdr *msg)
 		return -EINVAL;
 
 	memcpy(&op, CMSG_DATA(cmsg), sizeof(op));
-	if (op > KW_ALG_OP_AGREE || !(channel->transform->algorithm->family->ops & BIT(op)))
+	if (op > KW_ALG_OP_AGREE || !(channel->transform->algorithm.scheme->ops & BIT(op)))
 		return -EOPNOTSUPP;
 
 	channel->operation.op = op;
@@ -63,7 +63,7 @@ static int read_op(struct channel *channel, struct msghdr *msg)
 
 static int append(struct channel *channel, struct msghdr *msg, size_t size)
 {
-	struct kw_operation *operation = &channel->operation;
+	struct kw_call *operation = &channel->operation;
 	int err;
 
 	if (is_spliced(msg) || (msg->msg_flags & MSG_OOB))
@@ -112,7 +112,7 @@ static int channel_sendmsg(struct socket *sock, struct msghdr *msg, size_t size)
 static int run(struct channel *channel, struct msghdr *msg, size_t room)
 {
 	const struct kw_transform *transform = channel->transform;
-	int length = transform->algorithm->family->run(transform, &channel->operation);
+	int length = transform->algorithm.scheme->run(transform, &channel->operation);
 
 	if (length < 0)
 		return length;

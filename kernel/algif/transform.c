@@ -2,13 +2,18 @@
 /* The names that can be bound. Each leads to a Keyway driver, whatever the priorities are. */
 #include <linux/slab.h>
 
-#include "signer.h"
+#include "kernel/base/compat.h"
 #include "transform.h"
+#include "uapi/keyway_algorithms.h"
 
-#define DRIVER(name, family, size)                    \
-	{                                             \
-		name, name "-keyway", &(family), size \
-	}
+#ifdef KW_HAVE_SIG_ALG
+#define KW_PKCS1_DRIVER(hash)	"pkcs1(rsa-keyway," hash ")"
+#define KW_PKCS1_DRIVER_NO_HASH KW_PKCS1_DRIVER("none")
+#else
+#define KW_PKCS1_DRIVER(hash)	"pkcs1pad(rsa-keyway," hash ")"
+#define KW_PKCS1_DRIVER_NO_HASH "pkcs1pad(rsa-keyway)"
+#endif
+
 #define FFDHE(bits)                                                          \
 	{                                                                    \
 		"ffdhe" #bits "(dh)", "ffdhe" #bits "(dh-keyway)", &kw_ffdhe \
@@ -26,7 +31,7 @@
 		RSA_SIGNATURE("pkcs1pad", hash, size, kernel_driver)
 
 static const struct kw_algorithm algorithms[] = {
-	DRIVER("rsa", kw_rsa_raw, 0),
+	{ "rsa", "rsa-keyway", &kw_rsa_raw },
 	{ "pkcs1pad(rsa)", "pkcs1pad(rsa-keyway)", &kw_rsa_encryption },
 	RSA_SIGNATURES("none", 0, KW_PKCS1_DRIVER_NO_HASH),
 	RSA_SIGNATURES("sha1", 20, KW_PKCS1_DRIVER("sha1")),
@@ -34,12 +39,7 @@ static const struct kw_algorithm algorithms[] = {
 	RSA_SIGNATURES("sha256", 32, KW_PKCS1_DRIVER("sha256")),
 	RSA_SIGNATURES("sha384", 48, KW_PKCS1_DRIVER("sha384")),
 	RSA_SIGNATURES("sha512", 64, KW_PKCS1_DRIVER("sha512")),
-	DRIVER("ecdsa-nist-p256", kw_ecdsa, 32),
-	DRIVER("ecdsa-nist-p384", kw_ecdsa, 48),
-	DRIVER("ecdh-nist-p256", kw_ecdh, 32),
-	DRIVER("ecdh-nist-p384", kw_ecdh, 48),
-	DRIVER("curve25519", kw_x25519, 32),
-	DRIVER("dh", kw_dh, 0),
+	{ "dh", "dh-keyway", &kw_dh },
 	FFDHE(2048),
 	FFDHE(3072),
 	FFDHE(4096),
@@ -47,20 +47,50 @@ static const struct kw_algorithm algorithms[] = {
 	FFDHE(8192),
 };
 
-const struct kw_algorithm *kw_algorithm_find(const char *type, const char *name)
-{
-	const struct kw_algorithm *algorithm;
+/* Each of these is an algorithm for every curve of the family that has a linux_group. */
+static const struct {
+	enum kw_family family;
+	const char *prefix;
+	const struct kw_scheme *scheme;
+} curve_schemes[] = {
+	{ KW_FAMILY_EC, "ecdsa-", &kw_ecdsa },
+	{ KW_FAMILY_EC, "ecdh-", &kw_ecdh },
+	{ KW_FAMILY_X25519, "", &kw_x25519 },
+};
 
-	for (algorithm = algorithms; algorithm < algorithms + ARRAY_SIZE(algorithms); algorithm++)
-		if (!strcmp(type, algorithm->family->type) &&
-		    (!strcmp(name, algorithm->name) || !strcmp(name, algorithm->driver)))
-			return algorithm;
-	return NULL;
+static bool is_called(const struct kw_algorithm *algorithm, const char *type, const char *name)
+{
+	return !strcmp(type, algorithm->scheme->type) &&
+	       (!strcmp(name, algorithm->name) || !strcmp(name, algorithm->driver));
+}
+
+bool kw_algorithm_find(const char *type, const char *name, struct kw_algorithm *found)
+{
+	kw_for_each(algorithm, algorithms) {
+		*found = *algorithm;
+		if (is_called(found, type, name))
+			return true;
+	}
+	kw_for_each(key, kw_key_types) {
+		kw_for_each(row, curve_schemes) {
+			if (row->family != key->family || !key->linux_group)
+				continue;
+			*found = (struct kw_algorithm){ .scheme = row->scheme,
+							.size = key->private_bytes };
+			scnprintf(found->name, sizeof(found->name), "%s%s", row->prefix,
+				  key->linux_group);
+			scnprintf(found->driver, sizeof(found->driver), "%s%s-keyway", row->prefix,
+				  key->linux_group);
+			if (is_called(found, type, name))
+				return true;
+		}
+	}
+	return false;
 }
 
 struct kw_transform *kw_transform_alloc(const struct kw_algorithm *algorithm)
 {
-	void *tfm = algorithm->family->alloc(algorithm->kernel_driver ?: algorithm->driver);
+	void *tfm = algorithm->scheme->alloc(algorithm->kernel_driver ?: algorithm->driver);
 	struct kw_transform *transform;
 
 	if (IS_ERR(tfm))
@@ -68,10 +98,10 @@ struct kw_transform *kw_transform_alloc(const struct kw_algorithm *algorithm)
 
 	transform = kzalloc(sizeof(*transform), GFP_KERNEL_ACCOUNT);
 	if (!transform) {
-		algorithm->family->free(tfm);
+		algorithm->scheme->free(tfm);
 		return ERR_PTR(-ENOMEM);
 	}
-	transform->algorithm = algorithm;
+	transform->algorithm = *algorithm;
 	transform->tfm = tfm;
 	return transform;
 }
@@ -80,7 +110,7 @@ void kw_transform_free(void *private)
 {
 	struct kw_transform *transform = private;
 
-	transform->algorithm->family->free(transform->tfm);
+	transform->algorithm.scheme->free(transform->tfm);
 	kfree(transform);
 }
 
@@ -93,7 +123,7 @@ int kw_transform_set_key(void *private, const u8 *key, unsigned int length)
 	if (length > KW_ALG_MAX_KEY)
 		return -EINVAL;
 
-	size = transform->algorithm->family->set_key(transform, key, length);
+	size = transform->algorithm.scheme->set_key(transform, key, length);
 	if (size < 0)
 		return size;
 	if (!size || size > KW_ALG_MAX_OUTPUT)

@@ -11,7 +11,7 @@
 struct kw_transform;
 
 /* Both buffers can be mapped for DMA. The output has room for KW_ALG_MAX_OUTPUT bytes. */
-struct kw_operation {
+struct kw_call {
 	u32 op;
 	u8 *input;
 	unsigned int input_length;
@@ -19,7 +19,7 @@ struct kw_operation {
 };
 
 /**
- * struct kw_family - algorithms that share formats and a part of the crypto API
+ * struct kw_scheme - algorithms that share formats and a part of the crypto API
  * @type: the socket type
  * @ops: a bit for each KW_ALG_OP_* that it offers
  * @alloc: returns the crypto API's handle, or an ERR_PTR
@@ -27,19 +27,19 @@ struct kw_operation {
  * @set_key: returns the size of the largest result, or an error
  * @run: returns the size of the result, or an error; sleeps until the request is over
  */
-struct kw_family {
+struct kw_scheme {
 	const char *type;
 	u32 ops;
 	void *(*alloc)(const char *driver);
 	void (*free)(void *tfm);
 	int (*set_key)(struct kw_transform *transform, const u8 *key, unsigned int length);
-	int (*run)(const struct kw_transform *transform, const struct kw_operation *operation);
+	int (*run)(const struct kw_transform *transform, const struct kw_call *operation);
 };
 
 struct kw_algorithm {
-	const char *name;
-	const char *driver; /* users may bind this name too */
-	const struct kw_family *family;
+	char name[32];
+	char driver[32]; /* users may bind this name too */
+	const struct kw_scheme *scheme;
 	unsigned int size;	   /* of the curve, or of the digest that RSA signs; 0 is any */
 	const char *kernel_driver; /* where this kernel's name is not the one that users see */
 };
@@ -49,18 +49,18 @@ struct kw_algorithm {
  * socket exists; none can exist without a key. So requests only ever see it unchanging.
  */
 struct kw_transform {
-	const struct kw_algorithm *algorithm;
+	struct kw_algorithm algorithm;
 	void *tfm;
 	unsigned int size; /* of the largest result; 0 with no key */
 	bool has_private;
 };
 
-extern const struct kw_family kw_rsa_raw, kw_rsa_encryption, kw_rsa_signature, kw_ecdsa;
-extern const struct kw_family kw_dh, kw_ffdhe, kw_ecdh, kw_x25519;
+extern const struct kw_scheme kw_rsa_raw, kw_rsa_encryption, kw_rsa_signature, kw_ecdsa;
+extern const struct kw_scheme kw_dh, kw_ffdhe, kw_ecdh, kw_x25519;
 
 #define KW_WAITING_FLAGS (CRYPTO_TFM_REQ_MAY_SLEEP | CRYPTO_TFM_REQ_MAY_BACKLOG)
 
-const struct kw_algorithm *kw_algorithm_find(const char *type, const char *name);
+bool kw_algorithm_find(const char *type, const char *name, struct kw_algorithm *found);
 struct kw_transform *kw_transform_alloc(const struct kw_algorithm *algorithm);
 void kw_transform_free(void *private);
 int kw_transform_set_key(void *private, const u8 *key, unsigned int length);

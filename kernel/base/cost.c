@@ -1,20 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a public-key command costs. An RSA-2048 signature is about 1000. */
-#include <linux/kernel.h>
-
+/* What a public-key command asks of a card, in the units of the table of algorithms. */
 #include "cost.h"
 
-#define KW_SMALL_CURVE_COST 64
-#define KW_LARGE_CURVE_COST 1024
-#define KW_RSA_SEARCH_COST  (1 << 18)
-#define KW_DH_DRAWN_BYTES   32
-
-/* Of raising a number of @modulus bytes to a power of @exponent bytes. */
-static u32 kw_power_cost(u32 modulus, u32 exponent)
-{
-	modulus = min_t(u32, modulus, KW_MAX_PUBKEY_BYTES);
-	return 1 + modulus * modulus / 64 * min(exponent, modulus) / 64;
-}
+#define KW_DH_DRAWN_BYTES 32
+#define KW_BYTES_PER_COST 512 /* of input, which the card reads and may hash */
 
 static u32 kw_rsa_cost(const struct kw_key *key, u8 opcode)
 {
@@ -25,8 +14,6 @@ static u32 kw_rsa_cost(const struct kw_key *key, u8 opcode)
 		n = le16_to_cpu(sealed->public_length[0]);
 		e = le16_to_cpu(sealed->public_length[1]);
 	}
-	if (opcode == KW_OP_GENERATE_SEALED)
-		return KW_RSA_SEARCH_COST;
 	if (opcode == KW_OP_RSA_ENCRYPT || opcode == KW_OP_VERIFY)
 		return kw_power_cost(n, e);
 	if (sealed || kw_key_field(key, KW_RSA_P).length)
@@ -44,19 +31,36 @@ static u32 kw_dh_cost(const struct kw_key *key, u8 opcode)
 	return kw_power_cost(p, x) + (opcode == KW_OP_PUBLIC ? 0 : kw_power_cost(p, q));
 }
 
-u32 kw_pubkey_cost(const struct kw_key *key, u8 opcode)
+static u32 kw_sized_cost(const struct kw_key *key, u8 opcode)
 {
-	u32 multiplications = opcode == KW_OP_VERIFY ? 2 : 1;
+	return key->info->family == KW_FAMILY_DH ? kw_dh_cost(key, opcode) :
+						   kw_rsa_cost(key, opcode);
+}
 
-	switch (kw_key_algorithm(key)) {
-	case KW_KEY_RSA:
-		return kw_rsa_cost(key, opcode);
-	case KW_KEY_DH:
-		return kw_dh_cost(key, opcode);
-	case KW_KEY_P384:
-	case KW_KEY_P521:
-		return multiplications * KW_LARGE_CURVE_COST;
-	default:
-		return multiplications * KW_SMALL_CURVE_COST;
+/* Sets the capability and the cost of @req, from its key, its opcode and its input's length. */
+void kw_pubkey_rate(struct kw_request *req)
+{
+	const struct kw_key_info *info = req->key->info;
+	const struct kw_key_operation *row;
+
+	/* A damaged blob, which any card with a master key can refuse. */
+	if (!info) {
+		req->capability = U32_MAX;
+		req->cost = KW_QUICK_PUBKEY_COST;
+		return;
 	}
+
+	row = &info->operations[kw_operation_info(req->opcode)->operation];
+	/* A card that knows the type refuses what the type cannot do, once it has read the key. */
+	if (!row->capability)
+		row = &info->operations[KW_CHECK];
+	req->capability = row->capability;
+	req->cost = (row->cost ?: kw_sized_cost(req->key, req->opcode)) +
+		    req->src.length / KW_BYTES_PER_COST;
+}
+
+/* Whether it makes a key that takes so long to find that the card needs several commands. */
+bool kw_pubkey_is_search(const struct kw_request *req)
+{
+	return req->opcode == KW_OP_GENERATE_SEALED && req->cost >= KW_RSA_SEARCH_COST;
 }

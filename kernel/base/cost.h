@@ -4,9 +4,8 @@
 #define KEYWAY_COST_H
 
 #include <linux/minmax.h>
-#include <linux/sizes.h>
 
-#include "key.h"
+#include "request.h"
 
 /* A bulk request's cost is its bytes, and as many again as an engine could do in its set-up time. */
 static inline u32 kw_bulk_cost(u32 length)
@@ -17,6 +16,7 @@ static inline u32 kw_bulk_cost(u32 length)
 /* Up to this cost, a command takes an engine about as long as an interrupt takes a CPU. */
 #define KW_QUICK_PUBKEY_COST 128
 
-u32 kw_pubkey_cost(const struct kw_key *key, u8 opcode);
+void kw_pubkey_rate(struct kw_request *req);
+bool kw_pubkey_is_search(const struct kw_request *req);
 
 #endif /* KEYWAY_COST_H */

@@ -38,13 +38,3 @@ const struct kw_sealed_header *kw_key_sealed_header(const struct kw_key *key)
 		return NULL;
 	return (const void *)(header + 1);
 }
-
-/* The type of a public key, or of the key inside a sealed one; 0 if there is none. */
-u8 kw_key_algorithm(const struct kw_key *key)
-{
-	const struct kw_sealed_header *sealed = kw_key_sealed_header(key);
-
-	if (sealed)
-		return sealed->type;
-	return key->data ? ((const struct kw_key_header *)key->data)->type : 0;
-}

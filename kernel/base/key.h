@@ -4,13 +4,14 @@
 
 #include <linux/types.h>
 
-#include "uapi/keyway_card.h"
-#include "uapi/keyway_sealed.h"
+#include "uapi/keyway_algorithms.h"
 
-#define KW_AES_KEY_SPACE 64
+#define KW_MAX_BARE_KEY_BYTES 64
+#define KW_AES_KEY_SPACE      (sizeof(struct kw_key_header) + KW_MAX_BARE_KEY_BYTES)
 
 /**
  * struct kw_key - a key in the card's format
+ * @info: the row of a public key, or of the key inside a sealed one; NULL if there is none
  * @tag: names these bytes in the cards' caches; never reused
  * @master: the fingerprint of the master key that a sealed key names, or 0
  * @data: the bytes, or NULL for no key. A bulk key has KW_AES_KEY_SPACE readable.
@@ -20,6 +21,7 @@
  * @cpu_only: a valid key that no card takes
  */
 struct kw_key {
+	const struct kw_key_info *info;
 	u64 tag;
 	u64 master;
 	u8 *data;
@@ -38,6 +40,5 @@ struct kw_number {
 u64 kw_key_new_tag(void);
 struct kw_number kw_key_field(const struct kw_key *key, unsigned int index);
 const struct kw_sealed_header *kw_key_sealed_header(const struct kw_key *key);
-u8 kw_key_algorithm(const struct kw_key *key);
 
 #endif /* KEYWAY_KEY_H */

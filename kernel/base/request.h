@@ -80,6 +80,12 @@ struct kw_data {
 	u32 length; /* of dst: exactly the result's, unless KW_REQ_ANY_LENGTH */
 };
 
+/* The most bytes that a card takes in a key, and in src or dst. */
+struct kw_limits {
+	u32 key;
+	u32 buffer;
+};
+
 struct kw_request {
 	/* Set by the owner. */
 	const struct kw_request_ops *ops;

@@ -99,6 +99,8 @@ DEFINE_EVENT(keyway_card_event, keyway_state,
 #endif /* KEYWAY_TRACE_H */
 
 #undef TRACE_INCLUDE_PATH
+/* clang-format off */
 #define TRACE_INCLUDE_PATH kernel/base
+/* clang-format on */
 #define TRACE_INCLUDE_FILE trace
 #include <trace/define_trace.h>

@@ -11,10 +11,13 @@
 #define KW_RESET_TIMEOUT_US	 USEC_PER_SEC
 #define KW_MIN_RATING_NS	 (10 * NSEC_PER_MSEC)
 #define KW_MAX_HEARTBEATS_MISSED 2
-#define KW_REPORT_CLASS_SHIFT 8
+#define KW_REPORT_CLASS_SHIFT	 8
 
-#define KW_BULK_CAPS \
-	(KW_CAP_AES_ECB | KW_CAP_AES_CBC | KW_CAP_AES_CTR | KW_CAP_AES_XTS | KW_CAP_AES_GCM)
+/* What every card takes. */
+static const struct kw_limits kw_least_limits[KW_CLASSES] = {
+	[KW_CLASS_BULK] = { KW_MAX_BARE_KEY_BYTES, KW_MAX_BULK_BYTES },
+	[KW_CLASS_PUBKEY] = { KW_MAX_PUBKEY_BYTES, KW_MAX_PUBKEY_BYTES },
+};
 
 static struct workqueue_struct *kw_watchdog_wq;
 
@@ -109,14 +112,6 @@ void kw_card_set_open(struct kw_card *card, unsigned int classes)
 	WRITE_ONCE(card->open_classes, classes);
 	kw_for_each_queue(queue, card)
 		kw_queue_set_open(queue, classes & BIT(queue->class));
-}
-
-u32 kw_card_open_capabilities(const struct kw_card *card)
-{
-	unsigned int open = READ_ONCE(card->open_classes);
-
-	return card->capabilities & ((open & BIT(KW_CLASS_BULK) ? KW_BULK_CAPS : 0) |
-				     (open & BIT(KW_CLASS_PUBKEY) ? ~KW_BULK_CAPS : 0));
 }
 
 /*
@@ -348,6 +343,7 @@ static int kw_create_queues(struct kw_card *card, u32 max_depth)
 		queue->dev = dev;
 		queue->registers = card->registers + KW_REG_QUEUE(i);
 		queue->class = i ? KW_CLASS_BULK : KW_CLASS_PUBKEY;
+		queue->limits = card->limits[queue->class];
 		queue->depth = min_t(u32, max_depth, i ? KW_BULK_DEPTH : KW_PUBKEY_DEPTH);
 		queue->vector = KW_VECTOR_EVENT + 1 + i;
 		err = kw_queue_init(queue);
@@ -355,6 +351,14 @@ static int kw_create_queues(struct kw_card *card, u32 max_depth)
 			return err;
 	}
 	return 0;
+}
+
+/* No memory is sized by a limit, so one that is too high costs only the card's own refusals. */
+static u32 kw_read_limit(struct kw_card *card, unsigned int offset, u32 least)
+{
+	u32 limit = kw_card_is_since_1_2(card) ? kw_read(card, offset) : least;
+
+	return PCI_POSSIBLE_ERROR(limit) ? least : max(limit, least);
 }
 
 static int kw_identify(struct kw_card *card, u32 *pairs, u32 *depth)
@@ -374,8 +378,15 @@ static int kw_identify(struct kw_card *card, u32 *pairs, u32 *depth)
 		card->master = lo_hi_readq(card->registers + KW_REG_MASTER);
 		card->old_master = lo_hi_readq(card->registers + KW_REG_OLD_MASTER);
 	}
-	for (cls = 0; cls < KW_CLASSES; cls++)
+	for (cls = 0; cls < KW_CLASSES; cls++) {
+		const struct kw_limits *least = &kw_least_limits[cls];
+
+		card->engines[cls].capabilities = card->capabilities & kw_class_capabilities(cls);
 		card->engines[cls].count = max(kw_read(card, KW_REG_ENGINES(cls)), 1U);
+		card->limits[cls].key = kw_read_limit(card, KW_REG_MAX_KEY(cls), least->key);
+		card->limits[cls].buffer = kw_read_limit(card, KW_REG_MAX_BUFFER(cls),
+							 least->buffer);
+	}
 
 	*pairs = kw_read(card, KW_REG_QUEUE_PAIRS);
 	*depth = kw_read(card, KW_REG_QUEUE_DEPTH);

@@ -15,6 +15,7 @@
 
 /* The work of one class of engines, by the card's own clock. */
 struct kw_engines {
+	u32 capabilities;
 	u32 count;
 	u32 utilisation;  /* per cent */
 	u64 busy_ns;	  /* since probe */
@@ -35,6 +36,7 @@ struct kw_card {
 	unsigned int index;
 	u32 version;
 	u32 capabilities;
+	struct kw_limits limits[KW_CLASSES];
 	u64 master; /* fingerprints, or 0 */
 	u64 old_master;
 	struct kw_queue *queues; /* the public-key one, then the bulk ones */
@@ -74,6 +76,18 @@ static inline struct kw_queue *kw_card_queue(const struct kw_card *card, enum kw
 	return &card->queues[1 + raw_smp_processor_id() % (card->queue_count - 1)];
 }
 
+/* Those of its capabilities that belong to @cls, if that class is in service. */
+static inline u32 kw_card_capabilities(const struct kw_card *card, enum kw_class cls)
+{
+	return READ_ONCE(card->open_classes) & BIT(cls) ? card->engines[cls].capabilities : 0;
+}
+
+/* Interface 1.2 added the registers of limits, and bulk keys with a type. */
+static inline bool kw_card_is_since_1_2(const struct kw_card *card)
+{
+	return lower_16_bits(card->version) >= 2;
+}
+
 /* A card with this slowness takes a nanosecond for a unit of cost. */
 #define KW_SLOWNESS_SCALE 256
 
@@ -93,7 +107,6 @@ void kw_card_destroy(struct kw_card *card);
 void kw_card_restore_pci_state(struct kw_card *card);
 int kw_card_start(struct kw_card *card, unsigned int classes);
 void kw_card_set_open(struct kw_card *card, unsigned int classes);
-u32 kw_card_open_capabilities(const struct kw_card *card);
 void kw_card_stop(struct kw_card *card);
 void kw_card_report(struct kw_card *card, enum kw_fault fault, unsigned int cls);
 void kw_card_check_now(struct kw_card *card);

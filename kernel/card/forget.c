@@ -78,7 +78,8 @@ int kw_forget_init(struct kw_card *card)
 {
 	unsigned int cls;
 
-	card->forgetters = devm_kcalloc(&card->pdev->dev, KW_CLASSES, sizeof(*card->forgetters), GFP_KERNEL);
+	card->forgetters = devm_kcalloc(&card->pdev->dev, KW_CLASSES, sizeof(*card->forgetters),
+					GFP_KERNEL);
 	if (!card->forgetters)
 		return -ENOMEM;
 	for (cls = 0; cls < KW_CLASSES; cls++) {

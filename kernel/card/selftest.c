@@ -69,7 +69,8 @@ static const struct kw_known_answer kw_path_only = { .opcode = KW_OP_FORGET };
 static void kw_selftest_done(struct kw_request *req)
 {
 	struct kw_selftest *test = container_of(req, struct kw_selftest, req);
-	bool passed = req->outcome == KW_ANSWERED && !memcmp(test->data, test->answer->output, test->answer->length);
+	bool passed = req->outcome == KW_ANSWERED &&
+		      !memcmp(test->data, test->answer->output, test->answer->length);
 
 	if (!passed && req->outcome != KW_EVICTED)
 		kw_card_report(test->card, KW_FAULT_SELFTEST, test->key.class);
@@ -138,7 +139,8 @@ int kw_selftest_init(struct kw_card *card)
 {
 	unsigned int cls;
 
-	card->selftests = devm_kcalloc(&card->pdev->dev, KW_CLASSES, sizeof(*card->selftests), GFP_KERNEL);
+	card->selftests = devm_kcalloc(&card->pdev->dev, KW_CLASSES, sizeof(*card->selftests),
+				       GFP_KERNEL);
 	if (!card->selftests)
 		return -ENOMEM;
 	for (cls = 0; cls < KW_CLASSES; cls++) {

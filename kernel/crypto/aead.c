@@ -4,8 +4,10 @@
 #include <crypto/gcm.h>
 
 #include "delivery.h"
+#include "families.h"
 
 struct kw_aead {
+	const struct kw_algorithm *algorithm;
 	struct crypto_aead *software;
 	struct kw_key key;
 	u8 key_bytes[KW_AES_KEY_SPACE];
@@ -64,7 +66,7 @@ static int kw_aead_crypt(struct aead_request *caller, u8 flags)
 	if (flags & KW_FLAG_DECRYPT ? check_sub_overflow(caller->cryptlen, tag_length, &output) :
 				      check_add_overflow(caller->cryptlen, tag_length, &output))
 		return -EINVAL;
-	if (kw_bypasses(&caller->base, KW_OP_AES_GCM, input, &rctx->software.base))
+	if (kw_bypasses(&caller->base, ctx->algorithm->opcode, input, &rctx->software.base))
 		return kw_run_software(caller, flags, caller->iv);
 
 	rctx->caller = caller;
@@ -78,13 +80,13 @@ static int kw_aead_crypt(struct aead_request *caller, u8 flags)
 		.tag_length = tag_length,
 	};
 	memcpy(req->params.cipher.iv, caller->iv, GCM_AES_IV_SIZE);
-	req->capability = KW_CAP_AES_GCM;
+	req->capability = ctx->algorithm->capability;
 	req->cost = kw_bulk_cost(input);
 	req->verdicts = flags & KW_FLAG_DECRYPT ? BIT(KW_STATUS_BAD_TAG) : 0;
-	req->opcode = KW_OP_AES_GCM;
+	req->opcode = ctx->algorithm->opcode;
 	req->flags = flags;
 	req->input_is_public = flags & KW_FLAG_DECRYPT;
-	return kw_deliver_cipher(&kw_gcm, &caller->base, req, kw_dispatch);
+	return kw_deliver_cipher(ctx->algorithm, &caller->base, req, kw_dispatch);
 }
 
 static int kw_aead_encrypt(struct aead_request *caller)
@@ -120,7 +122,9 @@ static int kw_aead_init(struct crypto_aead *tfm)
 {
 	struct kw_aead *ctx = crypto_aead_ctx(tfm);
 
-	ctx->software = crypto_alloc_aead("gcm(aes)", 0, KW_SOFTWARE_CIPHER_MASK);
+	ctx->algorithm = container_of(crypto_aead_alg(tfm), struct kw_algorithm, aead);
+	ctx->software = crypto_alloc_aead(ctx->algorithm->aead.base.cra_name, 0,
+					  KW_SOFTWARE_CIPHER_MASK);
 	if (IS_ERR(ctx->software))
 		return PTR_ERR(ctx->software);
 
@@ -137,14 +141,13 @@ static void kw_aead_exit(struct crypto_aead *tfm)
 	crypto_free_aead(ctx->software);
 }
 
-struct kw_algorithm kw_gcm = {
-	.type = KW_AEAD,
-	.capability = KW_CAP_AES_GCM,
-	.opcode = KW_OP_AES_GCM,
-	.aead = {
-		.base = KW_ALG_BASE("gcm(aes)", "gcm-aes-keyway", KW_PRIORITY_COMBINED, 1,
+void kw_aead_describe(struct kw_algorithm *algorithm, const struct kw_cipher_info *cipher)
+{
+	algorithm->type = KW_AEAD;
+	algorithm->aead = (struct aead_alg){
+		.base = KW_ALG_BASE("", KW_PRIORITY_COMBINED, cipher->text_multiple,
 				    struct kw_aead),
-		.ivsize = GCM_AES_IV_SIZE,
+		.ivsize = cipher->iv_bytes,
 		.maxauthsize = AES_BLOCK_SIZE,
 		.chunksize = AES_BLOCK_SIZE,
 		.setkey = kw_aead_setkey,
@@ -153,5 +156,5 @@ struct kw_algorithm kw_gcm = {
 		.decrypt = kw_aead_decrypt,
 		.init = kw_aead_init,
 		.exit = kw_aead_exit,
-	},
-};
+	};
+}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the algorithms have in common: registration, and their dealings with the crypto API. */
-#ifndef KEYWAY_ALGORITHMS_H
-#define KEYWAY_ALGORITHMS_H
+/* What the algorithms have in common: their description, and their dealings with the crypto API. */
+#ifndef KEYWAY_CRYPTO_ALGORITHMS_H
+#define KEYWAY_CRYPTO_ALGORITHMS_H
 
 #include <crypto/internal/aead.h>
 #include <crypto/internal/akcipher.h>
@@ -29,9 +29,10 @@
 #define KW_SOFTWARE_MASK	(CRYPTO_ALG_NEED_FALLBACK | CRYPTO_ALG_KERN_DRIVER_ONLY)
 #define KW_SOFTWARE_CIPHER_MASK (KW_SOFTWARE_MASK | CRYPTO_ALG_ALLOCATES_MEMORY)
 
-#define KW_ALG_BASE(name, driver, priority, block_size, context)                               \
+/* registry.c completes the names. */
+#define KW_ALG_BASE(name, priority, block_size, context)                                       \
 	{                                                                                      \
-		.cra_name = name, .cra_driver_name = driver, .cra_priority = priority,         \
+		.cra_name = name, .cra_priority = priority,                                    \
 		.cra_flags = CRYPTO_ALG_ASYNC | KW_SOFTWARE_MASK, .cra_blocksize = block_size, \
 		.cra_ctxsize = sizeof(context), .cra_module = THIS_MODULE                      \
 	}
@@ -46,11 +47,16 @@ enum kw_algorithm_type {
 #endif
 };
 
+struct kw_pubkey_request;
+
 struct kw_algorithm {
 	enum kw_algorithm_type type;
 	u32 capability;
-	u8 opcode;   /* of a cipher */
-	u8 key_type; /* of a public-key algorithm */
+	const struct kw_cipher_info *cipher; /* its row: one of these two */
+	const struct kw_key_info *key;
+	/* Does a public-key request with the kernel's own driver. May sleep. */
+	int (*software)(struct kw_pubkey_request *pk);
+	u8 opcode; /* of a cipher */
 	bool registered;
 	bool card_only;	    /* this kernel has no CPU driver for it */
 	atomic_t iv_makers; /* a cipher's transforms that also make a disk's IVs */
@@ -65,16 +71,9 @@ struct kw_algorithm {
 	};
 };
 
-extern struct kw_algorithm kw_ecb, kw_cbc, kw_ctr, kw_xts, kw_gcm;
-extern struct kw_algorithm kw_rsa, kw_ecdsa_p256, kw_ecdsa_p384;
-extern struct kw_algorithm kw_dh, kw_ecdh_p256, kw_ecdh_p384, kw_x25519;
-
-void kw_algorithms_register(u32 capabilities);
-void kw_algorithms_unregister(void);
 void kw_set_software_callback(struct crypto_async_request *software, struct kw_request *req,
 			      const struct crypto_async_request *caller);
 void kw_bypass_done(kw_callback_arg *arg, int err);
-int kw_calibrate(const struct kw_algorithm *cipher);
 
 static inline u8 kw_options_for(const struct crypto_async_request *caller)
 {
@@ -104,4 +103,4 @@ static __always_inline bool kw_bypasses(struct crypto_async_request *caller, u8 
 	return true;
 }
 
-#endif /* KEYWAY_ALGORITHMS_H */
+#endif /* KEYWAY_CRYPTO_ALGORITHMS_H */

@@ -14,7 +14,7 @@
 #include <linux/sched/clock.h>
 #include <linux/tick.h>
 
-#include "algorithms.h"
+#include "calibrate.h"
 #include "kernel/route/policy.h"
 
 #define KW_SMALL	64

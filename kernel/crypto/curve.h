@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The NIST curves' sizes and validity checks, from the kernel's own description of them. */
+/* The NIST curves' validity checks, from the kernel's own description of them. */
 #ifndef KEYWAY_CURVE_H
 #define KEYWAY_CURVE_H
 
@@ -12,37 +12,35 @@
 
 #include "number.h"
 
-#define KW_MAX_COORDINATE 48
-
-static inline const struct ecc_curve *kw_curve(enum kw_key_type type)
+/* Of a curve with a linux_group. The kernel has only NIST's, so the size tells them apart. */
+static inline const struct ecc_curve *kw_curve(const struct kw_key_info *info)
 {
-	return ecc_get_curve(type == KW_KEY_P256 ? ECC_CURVE_NIST_P256 : ECC_CURVE_NIST_P384);
-}
+	unsigned int id = ECC_CURVE_NIST_P192;
 
-static inline unsigned int kw_curve_size(enum kw_key_type type)
-{
-	return type == KW_KEY_P384 ? 48 : 32;
+	while (ecc_get_curve(id)->g.ndigits * sizeof(u64) < info->private_bytes)
+		id++;
+	return ecc_get_curve(id);
 }
 
 /* Whether 0 < x and x + @margin < the curve's order. */
-static inline bool kw_curve_is_scalar(enum kw_key_type type, struct kw_number x, u8 margin)
+static inline bool kw_curve_is_scalar(const struct kw_key_info *info, struct kw_number x, u8 margin)
 {
-	const struct ecc_curve *curve = kw_curve(type);
+	const struct ecc_curve *curve = kw_curve(info);
 	u64 order[ECC_MAX_DIGITS];
 
 	ecc_swap_digits(curve->n, order, curve->g.ndigits);
-	return x.length && kw_number_below(x, kw_number(order, kw_curve_size(type)), margin);
+	return x.length && kw_number_below(x, kw_number(order, info->private_bytes), margin);
 }
 
 /* With cofactor 1, every point on the curve is in the group. @point is x then y. */
-static inline bool kw_curve_has_point(enum kw_key_type type, const u8 *point)
+static inline bool kw_curve_has_point(const struct kw_key_info *info, const u8 *point)
 {
-	const struct ecc_curve *curve = kw_curve(type);
+	const struct ecc_curve *curve = kw_curve(info);
 	u64 x[ECC_MAX_DIGITS], y[ECC_MAX_DIGITS];
 	struct ecc_point digits = ECC_POINT_INIT(x, y, curve->g.ndigits);
 
 	ecc_swap_digits(point, x, digits.ndigits);
-	ecc_swap_digits(point + kw_curve_size(type), y, digits.ndigits);
+	ecc_swap_digits(point + info->private_bytes, y, digits.ndigits);
 	return !ecc_is_pubkey_valid_partial(curve, &digits);
 }
 

@@ -3,12 +3,10 @@
 #include <crypto/dh.h>
 #include <linux/random.h>
 
+#include "agreement.h"
+#include "families.h"
 #include "number.h"
 #include "software.h"
-
-/* The sizes that dh-generic takes, which go beyond the card's. */
-#define KW_DH_MIN_SIZE (1536 / BITS_PER_BYTE)
-#define KW_DH_MAX_SIZE (16384 / BITS_PER_BYTE)
 
 static int kw_dh_software(struct kw_pubkey_request *pk)
 {
@@ -34,33 +32,6 @@ static int kw_dh_software(struct kw_pubkey_request *pk)
 	return err;
 }
 
-static int kw_dh_compute(struct kpp_request *caller, u8 opcode)
-{
-	struct kw_pubkey *ctx = kpp_tfm_ctx(crypto_kpp_reqtfm(caller));
-	struct kw_pubkey_request *pk = kpp_request_ctx(caller);
-	int err;
-
-	if (!kw_key_field(&ctx->key, KW_DH_PRIVATE).length)
-		return -EINVAL;
-
-	kw_pubkey_begin(pk, ctx, &caller->base, opcode);
-	err = kw_pubkey_set_output(pk, caller->dst, &caller->dst_len, ctx->size);
-	if (!err && opcode == KW_OP_AGREE)
-		err = kw_pubkey_read_residue(pk, caller->src, caller->src_len,
-					     kw_key_field(&ctx->key, KW_DH_P));
-	return err ?: kw_pubkey_dispatch(pk);
-}
-
-static int kw_dh_public(struct kpp_request *caller)
-{
-	return kw_dh_compute(caller, KW_OP_PUBLIC);
-}
-
-static int kw_dh_agree(struct kpp_request *caller)
-{
-	return kw_dh_compute(caller, KW_OP_AGREE);
-}
-
 /* The group's order is not known, so a drawn private value is nearly as long as p. */
 static int kw_dh_adopt_random(struct kw_pubkey *ctx, struct kw_number *fields, unsigned int count)
 {
@@ -73,7 +44,7 @@ static int kw_dh_adopt_random(struct kw_pubkey *ctx, struct kw_number *fields, u
 	fields[KW_DH_PRIVATE] = (struct kw_number){ x, length };
 	err = get_random_bytes_wait(x, length);
 	if (!err)
-		err = kw_key_set_fields(&ctx->key, KW_KEY_DH, fields, count);
+		err = kw_key_set_fields(&ctx->key, ctx->algorithm->key, fields, count);
 	kfree_sensitive(x);
 	return err;
 }
@@ -107,12 +78,13 @@ static int kw_dh_set_secret(struct crypto_kpp *tfm, const void *secret, unsigned
 	fields[KW_DH_P] = p;
 	fields[KW_DH_G] = kw_number(params.g, params.g_size);
 	fields[KW_DH_PRIVATE] = x;
-	if (p.length < KW_DH_MIN_SIZE || p.length > KW_DH_MAX_SIZE || !kw_number_is_odd(p) ||
-	    !kw_number_is_nontrivial(fields[KW_DH_G], p) || x.length > p.length ||
-	    (params.key_size && !x.length))
+	if (p.length < KW_DH_MIN_BITS / BITS_PER_BYTE || p.length > KW_DH_MAX_SIZE ||
+	    !kw_number_is_odd(p) || !kw_number_is_nontrivial(fields[KW_DH_G], p) ||
+	    x.length > p.length || (params.key_size && !x.length))
 		return -EINVAL;
 
-	err = x.length ? kw_key_set_fields(&ctx->key, KW_KEY_DH, fields, ARRAY_SIZE(fields)) :
+	err = x.length ? kw_key_set_fields(&ctx->key, ctx->algorithm->key, fields,
+					   ARRAY_SIZE(fields)) :
 			 kw_dh_adopt_random(ctx, fields, ARRAY_SIZE(fields));
 	if (err)
 		return err;
@@ -122,33 +94,4 @@ static int kw_dh_set_secret(struct crypto_kpp *tfm, const void *secret, unsigned
 	return 0;
 }
 
-static unsigned int kw_dh_max_size(struct crypto_kpp *tfm)
-{
-	const struct kw_pubkey *ctx = kpp_tfm_ctx(tfm);
-
-	return ctx->size;
-}
-
-static int kw_dh_init(struct crypto_kpp *tfm)
-{
-	struct kw_pubkey *ctx = kpp_tfm_ctx(tfm);
-
-	ctx->algorithm = &kw_dh;
-	ctx->software = kw_dh_software;
-	kpp_set_reqsize(tfm, sizeof(struct kw_pubkey_request) + KW_DH_MAX_SIZE);
-	return 0;
-}
-
-struct kw_algorithm kw_dh = {
-	.type = KW_KPP,
-	.capability = KW_CAP_DH,
-	.kpp = {
-		.base = KW_ALG_BASE("dh", "dh-keyway", KW_PRIORITY, 0, struct kw_pubkey),
-		.set_secret = kw_dh_set_secret,
-		.generate_public_key = kw_dh_public,
-		.compute_shared_secret = kw_dh_agree,
-		.max_size = kw_dh_max_size,
-		.init = kw_dh_init,
-		.exit = kw_kpp_exit,
-	},
-};
+const struct kw_algorithm kw_dh = KW_AGREEMENT("dh", kw_dh_set_secret, kw_dh_software);

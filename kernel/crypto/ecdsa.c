@@ -6,14 +6,13 @@
 int kw_ecdsa_set_key(struct kw_pubkey *ctx, const u8 *encoded, unsigned int length)
 {
 	struct kw_number fields[] = { [KW_EC_POINT] = { encoded + 1, 2 * ctx->size } };
-	enum kw_key_type type = ctx->algorithm->key_type;
 
 	kw_key_clear(&ctx->key);
 	ctx->marked = kw_take_key_mark(encoded, &length);
 	if (length != 1 + 2 * ctx->size || encoded[0] != KW_UNCOMPRESSED ||
-	    !kw_curve_has_point(type, encoded + 1))
+	    !kw_curve_has_point(ctx->algorithm->key, encoded + 1))
 		return -EINVAL;
-	return kw_key_set_fields(&ctx->key, type, fields, ARRAY_SIZE(fields));
+	return kw_key_set_fields(&ctx->key, ctx->algorithm->key, fields, ARRAY_SIZE(fields));
 }
 
 unsigned int kw_ecdsa_encode_key(const struct kw_pubkey *ctx, u8 encoded[KW_MAX_ENCODED_POINT])
@@ -45,7 +44,7 @@ int kw_ecdsa_verify(struct kw_pubkey_request *pk, struct kw_pubkey *ctx,
 	kw_pubkey_begin(pk, ctx, caller, KW_OP_VERIFY);
 	pk->req.verdicts = BIT(KW_STATUS_BAD_SIGNATURE);
 	for (i = 0; i < 2; i++) {
-		if (!kw_curve_is_scalar(ctx->algorithm->key_type, signature[i], 0))
+		if (!kw_curve_is_scalar(ctx->algorithm->key, signature[i], 0))
 			return -EBADMSG;
 		kw_append_padded(pk, signature[i].bytes, signature[i].length);
 	}

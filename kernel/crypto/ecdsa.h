@@ -6,11 +6,11 @@
 #include "software.h"
 
 /* A request's data is r, s and the digest, each of the curve's size. */
-#define KW_ECDSA_REQUEST_SIZE (sizeof(struct kw_pubkey_request) + 3 * KW_MAX_COORDINATE)
+#define KW_ECDSA_REQUEST_SIZE (sizeof(struct kw_pubkey_request) + 3 * KW_MAX_CURVE_BYTES)
 
 /* A public key as the kernel passes it: 0x04, x, y. */
 #define KW_UNCOMPRESSED	     0x04
-#define KW_MAX_ENCODED_POINT (1 + 2 * KW_MAX_COORDINATE)
+#define KW_MAX_ENCODED_POINT (1 + 2 * KW_MAX_CURVE_BYTES)
 
 int kw_ecdsa_set_key(struct kw_pubkey *ctx, const u8 *encoded, unsigned int length);
 unsigned int kw_ecdsa_encode_key(const struct kw_pubkey *ctx, u8 encoded[KW_MAX_ENCODED_POINT]);

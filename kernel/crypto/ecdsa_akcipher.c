@@ -4,11 +4,12 @@
 #include <linux/asn1.h>
 
 #include "ecdsa.h"
+#include "families.h"
 
 #ifndef KW_HAVE_SIG_ALG
 
-/* Every length in a signature for these curves fits one byte. */
-#define KW_MAX_DER_SIGNATURE (2 + 2 * (3 + KW_MAX_COORDINATE))
+/* Up to P-384, every length in a signature fits DER's short form. */
+#define KW_MAX_DER_SIGNATURE (2 + 2 * (3 + 48))
 
 static int kw_verify_der(struct crypto_akcipher *tfm, const struct kw_pubkey_request *pk)
 {
@@ -65,7 +66,7 @@ static int kw_ecdsa_akcipher_verify(struct akcipher_request *caller)
 {
 	struct kw_pubkey *ctx = akcipher_tfm_ctx(crypto_akcipher_reqtfm(caller));
 	unsigned int length = caller->src_len, digest_length = min(caller->dst_len, ctx->size);
-	u8 message[KW_MAX_DER_SIGNATURE + KW_MAX_COORDINATE];
+	u8 message[KW_MAX_DER_SIGNATURE + KW_MAX_CURVE_BYTES];
 	struct kw_number signature[2];
 
 	if (!ctx->key.data)
@@ -87,38 +88,27 @@ static int kw_ecdsa_set_pub_key(struct crypto_akcipher *tfm, const void *key, un
 	return kw_ecdsa_set_key(akcipher_tfm_ctx(tfm), key, length);
 }
 
-static unsigned int kw_ecdsa_max_size(struct crypto_akcipher *tfm)
-{
-	const struct kw_pubkey *ctx = akcipher_tfm_ctx(tfm);
-
-	return ctx->size;
-}
-
 static int kw_ecdsa_init(struct crypto_akcipher *tfm)
 {
 	struct kw_pubkey *ctx = akcipher_tfm_ctx(tfm);
 
 	ctx->algorithm = container_of(crypto_akcipher_alg(tfm), struct kw_algorithm, akcipher);
-	ctx->software = kw_ecdsa_software;
-	ctx->size = kw_curve_size(ctx->algorithm->key_type);
+	ctx->size = ctx->algorithm->key->private_bytes;
 	akcipher_set_reqsize(tfm, KW_ECDSA_REQUEST_SIZE);
 	return 0;
 }
 
-#define KW_ECDSA_ALGORITHM(name, curve)                                                           \
-	{                                                                                         \
-		.type = KW_AKCIPHER, .capability = KW_CAP_ECDSA, .key_type = curve, .akcipher = { \
-			.base = KW_ALG_BASE(name, name "-keyway", KW_PRIORITY, 0,                 \
-					    struct kw_pubkey),                                    \
-			.verify = kw_ecdsa_akcipher_verify,                                       \
-			.set_pub_key = kw_ecdsa_set_pub_key,                                      \
-			.max_size = kw_ecdsa_max_size,                                            \
-			.init = kw_ecdsa_init,                                                    \
-			.exit = kw_akcipher_exit,                                                 \
-		}                                                                                 \
-	}
-
-struct kw_algorithm kw_ecdsa_p256 = KW_ECDSA_ALGORITHM("ecdsa-nist-p256", KW_KEY_P256);
-struct kw_algorithm kw_ecdsa_p384 = KW_ECDSA_ALGORITHM("ecdsa-nist-p384", KW_KEY_P384);
+const struct kw_algorithm kw_ecdsa = {
+	.type = KW_AKCIPHER,
+	.software = kw_ecdsa_software,
+	.akcipher = {
+		.base = KW_ALG_BASE("ecdsa-", KW_PRIORITY, 0, struct kw_pubkey),
+		.verify = kw_ecdsa_akcipher_verify,
+		.set_pub_key = kw_ecdsa_set_pub_key,
+		.max_size = kw_akcipher_max_size,
+		.init = kw_ecdsa_init,
+		.exit = kw_akcipher_exit,
+	},
+};
 
 #endif /* !KW_HAVE_SIG_ALG */

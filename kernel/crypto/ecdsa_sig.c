@@ -3,6 +3,7 @@
 #include <crypto/sha2.h>
 
 #include "ecdsa.h"
+#include "families.h"
 
 #ifdef KW_HAVE_SIG_ALG
 
@@ -99,8 +100,7 @@ static int kw_ecdsa_init(struct crypto_sig *tfm)
 	struct kw_pubkey *ctx = crypto_sig_ctx(tfm);
 
 	ctx->algorithm = container_of(crypto_sig_alg(tfm), struct kw_algorithm, sig);
-	ctx->software = kw_ecdsa_software;
-	ctx->size = kw_curve_size(ctx->algorithm->key_type);
+	ctx->size = ctx->algorithm->key->private_bytes;
 	if (READ_ONCE(kw_units_per_byte))
 		return 0;
 	return kw_learn_key_size_units(ctx->algorithm->sig.base.cra_name, ctx->size);
@@ -113,21 +113,18 @@ static void kw_ecdsa_exit(struct crypto_sig *tfm)
 	kw_key_clear(&ctx->key);
 }
 
-#define KW_ECDSA_ALGORITHM(name, curve)                                           \
-	{                                                                         \
-		.type = KW_SIG, .capability = KW_CAP_ECDSA, .key_type = curve,    \
-		.sig = {.base = KW_ALG_BASE(name, name "-keyway", KW_PRIORITY, 0, \
-					    struct kw_pubkey),                    \
-			.verify = kw_ecdsa_sig_verify,                            \
-			.set_pub_key = kw_ecdsa_set_pub_key,                      \
-			.key_size = kw_ecdsa_key_size,                            \
-			.digest_size = kw_ecdsa_digest_size,                      \
-			.init = kw_ecdsa_init,                                    \
-			.exit = kw_ecdsa_exit,                                    \
-		}                                                                 \
-	}
-
-struct kw_algorithm kw_ecdsa_p256 = KW_ECDSA_ALGORITHM("ecdsa-nist-p256", KW_KEY_P256);
-struct kw_algorithm kw_ecdsa_p384 = KW_ECDSA_ALGORITHM("ecdsa-nist-p384", KW_KEY_P384);
+const struct kw_algorithm kw_ecdsa = {
+	.type = KW_SIG,
+	.software = kw_ecdsa_software,
+	.sig = {
+		.base = KW_ALG_BASE("ecdsa-", KW_PRIORITY, 0, struct kw_pubkey),
+		.verify = kw_ecdsa_sig_verify,
+		.set_pub_key = kw_ecdsa_set_pub_key,
+		.key_size = kw_ecdsa_key_size,
+		.digest_size = kw_ecdsa_digest_size,
+		.init = kw_ecdsa_init,
+		.exit = kw_ecdsa_exit,
+	},
+};
 
 #endif /* KW_HAVE_SIG_ALG */

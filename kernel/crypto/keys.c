@@ -25,8 +25,8 @@ void kw_key_set_aes(struct kw_key *key, u8 storage[KW_AES_KEY_SPACE], const u8 *
 	kw_key_adopt(key, KW_CLASS_BULK, storage, length);
 }
 
-int kw_key_set_fields(struct kw_key *key, enum kw_key_type type, const struct kw_number *fields,
-		      unsigned int count)
+int kw_key_set_fields(struct kw_key *key, const struct kw_key_info *info,
+		      const struct kw_number *fields, unsigned int count)
 {
 	struct kw_key_header *header;
 	size_t length = sizeof(*header);
@@ -43,7 +43,7 @@ int kw_key_set_fields(struct kw_key *key, enum kw_key_type type, const struct kw
 	if (!header)
 		return -ENOMEM;
 
-	header->type = type;
+	header->type = info->type;
 	next = (u8 *)(header + 1);
 	for (i = 0; i < count; i++) {
 		if (!fields[i].length)
@@ -53,7 +53,7 @@ int kw_key_set_fields(struct kw_key *key, enum kw_key_type type, const struct kw
 		next += fields[i].length;
 	}
 	kw_key_adopt(key, KW_CLASS_PUBKEY, (u8 *)header, length);
-	key->cpu_only = length > KW_MAX_PUBKEY_BYTES;
+	key->info = info;
 	return 0;
 }
 

@@ -42,7 +42,7 @@ static void kw_pubkey_complete(struct kw_request *req, int err)
 static void kw_software_work(struct work_struct *work)
 {
 	struct kw_pubkey_request *pk = container_of(work, struct kw_pubkey_request, work);
-	int err = pk->ctx->software(pk);
+	int err = pk->ctx->algorithm->software(pk);
 
 	local_bh_disable();
 	kw_pubkey_complete(&pk->req, err);
@@ -83,8 +83,6 @@ void kw_pubkey_begin(struct kw_pubkey_request *pk, struct kw_pubkey *ctx,
 		.key = &ctx->key,
 		.src.bytes = pk->data,
 		.dst.bytes = pk->data,
-		.capability = ctx->algorithm->capability,
-		.cost = kw_pubkey_cost(&ctx->key, opcode),
 		.opcode = opcode,
 		.options = kw_options_for(caller),
 	};
@@ -149,19 +147,20 @@ static int kw_pubkey_start(struct kw_request *req)
 
 int kw_pubkey_dispatch(struct kw_pubkey_request *pk)
 {
+	kw_pubkey_rate(&pk->req);
 	return kw_deliver_pubkey(pk->caller, &pk->req, kw_pubkey_start);
+}
+
+unsigned int kw_akcipher_max_size(struct crypto_akcipher *tfm)
+{
+	const struct kw_pubkey *ctx = akcipher_tfm_ctx(tfm);
+
+	return ctx->size;
 }
 
 void kw_akcipher_exit(struct crypto_akcipher *tfm)
 {
 	struct kw_pubkey *ctx = akcipher_tfm_ctx(tfm);
-
-	kw_key_clear(&ctx->key);
-}
-
-void kw_kpp_exit(struct crypto_kpp *tfm)
-{
-	struct kw_pubkey *ctx = kpp_tfm_ctx(tfm);
 
 	kw_key_clear(&ctx->key);
 }

@@ -6,13 +6,9 @@
 
 #include "algorithms.h"
 
-struct kw_pubkey_request;
-
 /* A public-key transform's context. */
 struct kw_pubkey {
 	const struct kw_algorithm *algorithm;
-	/* Does a request with the kernel's own driver. May sleep. */
-	int (*software)(struct kw_pubkey_request *pk);
 	struct kw_key key;
 	bool card_only;	   /* the CPU's driver refuses this key */
 	bool marked;	   /* the key came with KW_KEY_MARK */
@@ -40,7 +36,7 @@ int kw_pubkey_set_output(struct kw_pubkey_request *pk, struct scatterlist *dst,
 int kw_pubkey_read_residue(struct kw_pubkey_request *pk, struct scatterlist *src,
 			   unsigned int length, struct kw_number modulus);
 int kw_pubkey_dispatch(struct kw_pubkey_request *pk);
+unsigned int kw_akcipher_max_size(struct crypto_akcipher *tfm);
 void kw_akcipher_exit(struct crypto_akcipher *tfm);
-void kw_kpp_exit(struct crypto_kpp *tfm);
 
 #endif /* KEYWAY_PUBKEY_H */

@@ -2,6 +2,7 @@
 /* Raw RSA. The kernel's templates add the padding. */
 #include <crypto/internal/rsa.h>
 
+#include "families.h"
 #include "kernel/base/key_mark.h"
 #include "number.h"
 #include "software.h"
@@ -150,7 +151,7 @@ static int kw_rsa_adopt(struct kw_pubkey *ctx, const struct rsa_key *raw)
 
 	if (small && !kw_generic_takes(n))
 		return -EINVAL;
-	err = kw_key_set_fields(&ctx->key, KW_KEY_RSA, fields, count);
+	err = kw_key_set_fields(&ctx->key, ctx->algorithm->key, fields, count);
 	if (err)
 		return err;
 	ctx->key.cpu_only |= small;
@@ -185,33 +186,25 @@ static int kw_rsa_set_priv_key(struct crypto_akcipher *tfm, const void *der, uns
 	return kw_rsa_set_key(tfm, der, length, rsa_parse_priv_key);
 }
 
-static unsigned int kw_rsa_max_size(struct crypto_akcipher *tfm)
-{
-	const struct kw_pubkey *ctx = akcipher_tfm_ctx(tfm);
-
-	return ctx->size;
-}
-
 static int kw_rsa_init(struct crypto_akcipher *tfm)
 {
 	struct kw_pubkey *ctx = akcipher_tfm_ctx(tfm);
 
-	ctx->algorithm = &kw_rsa;
-	ctx->software = kw_rsa_software;
+	ctx->algorithm = container_of(crypto_akcipher_alg(tfm), struct kw_algorithm, akcipher);
 	akcipher_set_reqsize(tfm, sizeof(struct kw_pubkey_request) + KW_RSA_MAX_SIZE);
 	return 0;
 }
 
-struct kw_algorithm kw_rsa = {
+const struct kw_algorithm kw_rsa = {
 	.type = KW_AKCIPHER,
-	.capability = KW_CAP_RSA,
+	.software = kw_rsa_software,
 	.akcipher = {
-		.base = KW_ALG_BASE("rsa", "rsa-keyway", KW_PRIORITY, 0, struct kw_pubkey),
+		.base = KW_ALG_BASE("rsa", KW_PRIORITY, 0, struct kw_pubkey),
 		.encrypt = kw_rsa_encrypt,
 		.decrypt = kw_rsa_decrypt,
 		.set_pub_key = kw_rsa_set_pub_key,
 		.set_priv_key = kw_rsa_set_priv_key,
-		.max_size = kw_rsa_max_size,
+		.max_size = kw_akcipher_max_size,
 		.init = kw_rsa_init,
 		.exit = kw_akcipher_exit,
 	},

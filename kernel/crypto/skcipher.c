@@ -5,6 +5,7 @@
 #include <crypto/xts.h>
 
 #include "delivery.h"
+#include "families.h"
 
 /* Fits the bounce space together with its segment lists. */
 #define KW_PIECE SZ_128K
@@ -141,7 +142,7 @@ static noinline int kw_skcipher_start(struct kw_skcipher *ctx, struct skcipher_r
 	piece->ops = &kw_skcipher_ops;
 	piece->key = &ctx->key;
 	piece->params = (union kw_params){};
-	if (opcode != KW_OP_AES_ECB)
+	if (ctx->algorithm->cipher->iv_bytes)
 		memcpy(piece->params.cipher.iv, caller->iv, AES_BLOCK_SIZE);
 	piece->capability = ctx->algorithm->capability;
 	piece->verdicts = 0;
@@ -159,12 +160,8 @@ static __always_inline int kw_skcipher_crypt(struct skcipher_request *caller, u8
 	struct skcipher_request *software = &rctx->software;
 	u8 opcode = ctx->algorithm->opcode, *iv = caller->iv;
 
-	if (opcode == KW_OP_AES_XTS) {
-		if (caller->cryptlen < AES_BLOCK_SIZE)
-			return -EINVAL;
-	} else if (opcode != KW_OP_AES_CTR && caller->cryptlen % AES_BLOCK_SIZE) {
+	if (!kw_cipher_takes_text(ctx->algorithm->cipher, caller->cryptlen))
 		return -EINVAL;
-	}
 	if (!caller->cryptlen)
 		return 0;
 	kw_note_iv_maker(ctx, caller);
@@ -251,29 +248,25 @@ static void kw_skcipher_exit(struct crypto_skcipher *tfm)
 	crypto_free_skcipher(ctx->software);
 }
 
-#define KW_SKCIPHER_ALGORITHM(MODE, mode, priority, block_size, iv_size, keys, set_key)           \
-	{                                                                                         \
-		.type = KW_SKCIPHER, .capability = KW_CAP_AES_##MODE, .opcode = KW_OP_AES_##MODE, \
-		.skcipher = {                                                                     \
-			.base = KW_ALG_BASE(#mode "(aes)", #mode "-aes-keyway", priority,         \
-					    block_size, struct kw_skcipher),                      \
-			.min_keysize = (keys)*AES_MIN_KEY_SIZE,                                   \
-			.max_keysize = (keys)*AES_MAX_KEY_SIZE,                                   \
-			.ivsize = iv_size,                                                        \
-			.chunksize = AES_BLOCK_SIZE,                                              \
-			.setkey = set_key,                                                        \
-			.encrypt = kw_skcipher_encrypt,                                           \
-			.decrypt = kw_skcipher_decrypt,                                           \
-			.init = kw_skcipher_init,                                                 \
-			.exit = kw_skcipher_exit,                                                 \
-		}                                                                                 \
-	}
+void kw_skcipher_describe(struct kw_algorithm *algorithm, const struct kw_cipher_info *cipher)
+{
+	unsigned int block_size = max(cipher->text_multiple, cipher->min_text_bytes);
+	bool xts = cipher->opcode == KW_OP_AES_XTS;
 
-struct kw_algorithm kw_ecb = KW_SKCIPHER_ALGORITHM(ECB, ecb, KW_PRIORITY, AES_BLOCK_SIZE, 0, 1,
-						   kw_aes_setkey);
-struct kw_algorithm kw_cbc = KW_SKCIPHER_ALGORITHM(CBC, cbc, KW_PRIORITY, AES_BLOCK_SIZE,
-						   AES_BLOCK_SIZE, 1, kw_aes_setkey);
-struct kw_algorithm kw_ctr = KW_SKCIPHER_ALGORITHM(CTR, ctr, KW_PRIORITY, 1, AES_BLOCK_SIZE, 1,
-						   kw_aes_setkey);
-struct kw_algorithm kw_xts = KW_SKCIPHER_ALGORITHM(XTS, xts, KW_PRIORITY_COMBINED, AES_BLOCK_SIZE,
-						   AES_BLOCK_SIZE, 2, kw_xts_setkey);
+	algorithm->type = KW_SKCIPHER;
+	algorithm->skcipher = (struct skcipher_alg){
+		.base = KW_ALG_BASE("", xts ? KW_PRIORITY_COMBINED : KW_PRIORITY, block_size,
+				    struct kw_skcipher),
+		.min_keysize = cipher->key_bytes[0],
+		.ivsize = cipher->iv_bytes,
+		.chunksize = AES_BLOCK_SIZE,
+		.setkey = xts ? kw_xts_setkey : kw_aes_setkey,
+		.encrypt = kw_skcipher_encrypt,
+		.decrypt = kw_skcipher_decrypt,
+		.init = kw_skcipher_init,
+		.exit = kw_skcipher_exit,
+	};
+	kw_for_each(size, cipher->key_bytes)
+		algorithm->skcipher.max_keysize = max_t(u32, algorithm->skcipher.max_keysize,
+							*size);
+}

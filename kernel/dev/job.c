@@ -22,45 +22,13 @@
 	 BIT(KW_STATUS_BAD_SIGNATURE) | BIT(KW_STATUS_OTHER_MASTER) | BIT(KW_STATUS_BAD_BLOB) | \
 	 BIT(KW_STATUS_FORBIDDEN) | BIT(KW_STATUS_UNFINISHED))
 
-static int kw_class_of(u8 opcode)
-{
-	switch (opcode) {
-	case KW_OP_AES_ECB ... KW_OP_AES_GCM:
-		return KW_CLASS_BULK;
-	case KW_OP_RSA_ENCRYPT ... KW_OP_CHECK:
-	case KW_OP_SEAL ... KW_OP_RESEAL:
-		return KW_CLASS_PUBKEY;
-	default:
-		return -EINVAL;
-	}
-}
-
-/* A card needs any one of the bits. */
-static u32 kw_pubkey_capability(const struct kw_key *key, u8 opcode)
-{
-	switch (kw_key_algorithm(key)) {
-	case KW_KEY_RSA:
-		return KW_CAP_RSA;
-	case KW_KEY_X25519:
-		return KW_CAP_X25519;
-	case KW_KEY_DH:
-		return KW_CAP_DH;
-	case KW_KEY_P256 ... KW_KEY_P521:
-		if (opcode == KW_OP_SIGN || opcode == KW_OP_VERIFY)
-			return KW_CAP_ECDSA;
-		return opcode < KW_OP_CHECK ? KW_CAP_ECDH : KW_CAP_ECDSA | KW_CAP_ECDH;
-	default:
-		/* A damaged blob, which any card with a master key can refuse. */
-		return U32_MAX;
-	}
-}
-
-static int kw_bulk_output_length(const struct kw_dev_request *request, u32 input)
+static int kw_bulk_output_length(const struct kw_dev_request *request,
+				 const struct kw_cipher_info *cipher, u32 input)
 {
 	const struct kw_cipher_params *params = &request->params.cipher;
 	s64 length = input;
 
-	if (request->opcode == KW_OP_AES_GCM) {
+	if (cipher->authenticated) {
 		length -= le32_to_cpu(params->assoc_length);
 		if (length >= 0)
 			length += request->flags & KW_FLAG_DECRYPT ? -params->tag_length :
@@ -73,9 +41,9 @@ static int kw_bulk_output_length(const struct kw_dev_request *request, u32 input
 	return length > request->dst.length ? -EOVERFLOW : length;
 }
 
-/* Sets the lengths of the card's buffers. */
-static int kw_measure(const struct kw_dev_request *request, enum kw_class cls, u32 *input,
-		      u32 *output)
+/* Sets the lengths of the card's buffers. @cipher is NULL for a public-key request. */
+static int kw_measure(const struct kw_dev_request *request, const struct kw_cipher_info *cipher,
+		      u32 *input, u32 *output)
 {
 	u64 total = (u64)request->src[0].length + request->src[1].length;
 	int length;
@@ -83,13 +51,13 @@ static int kw_measure(const struct kw_dev_request *request, enum kw_class cls, u
 	if (request->key.reserved || request->src[0].reserved || request->src[1].reserved ||
 	    request->dst.reserved || memchr_inv(request->reserved, 0, sizeof(request->reserved)))
 		return -EINVAL;
-	if (total > (cls == KW_CLASS_BULK ? KW_DEV_MAX_BULK_BYTES : KW_MAX_PUBKEY_BYTES))
+	if (total > (cipher ? KW_DEV_MAX_BULK_BYTES : KW_DEV_MAX_PUBKEY_BYTES))
 		return -EMSGSIZE;
 
-	if (cls == KW_CLASS_BULK)
-		length = kw_bulk_output_length(request, total);
+	if (cipher)
+		length = kw_bulk_output_length(request, cipher, total);
 	else
-		length = min_t(u32, request->dst.length, KW_MAX_PUBKEY_BYTES);
+		length = min_t(u32, request->dst.length, KW_DEV_MAX_KEY_BYTES);
 	*input = total;
 	*output = length;
 	return min(length, 0);
@@ -147,29 +115,31 @@ static void kw_free_bulk_data(u8 *bytes, u32 length)
 }
 
 /* Input and output are apart, so that a replay needs no bounce space. */
-static int kw_prepare_bulk(struct kw_job *job)
+static int kw_prepare_bulk(struct kw_job *job, const struct kw_cipher_info *cipher)
 {
 	struct scatterlist *lists = (void *)job->tail;
 	struct kw_request *req = &job->req;
 
-	req->capability = KW_CAP_AES_ECB << (req->opcode - KW_OP_AES_ECB);
+	/* A card must not take a key for the other kind, least of all from its cache. */
+	if (!(req->flags & KW_FLAG_TYPED_KEY) != !job->key->type)
+		return -EINVAL;
+
+	req->capability = cipher->capability;
 	req->cost = kw_bulk_cost(req->src.length);
 	job->input = kw_alloc_bulk_data(&req->src, lists);
 	job->output = kw_alloc_bulk_data(&req->dst, lists + kw_pages(req->src.length));
 	return job->input && job->output ? 0 : -ENOMEM;
 }
 
-static void kw_prepare_pubkey(struct kw_job *job)
+static void kw_prepare_pubkey(struct kw_job *job, const struct kw_operation_info *operation)
 {
-	const struct kw_key_header *header = (const void *)job->key->bytes;
 	struct kw_request *req = &job->req;
 
-	req->capability = kw_pubkey_capability(req->key, req->opcode);
-	req->cost = kw_pubkey_cost(req->key, req->opcode);
+	kw_pubkey_rate(req);
 	req->options |= KW_REQ_ANY_LENGTH;
-	if (req->opcode >= KW_OP_SEAL || header->type == KW_KEY_SEALED)
+	if ((operation->traits & KW_MAKES_BLOB) || job->key->type == KW_KEY_SEALED)
 		req->options |= KW_REQ_MASTER;
-	if (req->opcode == KW_OP_GENERATE_SEALED && kw_key_algorithm(req->key) == KW_KEY_RSA)
+	if (kw_pubkey_is_search(req))
 		job->claim.lane = KW_LANE_SEARCH;
 
 	job->input = job->tail;
@@ -206,13 +176,17 @@ static struct kw_job *kw_job_alloc(enum kw_class cls, u32 input, u32 output)
 /* Returns the job, or the reason why the request is refused. */
 struct kw_job *kw_job_read(struct kw_context *context, const struct kw_dev_request *request)
 {
-	int cls = kw_class_of(request->opcode), err;
+	const struct kw_cipher_info *cipher = kw_cipher_info(request->opcode);
+	const struct kw_operation_info *operation = cipher ? NULL :
+							     kw_operation_info(request->opcode);
+	enum kw_class cls = cipher ? KW_CLASS_BULK : KW_CLASS_PUBKEY;
 	struct kw_party *caller;
 	struct kw_user_key *key;
 	struct kw_job *job;
 	u32 input, output;
+	int err;
 
-	err = cls < 0 ? cls : kw_measure(request, cls, &input, &output);
+	err = cipher || operation ? kw_measure(request, cipher, &input, &output) : -EINVAL;
 	if (err)
 		return ERR_PTR(err);
 	key = kw_find_key(context, request, cls);
@@ -230,7 +204,7 @@ struct kw_job *kw_job_read(struct kw_context *context, const struct kw_dev_reque
 
 	job->context = context;
 	job->claim.caller = caller;
-	job->claim.lane = cls;
+	job->claim.lane = cipher ? KW_LANE_BULK : KW_LANE_PUBKEY;
 	job->key = key;
 	job->user_data = request->user_data;
 	job->user_output = u64_to_user_ptr(request->dst.addr);
@@ -240,10 +214,10 @@ struct kw_job *kw_job_read(struct kw_context *context, const struct kw_dev_reque
 	job->req.opcode = request->opcode;
 	job->req.flags = request->flags;
 	job->req.options = KW_REQ_PREFER_CARD | KW_REQ_ACCEPTED;
-	if (cls == KW_CLASS_BULK)
-		err = kw_prepare_bulk(job);
+	if (cipher)
+		err = kw_prepare_bulk(job, cipher);
 	else
-		kw_prepare_pubkey(job);
+		kw_prepare_pubkey(job, operation);
 	err = err ?: kw_read_input(job, request->src);
 	if (!err)
 		return job;
@@ -286,7 +260,7 @@ void kw_job_free(struct kw_job *job)
 	const struct kw_request *req = &job->req;
 
 	if (req->key->class == KW_CLASS_BULK) {
-		/* Either may be the secret: CTR's two directions are the same. */
+		/* Either may be the secret: a cipher's two directions can be the same. */
 		kw_free_bulk_data(job->input, req->src.length);
 		kw_free_bulk_data(job->output, req->dst.length);
 	} else {

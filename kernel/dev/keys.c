@@ -13,22 +13,48 @@
 #include "keys.h"
 #include "serial.h"
 
-static bool kw_is_well_formed(const struct kw_key *key)
+static bool kw_is_cipher_key_size(unsigned int length)
+{
+	kw_for_each(cipher, kw_ciphers)
+		if (kw_cipher_takes_key(cipher, length))
+			return true;
+	return false;
+}
+
+static bool kw_has_header(const struct kw_key *key)
 {
 	const struct kw_key_header *header = (const void *)key->data;
 	unsigned int i, length = sizeof(*header);
 
-	if (key->class == KW_CLASS_BULK)
-		return key->length == 16 || key->length == 24 || key->length == 32 ||
-		       key->length == 64;
-
-	if (key->length < sizeof(*header) || header->type < KW_KEY_RSA ||
-	    header->type > KW_KEY_SEALED ||
+	if (key->length < sizeof(*header) ||
 	    memchr_inv(header->reserved, 0, sizeof(header->reserved)))
 		return false;
 	for (i = 0; i < KW_KEY_FIELDS; i++)
 		length += le16_to_cpu(header->length[i]);
 	return length == key->length;
+}
+
+/* Notes what kind of key it is. Returns false if it has the shape of none in its class. */
+static bool kw_recognise(struct kw_user_key *user_key)
+{
+	const struct kw_sealed_header *sealed;
+	struct kw_key *key = &user_key->key;
+
+	/* No bulk key with a header has the size of a bare one. */
+	if (key->class == KW_CLASS_BULK && kw_is_cipher_key_size(key->length))
+		return true;
+	if (!kw_has_header(key))
+		return false;
+	user_key->type = ((const struct kw_key_header *)key->data)->type;
+	if (key->class == KW_CLASS_BULK)
+		return user_key->type == KW_KEY_AES && key->length <= KW_AES_KEY_SPACE &&
+		       kw_is_cipher_key_size(kw_key_field(key, 0).length);
+
+	sealed = kw_key_sealed_header(key);
+	if (sealed)
+		key->master = le64_to_cpu(sealed->master);
+	key->info = kw_key_info(sealed ? sealed->type : user_key->type);
+	return key->info || user_key->type == KW_KEY_SEALED;
 }
 
 static size_t kw_space_for(enum kw_class cls, u32 length)
@@ -39,13 +65,12 @@ static size_t kw_space_for(enum kw_class cls, u32 length)
 /* The key has no tag yet, so no card will keep it. */
 struct kw_user_key *kw_user_key_read(enum kw_class cls, const struct kw_dev_buffer *buffer)
 {
-	const struct kw_sealed_header *sealed;
 	struct kw_user_key *key;
 	int err = 0;
 
 	if (buffer->reserved)
 		return ERR_PTR(-EINVAL);
-	if (buffer->length > KW_MAX_PUBKEY_BYTES)
+	if (buffer->length > KW_DEV_MAX_KEY_BYTES)
 		return ERR_PTR(-EMSGSIZE);
 	key = kzalloc(struct_size(key, bytes, kw_space_for(cls, buffer->length)),
 		      GFP_KERNEL_ACCOUNT);
@@ -56,16 +81,12 @@ struct kw_user_key *kw_user_key_read(enum kw_class cls, const struct kw_dev_buff
 	refcount_set(&key->ref, 1);
 	if (copy_from_user(key->bytes, u64_to_user_ptr(buffer->addr), buffer->length))
 		err = -EFAULT;
-	else if (!kw_is_well_formed(&key->key))
+	else if (!kw_recognise(key))
 		err = -EINVAL;
 	if (err) {
 		kw_user_key_put(key);
 		return ERR_PTR(err);
 	}
-
-	sealed = cls == KW_CLASS_PUBKEY ? kw_key_sealed_header(&key->key) : NULL;
-	if (sealed)
-		key->key.master = le64_to_cpu(sealed->master);
 	return key;
 }
 

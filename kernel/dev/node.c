@@ -79,16 +79,21 @@ static int kw_new_descriptor(struct kw_context *context)
 
 static int kw_info(struct kw_file *file, struct kw_dev_info __user *arg)
 {
+	struct kw_supply pubkey = kw_dispatch_supply(KW_CLASS_PUBKEY);
 	struct kw_dev_info info = {
 		.version = KW_DEV_VERSION,
 		.capabilities = kw_dispatch_supply(KW_CLASS_BULK).capabilities |
-				kw_dispatch_supply(KW_CLASS_PUBKEY).capabilities,
+				pubkey.capabilities,
 		.context = file->inbox.context->id,
 		.queue = file->id,
 		.max_keys = KW_DEV_MAX_KEYS,
 		.max_requests = KW_DEV_MAX_REQUESTS,
 		.max_bytes = KW_DEV_MAX_BYTES,
 		.max_bulk_bytes = KW_DEV_MAX_BULK_BYTES,
+		.max_pubkey_bytes = clamp_t(u32, pubkey.limits.buffer, KW_MAX_PUBKEY_BYTES,
+					    KW_DEV_MAX_PUBKEY_BYTES),
+		.max_key_bytes = clamp_t(u32, pubkey.limits.key, KW_MAX_PUBKEY_BYTES,
+					 KW_DEV_MAX_KEY_BYTES),
 	};
 
 	return copy_to_user(arg, &info, sizeof(info)) ? -EFAULT : 0;

@@ -20,8 +20,7 @@
 struct kw_bulk_scratch {
 	u8 key[KW_AES_KEY_SPACE];
 	__le32 backup_mark;
-	u8 padding[60];
-	struct kw_segment segments[]; /* the card's copy of the mappings */
+	struct kw_segment segments[] __aligned(64); /* the card's copy of the mappings */
 };
 
 /* Walks part of a scatterlist in physically contiguous runs. */
@@ -67,7 +66,7 @@ static __always_inline bool kw_count_segments(const struct kw_data *data, u16 *c
 		runs++;
 	}
 	*count = runs;
-	return !walk.left && data->length <= KW_MAX_BULK_BYTES;
+	return !walk.left;
 }
 
 /* The part of src that dst would overwrite if the two were the same memory. */
@@ -113,7 +112,7 @@ bool kw_command_measure(struct kw_request *req)
 {
 	if (req->key->class == KW_CLASS_PUBKEY) {
 		req->scratch_size = max(req->key->length + req->src.length + req->dst.length, 1U);
-		return max(req->src.length, req->dst.length) <= KW_MAX_PUBKEY_BYTES;
+		return req->scratch_size <= KW_SCRATCH_CHUNK;
 	}
 
 	if (!kw_count_segments(&req->src, &req->src_segments) ||

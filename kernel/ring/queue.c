@@ -19,6 +19,7 @@
 #define KW_COLLECT_BATCH       16  /* completions that are worth a run of the tasklet */
 #define KW_MAX_ERRORS_IN_A_ROW 16
 #define KW_PUBKEY_PATIENCE     5
+#define KW_PUBKEY_CHUNKS       4 /* room for a dozen of the longest requests that /dev/keyway takes */
 
 static size_t kw_completions_offset(const struct kw_queue *queue)
 {
@@ -133,6 +134,9 @@ static enum kw_outcome kw_place(struct kw_queue *queue, struct kw_request *req)
 	slot->id += KW_ID_GENERATION;
 	slot->position = queue->tail++;
 	queue->last_id = slot->id;
+	/* A caller may offer more room for a result than this card can be told of. */
+	if (unlikely(req->dst.length > queue->limits.buffer))
+		command->dst.length = cpu_to_le32(queue->limits.buffer);
 	command->id = cpu_to_le32(slot->id);
 	trace_keyway_submit(queue->card_index, queue->index, req, slot->id);
 	return KW_QUEUED;
@@ -566,10 +570,11 @@ size_t kw_queue_memory(const struct kw_queue *queue)
 	       (queue->pools.shared.count + queue->pools.private.count) * KW_SCRATCH_CHUNK;
 }
 
-/* The caller has set on_fault, owner, dev, registers, and depth to vector. Memory is device-managed. */
+/* The caller has set on_fault, owner, dev, registers, and limits to vector. Memory is device-managed. */
 int kw_queue_init(struct kw_queue *queue)
 {
-	unsigned int chunks = queue->class == KW_CLASS_BULK ? KW_SCRATCH_MAX_CHUNKS : 1;
+	unsigned int chunks = queue->class == KW_CLASS_BULK ? KW_SCRATCH_MAX_CHUNKS :
+							      KW_PUBKEY_CHUNKS;
 	void *rings;
 	u32 i;
 

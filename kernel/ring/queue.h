@@ -69,6 +69,7 @@ struct kw_queue {
 	struct kw_completion *completions;
 	struct kw_signals *signals;
 	dma_addr_t rings_dma;
+	struct kw_limits limits;
 	u32 depth;
 	u8 card_index;
 	u8 index;

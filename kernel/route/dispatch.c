@@ -41,12 +41,31 @@ static bool kw_is_superseded(u64 master)
 	return false;
 }
 
+static bool kw_makes_blob(const struct kw_request *req)
+{
+	return kw_operation_info(req->opcode)->traits & KW_MAKES_BLOB;
+}
+
+static bool kw_knows(const struct kw_card *card, const struct kw_request *req)
+{
+	return (card->capabilities & req->capability) &&
+	       (likely(!(req->flags & KW_FLAG_TYPED_KEY)) || kw_card_is_since_1_2(card));
+}
+
+static bool kw_takes_size(const struct kw_card *card, const struct kw_request *req)
+{
+	const struct kw_limits *limits = &card->limits[req->key->class];
+
+	return req->key->length <= limits->key && req->src.length <= limits->buffer &&
+	       (req->dst.length <= limits->buffer || (req->options & KW_REQ_ANY_LENGTH));
+}
+
 /* A new master key reaches the cards one by one. No blob is made under the one on its way out. */
 static bool kw_master_suits(const struct kw_card *card, const struct kw_request *req)
 {
 	u64 master = req->key->master;
 
-	if (!card->master || (req->opcode >= KW_OP_SEAL && kw_is_superseded(card->master)))
+	if (!card->master || (kw_makes_blob(req) && kw_is_superseded(card->master)))
 		return false;
 	return !master || master == card->master ||
 	       (req->opcode == KW_OP_RESEAL && master == card->old_master);
@@ -59,8 +78,8 @@ static u64 kw_sealing_master(const struct kw_request *req)
 	struct kw_card *card;
 
 	while ((card = kw_next_card(&cards))) {
-		if (kw_health_will_serve(card, KW_CLASS_PUBKEY) &&
-		    (card->capabilities & req->capability) && kw_master_suits(card, req))
+		if (kw_health_will_serve(card, KW_CLASS_PUBKEY) && kw_knows(card, req) &&
+		    kw_takes_size(card, req) && kw_master_suits(card, req))
 			return card->master;
 	}
 	return 0;
@@ -71,12 +90,12 @@ static bool kw_has_master_for(const struct kw_card *card, const struct kw_reques
 	if (likely(!(req->options & KW_REQ_MASTER)))
 		return true;
 	return kw_master_suits(card, req) &&
-	       (req->opcode < KW_OP_SEAL || card->master == kw_sealing_master(req));
+	       (!kw_makes_blob(req) || card->master == kw_sealing_master(req));
 }
 
 static bool kw_can_do(const struct kw_card *card, const struct kw_request *req)
 {
-	return (card->capabilities & req->capability) && kw_has_master_for(card, req);
+	return kw_knows(card, req) && kw_takes_size(card, req) && kw_has_master_for(card, req);
 }
 
 /*
@@ -190,6 +209,8 @@ static int kw_conclude(struct kw_request *req, enum kw_outcome outcome)
 	case KW_CLOSED:
 		break;
 	}
+	if (req->ops->run_on_cpu && kw_dispatch_obstacle(req) == -EMSGSIZE)
+		return kw_run_on_cpu(req, KW_FALLBACK_TOO_LARGE);
 	return kw_run_on_cpu(req, KW_FALLBACK_NO_CARD);
 }
 
@@ -298,10 +319,13 @@ int kw_dispatch_obstacle(const struct kw_request *req)
 	while (err && (card = kw_next_card(&cards))) {
 		if (!kw_health_will_serve(card, req->key->class))
 			continue;
-		if (card->capabilities & req->capability)
+		/* The card that comes nearest to taking it gives the reason. */
+		if (!kw_knows(card, req))
+			err = err == -ENODEV ? -EOPNOTSUPP : err;
+		else if (!kw_takes_size(card, req))
+			err = err == -ENOKEY ? err : -EMSGSIZE;
+		else
 			err = kw_has_master_for(card, req) ? 0 : -ENOKEY;
-		else if (err == -ENODEV)
-			err = -EOPNOTSUPP;
 	}
 	rcu_read_unlock();
 	return err;
@@ -316,8 +340,10 @@ struct kw_supply kw_dispatch_supply(enum kw_class cls)
 	rcu_read_lock();
 	while ((card = kw_next_card(&cards))) {
 		if (READ_ONCE(card->open_classes) & BIT(cls)) {
-			supply.capabilities |= kw_card_open_capabilities(card);
+			supply.capabilities |= kw_card_capabilities(card, cls);
 			supply.engines += min_t(u32, card->engines[cls].count, U8_MAX);
+			supply.limits.key = max(supply.limits.key, card->limits[cls].key);
+			supply.limits.buffer = max(supply.limits.buffer, card->limits[cls].buffer);
 			supply.ps_per_cost =
 				max(supply.ps_per_cost,
 				    1000ULL * kw_card_slowness(card, cls) / KW_SLOWNESS_SCALE);

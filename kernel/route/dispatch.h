@@ -13,7 +13,8 @@
 struct kw_supply {
 	u32 capabilities;
 	u32 engines;
-	u64 ps_per_cost; /* of the slowest card lately, or 0 before any work */
+	struct kw_limits limits; /* the highest */
+	u64 ps_per_cost;	 /* of the slowest card lately, or 0 before any work */
 };
 
 struct kw_card;

@@ -33,7 +33,7 @@ static const struct {
 #define KW_MIN_LINGER_NS (2 * NSEC_PER_MSEC)
 #define KW_MAX_LINGER_NS (50 * NSEC_PER_MSEC)
 
-#define KW_NAP_US 250
+#define KW_NAP_US      250
 #define KW_MAX_REST_NS NSEC_PER_SEC
 #define KW_SEARCH_REST 3 /* times as long as the search held an engine */
 
@@ -94,7 +94,7 @@ static bool kw_has_room(const struct kw_account *user, u64 windows, const struct
 
 /* A user's window may be full of jobs that are stuck, so a context with none has a second one. */
 static struct kw_claim *kw_first_with_room(const struct kw_account *process,
-					 const struct kw_round *round)
+					   const struct kw_round *round)
 {
 	struct kw_account *caller;
 

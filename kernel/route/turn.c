@@ -4,6 +4,7 @@
  * /dev/keyway. So that they share it on the same terms, each of their requests waits for a turn:
  * a job that stands for it in the shares, and that wakes its task in place of running.
  */
+#include <linux/sched.h>
 #include <linux/sched/clock.h>
 
 #include "turn.h"

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 
 #include "lib/harness.h"
+#include "uapi/keyway_algorithms.h"
 
 /* A test in which nothing may reach a card, and after which the descriptor still works. */
 #define REFUSAL_TEST(name)                                                           \
@@ -81,7 +82,7 @@ static bool is_opcode_of(enum kw_class cls, int opcode)
 {
 	if (cls == KW_CLASS_BULK)
 		return opcode >= KW_OP_AES_ECB && opcode <= KW_OP_AES_GCM;
-	return (opcode >= KW_OP_RSA_ENCRYPT && opcode <= KW_OP_CHECK) ||
+	return (opcode >= KW_OP_RSA_ENCRYPT && opcode <= KW_OP_DECAPSULATE) ||
 	       (opcode >= KW_OP_SEAL && opcode <= KW_OP_RESEAL);
 }
 
@@ -158,7 +159,8 @@ REFUSAL_TEST(a_key_of_the_wrong_shape)
 
 	EXPECT_EQ(-EINVAL, header_refusal(dev, 0, 0));
 	for (int type = KW_KEY_SEALED + 1; type <= UINT8_MAX; type++)
-		EXPECT_EQ(-EINVAL, header_refusal(dev, 0, type));
+		if (!kw_key_info(type))
+			EXPECT_EQ(-EINVAL, header_refusal(dev, 0, type));
 	for (size_t offset = 1; offset < sizeof(struct kw_key_header); offset++)
 		EXPECT_EQ(-EINVAL, header_refusal(dev, offset, 0xff));
 
@@ -169,7 +171,7 @@ REFUSAL_TEST(a_key_of_the_wrong_shape)
 
 REFUSAL_TEST(a_length_past_its_limit_or_that_would_wrap)
 {
-	static const uint32_t limits[] = { KW_DEV_MAX_BULK_BYTES, KW_MAX_PUBKEY_BYTES };
+	static const uint32_t limits[] = { KW_DEV_MAX_BULK_BYTES, KW_DEV_MAX_PUBKEY_BYTES };
 	struct kw_dev_buffer plenty = buffer_of(bytes_zero(KW_DEV_MAX_BULK_BYTES + 64));
 	struct job gcm = job_of(gcm_request(0, 16, 16));
 
@@ -187,7 +189,7 @@ REFUSAL_TEST(a_length_past_its_limit_or_that_would_wrap)
 			job.wire.src[1].length = lengths[i][1];
 			EXPECT_EQ(-EMSGSIZE, refusal(dev, job));
 		}
-		for (uint32_t length = KW_MAX_PUBKEY_BYTES + 1; length; length <<= 1)
+		for (uint32_t length = KW_DEV_MAX_KEY_BYTES + 1; length; length <<= 1)
 			EXPECT_EQ(-EMSGSIZE,
 				  key_refusal(dev, cls,
 					      (struct kw_dev_buffer){ plenty.addr, length }));
