@@ -5,10 +5,34 @@
 
 source "$(dirname "$0")/lib.sh"
 
-# What kmemleak cannot see, because the kernel still points to it.
-held_resources() {
-	cat /proc/{interrupts,iomem,crypto,vmallocinfo} | grep -E 'keyway|kw_' || true
-	grep keyway /sys/kernel/debug/dma-api/dump || true
+readonly DMA_DEBUG=/sys/kernel/debug/dma-api
+
+# Sets $address to the card's PCI address. The list of mappings names a device's driver only while
+# that is bound, so a mapping that outlives the driver can be found by this alone.
+find_address() {
+	find_card 0
+	address=$(basename "$(realpath "$card/device")")
+}
+
+# These two are what kmemleak cannot see, because the kernel still points to it.
+named_resources() {
+	cat /proc/{interrupts,iomem,crypto,vmallocinfo} | awk '/keyway|kw_/'
+}
+
+dma_mappings() {
+	awk -v address="$address" '$2 == address' "$DMA_DEBUG/dump"
+}
+
+# Shows that both searches can find something.
+expect_resources() {
+	[[ $(named_resources) ]] || fail "a loaded driver seems to hold nothing"
+	[[ $(dma_mappings) ]] || fail "a loaded driver seems to have no DMA memory"
+}
+
+expect_no_resources() {
+	expect_eq "$(named_resources)" '' "what the driver left"
+	expect_eq "$(<"$DMA_DEBUG/disabled")" N "whether the kernel stopped listing DMA mappings"
+	expect_eq "$(dma_mappings)" '' "the DMA mappings that the driver left"
 }
 
 reloading_leaves_nothing_behind() {
@@ -16,16 +40,16 @@ reloading_leaves_nothing_behind() {
 
 	for ((cycle = 0; cycle < ${KEYWAY_RELOADS:-100}; cycle++)); do
 		load_driver
-		find_card 0
+		find_address
 		wait_until reads state online
 		if ((cycle % 20 == 0)); then
 			expect_only_card 4 keyway-load --count 4 gcm-aes-keyway >/dev/null
 			expect_only_card 1 keyway-load --count 1 rsa-keyway >/dev/null
-			[[ $(held_resources) ]] || fail "a loaded driver seems to hold nothing"
+			expect_resources
 		fi
 		unload_driver
 	done
-	expect_eq "$(held_resources)" '' "what the driver left"
+	expect_no_resources
 }
 
 each_allocation_in_probe_can_fail() {
@@ -45,8 +69,10 @@ each_allocation_in_probe_can_fail() {
 	load_driver
 	starve-probe "${KEYWAY_ALLOCATION_STEP:-1}"
 	expect_only_card 4 keyway-load --count 4 xts-aes-keyway
+	find_address
+	expect_resources
 	unload_driver
-	expect_eq "$(held_resources)" '' "what the driver left"
+	expect_no_resources
 }
 
 run_cases "${@:?name a case}"
