@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 system_ss.add(dependency('libcrypto', version: '>=3.0'), files(
+  'core/card.c',
   'core/control.c',
   'core/fault.c',
   'core/port.c',
   'core/queue.c',
   'core/registers.c',
+  'core/strike.c',
   'core/worker.c',
   'engine/alg/aes.c',
   'engine/alg/dh.c',
@@ -23,6 +25,8 @@ system_ss.add(dependency('libcrypto', version: '>=3.0'), files(
   'engine/pubkey.c',
   'engine/seal.c',
   'engine/vault.c',
+  'qemu/host.c',
+  'qemu/inject.c',
   'qemu/master.c',
   'qemu/pci.c',
 ))

@@ -1,35 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The card's state: reset, failure, pausing and interrupts. */
-#include "qemu/osdep.h"
+/* The card's state: halting, failure, pausing and interrupts. */
+#include "control.h"
+#include "port.h"
+#include "queue.h"
+#include "strike.h"
 
-#include "model.h"
-#include "../qemu/trace.h"
-
-bool keyway_is_bus_master(KeywayCard *card)
+uint32_t keyway_heartbeat(KeywayCard *card)
 {
-    const PCIDevice *pci = &card->parent_obj;
-    uint16_t power = pci_get_word(pci->config + pci->pm_cap + PCI_PM_CTRL);
-
-    return pci_get_word(pci->config + PCI_COMMAND) & PCI_COMMAND_MASTER &&
-           !(power & PCI_PM_CTRL_STATE_MASK);
+    if (card->fault == KEYWAY_FAULT_STALL) {
+        return card->stalled_heartbeat;
+    }
+    return card->host->now_ns() / KEYWAY_MS;
 }
 
 /* An interrupt is a memory write, so it waits until the card may make one. */
 static void raise_vector(KeywayCard *card, unsigned vector)
 {
-    if (card->paused || !keyway_is_bus_master(card)) {
-        set_bit(vector, card->held_vectors);
-    } else if (!keyway_fault_loses_interrupt(card, vector)) {
-        trace_keyway_interrupt(card->name, vector);
-        stat64_add(&card->interrupts, 1);
-        msix_notify(&card->parent_obj, vector);
+    if (card->paused || !card->host->is_bus_master(card)) {
+        card->held_vectors[vector] = true;
+    } else if (card->fault == KEYWAY_FAULT_LOSE_INTERRUPTS) {
+        keyway_strike_interrupt(card, vector);
+    } else {
+        keyway_trace(card, KEYWAY_EVENT_INTERRUPT, { vector });
+        card->interrupts++;
+        card->host->interrupt(card, vector);
     }
 }
 
 static void raise_held_vectors(KeywayCard *card)
 {
-    for (unsigned vector = 0; vector <= card->queue_pairs; vector++) {
-        if (test_and_clear_bit(vector, card->held_vectors)) {
+    for (unsigned vector = 0; vector <= card->settings.queue_pairs; vector++) {
+        if (card->held_vectors[vector]) {
+            card->held_vectors[vector] = false;
             raise_vector(card, vector);
         }
     }
@@ -41,35 +43,37 @@ void keyway_halt(KeywayCard *card)
     /* First, so that a thread that joins the new epoch finds no queue. */
     keyway_queues_detach(card);
     keyway_dma_abandon(card);
-    for (unsigned i = 0; i < card->queue_pairs; i++) {
-        keyway_queue_unmap(&card->queues[i]);
+    for (unsigned i = 0; i < card->settings.queue_pairs; i++) {
+        keyway_queue_unmap(card, &card->queues[i]);
     }
 }
 
-void keyway_reset(KeywayCard *card)
+/* All of a reset but its effect on injected faults. */
+void keyway_wipe(KeywayCard *card)
 {
-    trace_keyway_reset(card->name);
+    keyway_trace(card, KEYWAY_EVENT_RESET);
     keyway_halt(card);
 
-    for (unsigned i = 0; i < card->queue_pairs; i++) {
+    for (unsigned i = 0; i < card->settings.queue_pairs; i++) {
         card->queues[i] = (KeywayQueue){ .index = i };
     }
     for (int i = 0; i < KW_CLASSES; i++) {
         KeywayEngines *engines = &card->engines[i];
 
         kw_cache_forget(engines->cache, 0);
-        g_mutex_lock(&engines->lock);
+        pthread_mutex_lock(&engines->lock);
         engines->busy_ns = 0;
         engines->completed = 0;
         engines->rsa_free_at = 0;
-        g_mutex_unlock(&engines->lock);
+        pthread_mutex_unlock(&engines->lock);
     }
-    for (unsigned vector = 0; vector <= card->queue_pairs; vector++) {
-        clear_bit(vector, card->held_vectors);
-        msix_clr_pending(&card->parent_obj, vector);
+    for (unsigned vector = 0; vector <= card->settings.queue_pairs; vector++) {
+        card->held_vectors[vector] = false;
+        if (card->host->clear_interrupt) {
+            card->host->clear_interrupt(card, vector);
+        }
     }
     card->fatal_cause = KW_FATAL_NONE;
-    keyway_fault_after_reset(card);
 }
 
 void keyway_fail(KeywayCard *card, enum kw_fatal_cause cause, const char *why)
@@ -77,11 +81,7 @@ void keyway_fail(KeywayCard *card, enum kw_fatal_cause cause, const char *why)
     if (card->fatal_cause || card->vanished) {
         return;
     }
-    trace_keyway_fatal(card->name, cause, why);
-    if (cause != KW_FATAL_INTERNAL && cause != KW_FATAL_STATE_LOST) {
-        qemu_log_mask(LOG_GUEST_ERROR, "keyway %s: fatal: %s\n", card->name,
-                      why);
-    }
+    keyway_trace(card, KEYWAY_EVENT_FATAL, { cause }, why);
     keyway_halt(card);
     card->fatal_cause = cause;
     raise_vector(card, KW_VECTOR_EVENT);
@@ -99,11 +99,11 @@ void keyway_set_paused(KeywayCard *card, bool paused)
  */
 void keyway_bus_master_changed(KeywayCard *card)
 {
-    if (keyway_is_bus_master(card)) {
+    if (card->host->is_bus_master(card)) {
         raise_held_vectors(card);
         return;
     }
-    for (unsigned i = 0; i < card->queue_pairs; i++) {
+    for (unsigned i = 0; i < card->settings.queue_pairs; i++) {
         if (card->queues[i].enabled) {
             keyway_fail(card, KW_FATAL_QUEUE_DMA,
                         "bus mastering stopped with a queue enabled");
@@ -114,21 +114,25 @@ void keyway_bus_master_changed(KeywayCard *card)
 void keyway_port_fail(KeywayPort *port, enum kw_fatal_cause cause,
                       const char *why)
 {
+    KeywayCard *card = port->card;
+
     keyway_port_leave(port);
-    bql_lock();
+    card->host->lock(card);
     if (keyway_port_is_current(port)) {
-        keyway_fail(port->card, cause, why);
+        keyway_fail(card, cause, why);
     }
-    bql_unlock();
+    card->host->unlock(card);
 }
 
-/* Quicker than a bottom half, and safe outside the gate. */
+/* Quicker than asking the front end's main thread to do it. */
 void keyway_port_interrupt(KeywayPort *port, unsigned vector)
 {
+    KeywayCard *card = port->card;
+
     keyway_port_leave(port);
-    bql_lock();
+    card->host->lock(card);
     if (keyway_port_is_current(port)) {
-        raise_vector(port->card, vector);
+        raise_vector(card, vector);
     }
-    bql_unlock();
+    card->host->unlock(card);
 }

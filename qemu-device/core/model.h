@@ -1,20 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The Keyway card's PCI front end. Documentation/qemu-model.rst explains the
- * threads.
+ * The card's state, as the core's files share it. Documentation/qemu-model.rst
+ * explains the threads.
  *
  * Locks nest as: the big lock, a port's gate, a class's lock. The card changes
  * state only under the big lock, and then waits at every gate. So a thread
  * inside its gate must never need the big lock, sleep, or compute for long.
  */
-#ifndef KEYWAY_H
-#define KEYWAY_H
+#ifndef KEYWAY_CORE_MODEL_H
+#define KEYWAY_CORE_MODEL_H
 
-#include "../qemu/compat.h"
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "../engine/engine.h"
+#include "host.h"
 
-#define TYPE_KEYWAY "keyway"
-OBJECT_DECLARE_SIMPLE_TYPE(KeywayCard, KEYWAY)
+#define KEYWAY_US     INT64_C(1000)
+#define KEYWAY_MS     INT64_C(1000000)
+#define KEYWAY_SECOND INT64_C(1000000000)
 
 #define KEYWAY_MAX_ENGINES 64
 #define KEYWAY_MAX_VECTORS (KW_MAX_QUEUE_PAIRS + 1)
@@ -30,7 +34,6 @@ typedef enum KeywayFault {
     KEYWAY_FAULT_FATAL,
     KEYWAY_FAULT_VANISH,
     KEYWAY_FAULT_LOSE_INTERRUPTS,
-    /* From here on, each strikes one command. */
     KEYWAY_FAULT_LOSE_COMPLETION,
     KEYWAY_FAULT_BAD_COMPLETION,
     KEYWAY_FAULT_DUPLICATE_COMPLETION,
@@ -46,7 +49,7 @@ typedef enum KeywayFault {
 typedef struct KeywayRing {
     unsigned page_count;
     uint8_t *pages[KEYWAY_RING_PAGES];
-    MemoryRegion *regions[KEYWAY_RING_PAGES]; /* referenced */
+    void *pins[KEYWAY_RING_PAGES];
 } KeywayRing;
 
 /* An interrupt that waits for the host to stop submitting. */
@@ -67,7 +70,7 @@ typedef struct KeywayQueue {
 
     /* Positions, under the class's lock */
     uint32_t tail; /* as last read */
-    uint32_t started;
+    _Atomic uint32_t started;
     uint32_t finished;
     uint32_t posted; /* differs from finished only by injected faults */
     uint32_t doorbell_at;
@@ -79,24 +82,26 @@ typedef struct KeywayEngines {
     KeywayCard *card;
     enum kw_class class_id;
     KwKeyCache *cache;
+    atomic_bool stalled; /* by an injected fault */
 
-    GMutex lock; /* the rest */
-    GCond kicked;
+    pthread_mutex_t lock; /* the rest */
+    pthread_cond_t kicked;
     unsigned kicks, sleepers, pollers;
-    KeywayQueue *queues[KW_MAX_QUEUE_PAIRS];
-    unsigned queue_count, next_queue;
+    /* Pollers read these two without the lock. */
+    KeywayQueue *_Atomic queues[KW_MAX_QUEUE_PAIRS];
+    atomic_uint queue_count;
+    unsigned next_queue;
     uint64_t busy_ns, completed;
     int64_t rsa_free_at;
 } KeywayEngines;
 
 /* One thread's way to guest memory. */
 typedef struct KeywayPort {
-    KwMemory memory;
+    KwMemory memory; /* first, so that it leads to the port */
     KeywayCard *card;
-    GMutex gate; /* held while the thread may touch guest memory */
+    pthread_mutex_t gate; /* held while the thread may touch guest memory */
     bool inside;
     unsigned epoch; /* in which the thread's work began */
-    QSLIST_ENTRY(KeywayPort) link;
 } KeywayPort;
 
 /* A command, from its ring to its completion. */
@@ -108,112 +113,78 @@ typedef struct KeywayJob {
     int64_t busy_ns;
 } KeywayJob;
 
-struct KeywayCard {
-    PCIDevice parent_obj;
+typedef struct KeywayWorker {
+    KeywayPort port;
+    const char *name;       /* for its thread */
+    KeywayEngines *engines; /* NULL for the thread that delays */
+    KwEngine *engine;
+    int64_t now;     /* the end of one command is the start of the next */
+    int64_t rsa_lag; /* how far late wake-ups have put us behind rsa-rate */
+} KeywayWorker;
 
-    /* Properties */
+/* Jobs whose completions wait for latency-us, oldest first. */
+typedef struct KeywayDelays {
+    pthread_mutex_t lock;
+    pthread_cond_t added;
+    struct KeywayDelayedJob *first, *last;
+    bool ended;
+} KeywayDelays;
+
+/* Documentation/qemu-model.rst describes them, as properties. */
+typedef struct KeywaySettings {
     uint32_t engine_count;
     uint32_t queue_depth;
     uint32_t queue_pairs;
     uint32_t rsa_rate;
     uint32_t latency_us;
     uint32_t caps;
-    char *master_key, *previous_master_key; /* ids of secret objects */
-    bool fault_sticky;
+} KeywaySettings;
+
+struct KeywayCard {
+    /* Constant once the card is prepared */
+    const KeywayHost *host;
+    KeywaySettings settings;
+    KwVault *vault; /* NULL without a master key */
+    uint32_t caps;  /* those of the settings that libcrypto has */
+    KeywayWorker *workers;
+    unsigned worker_count;
 
     /* Under the big lock */
-    char *name;
-    MemoryRegion bar, msix_cover;
-    VMChangeStateEntry *run_state_handler;
     enum kw_fatal_cause fatal_cause;
-    bool vanished;
+    bool vanished, fault_sticky;
     uint32_t stalled_heartbeat;
-    DECLARE_BITMAP(held_vectors, KEYWAY_MAX_VECTORS);
-    QSLIST_HEAD(, KeywayPort) ports;
+    bool held_vectors[KEYWAY_MAX_VECTORS];
     KeywayQueue *queues;
 
     /* Written under the big lock, read anywhere */
-    AddressSpace *dma;
-    KeywayFault fault;
-    bool unplugged;
-    unsigned epoch; /* advances to abandon all work */
-    bool paused;
-    GMutex change_lock; /* also held to write epoch and paused */
-    GCond changed;
+    atomic_bool translation_needs_lock; /* the front end's to set */
+    _Atomic KeywayFault fault;
+    atomic_bool unplugged;
+    atomic_uint epoch; /* advances to abandon all work */
+    atomic_bool paused;
+    pthread_mutex_t change_lock; /* also held to write epoch and paused */
+    pthread_cond_t changed;
 
-    KeywayFault armed_fault; /* yet to fire; claimed atomically */
-    Stat64 faults_fired, faults_hit, faults_in_flight, doorbells, interrupts;
+    _Atomic KeywayFault armed_fault; /* yet to fire; claimed atomically */
+    _Atomic uint64_t faults_fired, faults_hit, faults_in_flight;
+    _Atomic uint64_t doorbells, interrupts;
 
     KeywayEngines engines[KW_CLASSES];
-    KwVault *vault; /* NULL without a master key */
-    GPtrArray *workers;
-    GAsyncQueue *delayed; /* with latency-us */
+    KeywayDelays delays;
 };
 
-/* card.c: under the big lock, but for the last two, which take it */
-bool keyway_is_bus_master(KeywayCard *card);
-void keyway_halt(KeywayCard *card);
-void keyway_reset(KeywayCard *card);
-void keyway_fail(KeywayCard *card, enum kw_fatal_cause cause, const char *why);
-void keyway_set_paused(KeywayCard *card, bool paused);
-void keyway_bus_master_changed(KeywayCard *card);
-void keyway_port_fail(KeywayPort *port, enum kw_fatal_cause cause,
-                      const char *why);
-void keyway_port_interrupt(KeywayPort *port, unsigned vector);
+/* The arguments after @card are those of a KeywayTrace. */
+#define keyway_trace(card, ...)                                                \
+    do {                                                                       \
+        if ((card)->host->trace) {                                             \
+            (card)->host->trace(card, &(KeywayTrace){ .event = __VA_ARGS__ }); \
+        }                                                                      \
+    } while (0)
 
-/* dma.c */
-void keyway_port_init(KeywayPort *port, KeywayCard *card);
-bool keyway_port_is_current(const KeywayPort *port);
-bool keyway_port_enter(KeywayPort *port);
-void keyway_port_leave(KeywayPort *port);
-void keyway_port_sleep_until(KeywayPort *port, int64_t deadline_ns);
-void keyway_dma_abandon(KeywayCard *card);
-void keyway_dma_pause(KeywayCard *card, bool paused);
-void keyway_dma_written(KeywayCard *card, void *start, size_t length);
-bool keyway_ring_map(KeywayCard *card, KeywayRing *ring, uint64_t addr,
-                     size_t length, bool read, bool write);
-void keyway_ring_unmap(KeywayRing *ring);
-
-/* queue.c: setting up under the big lock, the rest inside a gate */
-typedef enum KeywayTake {
-    KEYWAY_TAKE_NOTHING,
-    KEYWAY_TAKE_COMMAND,
-    KEYWAY_TAKE_OVERRUN,
-    KEYWAY_TAKE_INTERRUPT, /* one that was held, for the job's queue */
-} KeywayTake;
-
-void keyway_queue_enable(KeywayCard *card, KeywayQueue *queue);
-void keyway_queues_detach(KeywayCard *card);
-void keyway_queue_unmap(KeywayQueue *queue);
-uint64_t keyway_queues_in_flight(KeywayCard *card);
-bool keyway_queues_have_work(KeywayEngines *engines);
-KeywayTake keyway_queues_take(KeywayEngines *engines, KeywayJob *job);
-void keyway_queues_ask_for_doorbell(KeywayEngines *engines);
-KeywayTake keyway_queues_take_interrupt(KeywayEngines *engines, KeywayJob *job,
-                                        int64_t now);
-bool keyway_queues_hold_interrupts(const KeywayEngines *engines);
-bool keyway_queue_complete(const KeywayJob *job, int64_t now);
-
-/* worker.c */
-bool keyway_workers_create(KeywayCard *card, Error **errp);
-void keyway_workers_start(KeywayCard *card);
-void keyway_workers_stop(KeywayCard *card);
-void keyway_workers_free(KeywayCard *card);
-void keyway_kick(KeywayEngines *engines);
-
-/* master.c */
-bool keyway_vault_create(KeywayCard *card, Error **errp);
-
-/* registers.c */
-extern const MemoryRegionOps keyway_register_ops;
-uint32_t keyway_heartbeat(KeywayCard *card);
-
-/* fault.c */
-void keyway_fault_add_properties(ObjectClass *class);
-void keyway_fault_realize(KeywayCard *card);
-void keyway_fault_after_reset(KeywayCard *card);
-bool keyway_fault_stalls(const KeywayEngines *engines);
-bool keyway_fault_loses_interrupt(KeywayCard *card, unsigned vector);
-void keyway_fault_execute(KeywayPort *port, KwEngine *engine, KeywayJob *job);
+static inline bool keyway_is_depth(uint32_t depth, uint32_t most)
+{
+    return depth >= KW_MIN_QUEUE_DEPTH && depth <= most &&
+           !(depth & (depth - 1));
+}
 
 #endif

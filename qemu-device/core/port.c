@@ -1,21 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Access to guest RAM from threads that do not hold the big lock. */
-#include "qemu/osdep.h"
+#include <sys/param.h>
+#include <time.h>
 
-#include "model.h"
+#include "port.h"
+
+static void begin_dma(const KeywayCard *card)
+{
+    if (card->host->begin_dma) {
+        card->host->begin_dma();
+    }
+}
+
+static void end_dma(const KeywayCard *card)
+{
+    if (card->host->end_dma) {
+        card->host->end_dma();
+    }
+}
 
 bool keyway_port_is_current(const KeywayPort *port)
 {
-    return qatomic_load_acquire(&port->card->epoch) == port->epoch;
+    return port->card->epoch == port->epoch;
 }
 
 static bool try_gate(KeywayPort *port)
 {
-    g_mutex_lock(&port->gate);
-    port->inside = keyway_port_is_current(port) &&
-                   !qatomic_read(&port->card->paused);
+    pthread_mutex_lock(&port->gate);
+    port->inside = keyway_port_is_current(port) && !port->card->paused;
     if (!port->inside) {
-        g_mutex_unlock(&port->gate);
+        pthread_mutex_unlock(&port->gate);
     }
     return port->inside;
 }
@@ -26,17 +40,16 @@ bool keyway_port_enter(KeywayPort *port)
     KeywayCard *card = port->card;
 
     while (!try_gate(port)) {
-        g_mutex_lock(&card->change_lock);
+        pthread_mutex_lock(&card->change_lock);
         while (card->paused && keyway_port_is_current(port)) {
-            g_cond_wait(&card->changed, &card->change_lock);
+            pthread_cond_wait(&card->changed, &card->change_lock);
         }
-        g_mutex_unlock(&card->change_lock);
+        pthread_mutex_unlock(&card->change_lock);
         if (!keyway_port_is_current(port)) {
             return false;
         }
     }
-    /* Keeps RAM that is being unplugged alive under our pointers. */
-    rcu_read_lock();
+    begin_dma(card);
     return true;
 }
 
@@ -44,39 +57,46 @@ void keyway_port_leave(KeywayPort *port)
 {
     if (port->inside) {
         port->inside = false;
-        rcu_read_unlock();
-        g_mutex_unlock(&port->gate);
+        end_dma(port->card);
+        pthread_mutex_unlock(&port->gate);
     }
 }
 
 /* Leaves the gate. Returns early if the port's work is abandoned. */
 void keyway_port_sleep_until(KeywayPort *port, int64_t deadline_ns)
 {
-    int64_t deadline_us = DIV_ROUND_UP(deadline_ns, SCALE_US);
     KeywayCard *card = port->card;
 
     keyway_port_leave(port);
-    g_mutex_lock(&card->change_lock);
-    while (keyway_port_is_current(port) && get_clock() < deadline_ns) {
-        g_cond_wait_until(&card->changed, &card->change_lock, deadline_us);
+    pthread_mutex_lock(&card->change_lock);
+    while (keyway_port_is_current(port)) {
+        int64_t left = deadline_ns - card->host->now_ns();
+        struct timespec until;
+
+        if (left <= 0) {
+            break;
+        }
+        clock_gettime(CLOCK_MONOTONIC, &until);
+        left += until.tv_nsec;
+        until.tv_sec += left / KEYWAY_SECOND;
+        until.tv_nsec = left % KEYWAY_SECOND;
+        pthread_cond_clockwait(&card->changed, &card->change_lock,
+                               CLOCK_MONOTONIC, &until);
     }
-    g_mutex_unlock(&card->change_lock);
+    pthread_mutex_unlock(&card->change_lock);
 }
 
 static void change_gates(KeywayCard *card, unsigned epoch, bool paused)
 {
-    KeywayPort *port;
+    pthread_mutex_lock(&card->change_lock);
+    card->epoch = epoch;
+    card->paused = paused;
+    pthread_cond_broadcast(&card->changed);
+    pthread_mutex_unlock(&card->change_lock);
 
-    assert(bql_locked());
-    g_mutex_lock(&card->change_lock);
-    qatomic_store_release(&card->epoch, epoch);
-    qatomic_set(&card->paused, paused);
-    g_cond_broadcast(&card->changed);
-    g_mutex_unlock(&card->change_lock);
-
-    QSLIST_FOREACH(port, &card->ports, link) {
-        g_mutex_lock(&port->gate);
-        g_mutex_unlock(&port->gate);
+    for (unsigned i = 0; i < card->worker_count; i++) {
+        pthread_mutex_lock(&card->workers[i].port.gate);
+        pthread_mutex_unlock(&card->workers[i].port.gate);
     }
 }
 
@@ -90,88 +110,64 @@ void keyway_dma_pause(KeywayCard *card, bool paused)
     change_gates(card, card->epoch, paused);
 }
 
-/* Only RAM will do: anything else would need the big lock inside the gate. */
-static uint8_t *translate(KeywayCard *card, uint64_t addr, size_t *length,
-                          bool write, MemoryRegion **region)
-{
-    MemTxAttrs attrs = MEMTXATTRS_UNSPECIFIED;
-    hwaddr offset, run = *length;
-
-    *region = address_space_translate(card->dma, addr, &offset, &run, write,
-                                      attrs);
-    if (!memory_region_is_ram(*region) ||
-        !memory_access_is_direct(*region, write, attrs)) {
-        return NULL;
-    }
-    *length = run;
-    return qemu_map_ram_ptr((*region)->ram_block, offset);
-}
-
 /*
- * An IOMMU reports a fault with an interrupt, which needs the big lock, so step
- * outside the gate. RCU keeps earlier pointers valid. If the gate has shut
- * meanwhile, the command fails without a write and the worker sees why.
+ * Steps outside the gate to take the big lock. Earlier pointers stay valid until
+ * end_dma(). If the gate has shut meanwhile, the command fails without a write
+ * and the worker sees why.
  */
-static void *map_through_iommu(KeywayPort *port, uint64_t addr, size_t *length,
-                               bool write)
+static void *map_under_lock(KeywayPort *port, uint64_t addr, size_t *length,
+                            bool write)
 {
-    MemoryRegion *region;
+    KeywayCard *card = port->card;
     void *start = NULL;
 
-    g_mutex_unlock(&port->gate);
-    bql_lock();
+    pthread_mutex_unlock(&port->gate);
+    card->host->lock(card);
     if (keyway_port_is_current(port) && !port->card->paused) {
-        start = translate(port->card, addr, length, write, &region);
+        start = card->host->translate(card, addr, length, write);
     }
     if (!try_gate(port)) {
-        rcu_read_unlock();
+        end_dma(port->card);
         start = NULL;
     }
-    bql_unlock();
+    card->host->unlock(card);
     return start;
 }
 
 static void *port_map(KwMemory *memory, uint64_t addr, size_t *length,
                       bool write)
 {
-    KeywayPort *port = container_of(memory, KeywayPort, memory);
-    MemoryRegion *region;
+    KeywayPort *port = (KeywayPort *)memory;
 
     if (!port->inside) {
         return NULL;
     }
-    if (port->card->dma != &address_space_memory) {
-        return map_through_iommu(port, addr, length, write);
+    if (port->card->translation_needs_lock) {
+        return map_under_lock(port, addr, length, write);
     }
-    return translate(port->card, addr, length, write, &region);
+    return port->card->host->translate(port->card, addr, length, write);
 }
 
-/*
- * Marks pages dirty and drops code translated from them. Unmapping is QEMU's
- * only public way to do both, and it consumes a reference.
- */
 void keyway_dma_written(KeywayCard *card, void *start, size_t length)
 {
-    ram_addr_t offset;
-
-    memory_region_ref(memory_region_from_host(start, &offset));
-    address_space_unmap(card->dma, start, length, true, length);
+    if (card->host->written) {
+        card->host->written(card, start, length);
+    }
 }
 
 static void port_written(KwMemory *memory, void *start, size_t length)
 {
-    keyway_dma_written(container_of(memory, KeywayPort, memory)->card, start,
-                       length);
+    keyway_dma_written(((KeywayPort *)memory)->card, start, length);
 }
 
 static void port_release(KwMemory *memory)
 {
-    keyway_port_leave(container_of(memory, KeywayPort, memory));
+    keyway_port_leave((KeywayPort *)memory);
 }
 
 static bool port_acquire(KwMemory *memory)
 {
-    return keyway_port_enter(container_of(memory, KeywayPort, memory));
+    return keyway_port_enter((KeywayPort *)memory);
 }
 
 void keyway_port_init(KeywayPort *port, KeywayCard *card)
@@ -183,40 +179,46 @@ void keyway_port_init(KeywayPort *port, KeywayCard *card)
         .acquire = port_acquire,
     };
     port->card = card;
-    g_mutex_init(&port->gate);
-    QSLIST_INSERT_HEAD(&card->ports, port, link);
+    pthread_mutex_init(&port->gate, NULL);
+}
+
+static bool add_page(KeywayCard *card, KeywayRing *ring, uint64_t addr,
+                     size_t length, bool read, bool write)
+{
+    const KeywayHost *host = card->host;
+    size_t run = length;
+    uint8_t *page = host->translate(card, addr, &run, write);
+
+    if (page && read && write) {
+        page = host->translate(card, addr, &run, false);
+    }
+    if (!page || run < length) {
+        return false;
+    }
+    ring->pins[ring->page_count] = host->pin ? host->pin(page) : NULL;
+    ring->pages[ring->page_count++] = page;
+    return true;
 }
 
 /* On failure, the pages mapped so far are left for keyway_ring_unmap(). */
 bool keyway_ring_map(KeywayCard *card, KeywayRing *ring, uint64_t addr,
                      size_t length, bool read, bool write)
 {
-    RCU_READ_LOCK_GUARD();
+    bool ok = addr + (length - 1) >= addr;
 
-    if (addr + (length - 1) < addr) {
-        return false;
+    begin_dma(card);
+    for (size_t done = 0; ok && done < length; done += KEYWAY_PAGE_SIZE) {
+        ok = add_page(card, ring, addr + done,
+                      MIN(length - done, KEYWAY_PAGE_SIZE), read, write);
     }
-    for (size_t done = 0; done < length; done += KEYWAY_PAGE_SIZE) {
-        size_t wanted = MIN(length - done, KEYWAY_PAGE_SIZE), run = wanted;
-        MemoryRegion *region;
-        uint8_t *page = translate(card, addr + done, &run, write, &region);
-
-        if (page && read && write) {
-            page = translate(card, addr + done, &run, false, &region);
-        }
-        if (!page || run < wanted) {
-            return false;
-        }
-        memory_region_ref(region);
-        ring->regions[ring->page_count] = region;
-        ring->pages[ring->page_count++] = page;
-    }
-    return true;
+    end_dma(card);
+    return ok;
 }
 
-void keyway_ring_unmap(KeywayRing *ring)
+void keyway_ring_unmap(KeywayCard *card, KeywayRing *ring)
 {
-    while (ring->page_count) {
-        memory_region_unref(ring->regions[--ring->page_count]);
+    for (unsigned i = 0; card->host->unpin && i < ring->page_count; i++) {
+        card->host->unpin(ring->pins[i]);
     }
+    ring->page_count = 0;
 }

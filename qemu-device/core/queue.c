@@ -1,13 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Queue pairs: the rings and their signals. */
-#include "qemu/osdep.h"
+#include <assert.h>
+#include <string.h>
+#include <sys/param.h>
 
-#include "model.h"
-#include "../qemu/trace.h"
+#include "port.h"
+#include "queue.h"
 
-QEMU_BUILD_BUG_ON(sizeof(struct kw_command) != 128);
-QEMU_BUILD_BUG_ON(sizeof(struct kw_completion) != 32);
-QEMU_BUILD_BUG_ON(sizeof(struct kw_signals) != 128);
+static_assert(sizeof(struct kw_command) == 128, "as specified");
+static_assert(sizeof(struct kw_completion) == 32, "as specified");
+static_assert(sizeof(struct kw_signals) == 128, "as specified");
+
+void keyway_kick_locked(KeywayEngines *engines)
+{
+    engines->kicks++;
+    if (engines->sleepers) {
+        pthread_cond_signal(&engines->kicked);
+    }
+}
+
+void keyway_kick(KeywayEngines *engines)
+{
+    pthread_mutex_lock(&engines->lock);
+    keyway_kick_locked(engines);
+    pthread_mutex_unlock(&engines->lock);
+}
 
 static uint32_t setting(const KeywayQueue *queue, unsigned offset)
 {
@@ -23,21 +40,19 @@ static uint64_t address(const KeywayQueue *queue, unsigned offset)
 static const char *find_bad_setting(const KeywayCard *card,
                                     const KeywayQueue *queue)
 {
-    uint32_t depth = setting(queue, KW_QREG_DEPTH);
-
     if (address(queue, KW_QREG_COMMANDS) % KEYWAY_PAGE_SIZE ||
         address(queue, KW_QREG_COMPLETIONS) % KEYWAY_PAGE_SIZE ||
         address(queue, KW_QREG_SIGNALS) % sizeof(struct kw_signals)) {
         return "a queue's address is not aligned";
     }
-    if (!is_power_of_2(depth) || depth < KW_MIN_QUEUE_DEPTH ||
-        depth > card->queue_depth) {
+    if (!keyway_is_depth(setting(queue, KW_QREG_DEPTH),
+                         card->settings.queue_depth)) {
         return "a queue's depth is not a power of two within the limits";
     }
     if (setting(queue, KW_QREG_CLASS) >= KW_CLASSES) {
         return "a queue's class does not exist";
     }
-    if (setting(queue, KW_QREG_VECTOR) > card->queue_pairs) {
+    if (setting(queue, KW_QREG_VECTOR) > card->settings.queue_pairs) {
         return "a queue's vector does not exist";
     }
     return NULL;
@@ -58,59 +73,56 @@ static bool map_rings(KeywayCard *card, KeywayQueue *queue)
                            sizeof(struct kw_signals), true, true);
 }
 
-void keyway_queue_enable(KeywayCard *card, KeywayQueue *queue)
+enum kw_fatal_cause keyway_queue_enable(KeywayCard *card, KeywayQueue *queue,
+                                        const char **why)
 {
-    const char *problem = find_bad_setting(card, queue);
     KeywayEngines *engines;
 
-    if (problem) {
-        keyway_fail(card, KW_FATAL_QUEUE_SETUP, problem);
-        return;
+    *why = find_bad_setting(card, queue);
+    if (*why) {
+        return KW_FATAL_QUEUE_SETUP;
     }
-    if (!keyway_is_bus_master(card)) {
-        keyway_fail(card, KW_FATAL_QUEUE_DMA,
-                    "a queue was enabled without bus mastering");
-        return;
-    }
-    /* Not at realize, when the IOMMU may be yet to come. */
-    if (!card->dma) {
-        card->dma = pci_device_iommu_address_space(&card->parent_obj);
+    if (!card->host->is_bus_master(card)) {
+        *why = "a queue was enabled without bus mastering";
+        return KW_FATAL_QUEUE_DMA;
     }
     queue->depth = setting(queue, KW_QREG_DEPTH);
     if (!map_rings(card, queue)) {
-        keyway_fail(card, KW_FATAL_QUEUE_DMA, "a ring is out of reach");
-        return;
+        *why = "a ring is out of reach";
+        return KW_FATAL_QUEUE_DMA;
     }
 
     engines = &card->engines[setting(queue, KW_QREG_CLASS)];
     queue->engines = engines;
     queue->vector = setting(queue, KW_QREG_VECTOR);
     queue->enabled = true;
-    trace_keyway_queue_enable(card->name, queue->index, engines->class_id,
-                              queue->depth, queue->vector);
+    keyway_trace(card, KEYWAY_EVENT_QUEUE_ENABLE,
+                 { queue->index, engines->class_id, queue->depth,
+                   queue->vector });
 
-    g_mutex_lock(&engines->lock);
-    qatomic_set(&engines->queues[engines->queue_count], queue);
-    /* Pairs with keyway_queues_have_work(). */
-    qatomic_store_release(&engines->queue_count, engines->queue_count + 1);
-    g_mutex_unlock(&engines->lock);
+    pthread_mutex_lock(&engines->lock);
+    /* In this order, for keyway_queues_have_work(). */
+    engines->queues[engines->queue_count] = queue;
+    engines->queue_count++;
+    pthread_mutex_unlock(&engines->lock);
     keyway_kick(engines);
+    return KW_FATAL_NONE;
 }
 
 void keyway_queues_detach(KeywayCard *card)
 {
     for (int i = 0; i < KW_CLASSES; i++) {
-        g_mutex_lock(&card->engines[i].lock);
-        qatomic_set(&card->engines[i].queue_count, 0);
-        g_mutex_unlock(&card->engines[i].lock);
+        pthread_mutex_lock(&card->engines[i].lock);
+        card->engines[i].queue_count = 0;
+        pthread_mutex_unlock(&card->engines[i].lock);
     }
 }
 
-void keyway_queue_unmap(KeywayQueue *queue)
+void keyway_queue_unmap(KeywayCard *card, KeywayQueue *queue)
 {
-    keyway_ring_unmap(&queue->commands);
-    keyway_ring_unmap(&queue->completions);
-    keyway_ring_unmap(&queue->signals);
+    keyway_ring_unmap(card, &queue->commands);
+    keyway_ring_unmap(card, &queue->completions);
+    keyway_ring_unmap(card, &queue->signals);
 }
 
 static void *ring_entry(const KeywayQueue *queue, const KeywayRing *ring,
@@ -126,10 +138,23 @@ static struct kw_signals *signals(const KeywayQueue *queue)
     return (struct kw_signals *)queue->signals.pages[0];
 }
 
+static uint32_t read_signal(const uint32_t *signal)
+{
+    return le32toh(atomic_load_explicit((const _Atomic uint32_t *)signal,
+                                        memory_order_acquire));
+}
+
+/* After all earlier writes. */
+static void publish(void *place, uint32_t value)
+{
+    atomic_store_explicit((_Atomic uint32_t *)place, htole32(value),
+                          memory_order_release);
+}
+
 static uint32_t read_tail(const KeywayQueue *queue)
 {
     /* Pairs with the host's barrier between a command and the tail. */
-    return le32_to_cpu(qatomic_load_acquire(&signals(queue)->command_tail));
+    return read_signal(&signals(queue)->command_tail);
 }
 
 uint64_t keyway_queues_in_flight(KeywayCard *card)
@@ -139,13 +164,13 @@ uint64_t keyway_queues_in_flight(KeywayCard *card)
     for (int i = 0; i < KW_CLASSES; i++) {
         KeywayEngines *engines = &card->engines[i];
 
-        g_mutex_lock(&engines->lock);
+        pthread_mutex_lock(&engines->lock);
         for (unsigned q = 0; q < engines->queue_count; q++) {
             const KeywayQueue *queue = engines->queues[q];
 
             count += MIN(read_tail(queue) - queue->finished, queue->depth);
         }
-        g_mutex_unlock(&engines->lock);
+        pthread_mutex_unlock(&engines->lock);
     }
     return count;
 }
@@ -153,13 +178,13 @@ uint64_t keyway_queues_in_flight(KeywayCard *card)
 /* A hint for polling, which needs no lock. */
 bool keyway_queues_have_work(KeywayEngines *engines)
 {
-    unsigned count = qatomic_load_acquire(&engines->queue_count);
+    unsigned count = engines->queue_count;
 
     for (unsigned i = 0; i < count; i++) {
-        const KeywayQueue *queue = qatomic_read(&engines->queues[i]);
+        const KeywayQueue *queue = engines->queues[i];
 
-        if (read_tail(queue) != qatomic_read(&queue->started)) {
-            return !keyway_fault_stalls(engines);
+        if (read_tail(queue) != queue->started) {
+            return !engines->stalled;
         }
     }
     return false;
@@ -185,10 +210,11 @@ static KeywayTake take_from(KeywayQueue *queue, KeywayJob *job)
            ring_entry(queue, &queue->commands, queue->started,
                       sizeof(job->command)),
            sizeof(job->command));
-    qatomic_set(&queue->started, queue->started + 1);
-    trace_keyway_command(queue->engines->card->name, queue->index,
-                         le32_to_cpu(job->command.id), job->command.opcode,
-                         le32_to_cpu(job->command.src.length));
+    atomic_store_explicit(&queue->started, queue->started + 1,
+                          memory_order_relaxed);
+    keyway_trace(queue->engines->card, KEYWAY_EVENT_COMMAND,
+                 { queue->index, le32toh(job->command.id), job->command.opcode,
+                   le32toh(job->command.src.length) });
     return KEYWAY_TAKE_COMMAND;
 }
 
@@ -197,7 +223,7 @@ KeywayTake keyway_queues_take(KeywayEngines *engines, KeywayJob *job)
 {
     KeywayTake taken = KEYWAY_TAKE_NOTHING;
 
-    if (keyway_fault_stalls(engines)) {
+    if (engines->stalled) {
         return taken;
     }
     for (unsigned i = 0; !taken && i < engines->queue_count; i++) {
@@ -218,22 +244,22 @@ void keyway_queues_ask_for_doorbell(KeywayEngines *engines)
 
         if (queue->doorbell_at != queue->started) {
             queue->doorbell_at = queue->started;
-            qatomic_set(doorbell_at, cpu_to_le32(queue->started));
+            publish(doorbell_at, queue->started);
             keyway_dma_written(engines->card, doorbell_at, sizeof(uint32_t));
         }
     }
     /* Pairs with the host's barrier between command_tail and doorbell_at. */
-    smp_mb();
+    atomic_thread_fence(memory_order_seq_cst);
 }
 
 static uint32_t read_interrupt_at(const KeywayQueue *queue)
 {
-    return le32_to_cpu(qatomic_read(&signals(queue)->interrupt_at));
+    return read_signal(&signals(queue)->interrupt_at);
 }
 
 static uint32_t read_quiet_ns(const KeywayQueue *queue)
 {
-    return le32_to_cpu(qatomic_read(&signals(queue)->quiet_ns));
+    return read_signal(&signals(queue)->quiet_ns);
 }
 
 /* Due with half the work left, so that the host refills before it runs out. */
@@ -291,22 +317,21 @@ static bool post(KeywayQueue *queue, const struct kw_completion *completion)
     const size_t body = offsetof(struct kw_completion, status);
     uint32_t position = queue->posted++;
     uint32_t phase = !(position & queue->depth);
-    uint16_t status = le16_to_cpu(completion->status);
+    uint16_t status = le16toh(completion->status);
     uint8_t *entry = ring_entry(queue, &queue->completions, position,
                                 sizeof(*completion));
     KeywayCard *card = queue->engines->card;
 
-    trace_keyway_completion(card->name, queue->index,
-                            le32_to_cpu(completion->id), status,
-                            le32_to_cpu(completion->length));
+    keyway_trace(card, KEYWAY_EVENT_COMPLETION,
+                 { queue->index, le32toh(completion->id), status,
+                   le32toh(completion->length) });
     memcpy(entry, completion, body);
     /* Pairs with the host's barrier between the phase and the rest. */
-    qatomic_store_release((uint32_t *)(entry + body),
-                          cpu_to_le32(phase << 16 | status));
+    publish(entry + body, phase << 16 | status);
     keyway_dma_written(card, entry, sizeof(*completion));
 
     /* Pairs with the host's barrier between interrupt_at and the phase. */
-    smp_mb();
+    atomic_thread_fence(memory_order_seq_cst);
     return read_interrupt_at(queue) == position;
 }
 
@@ -320,7 +345,7 @@ bool keyway_queue_complete(const KeywayJob *job, int64_t now)
     KeywayEngines *engines = queue->engines;
     bool interrupt = false;
 
-    g_mutex_lock(&engines->lock);
+    pthread_mutex_lock(&engines->lock);
     engines->busy_ns += job->busy_ns;
     engines->completed++;
     queue->finished++;
@@ -339,6 +364,6 @@ bool keyway_queue_complete(const KeywayJob *job, int64_t now)
                                     .tail_moved_at = now };
         interrupt = false;
     }
-    g_mutex_unlock(&engines->lock);
+    pthread_mutex_unlock(&engines->lock);
     return interrupt;
 }

@@ -1,29 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* BAR 0. */
-#include "qemu/osdep.h"
+#include <inttypes.h>
+#include <stdio.h>
 
-#include "model.h"
-#include "../qemu/trace.h"
+#include "card.h"
+#include "control.h"
+#include "queue.h"
+#include "registers.h"
 
 #define QUEUE_STRIDE (KW_REG_QUEUE(1) - KW_REG_QUEUE(0))
 
-uint32_t keyway_heartbeat(KeywayCard *card)
+static KeywayQueue *queue_at(KeywayCard *card, uint64_t offset)
 {
-    if (card->fault == KEYWAY_FAULT_STALL) {
-        return card->stalled_heartbeat;
-    }
-    return get_clock() / SCALE_MS;
-}
-
-static KeywayQueue *queue_at(KeywayCard *card, hwaddr offset)
-{
-    if (offset < KW_REG_QUEUE(0) || offset >= KW_REG_QUEUE(card->queue_pairs)) {
+    if (offset < KW_REG_QUEUE(0) ||
+        offset >= KW_REG_QUEUE(card->settings.queue_pairs)) {
         return NULL;
     }
     return &card->queues[(offset - KW_REG_QUEUE(0)) / QUEUE_STRIDE];
 }
 
-static bool read_queue(const KeywayQueue *queue, hwaddr offset, uint32_t *value)
+static bool read_queue(const KeywayQueue *queue, uint64_t offset,
+                       uint32_t *value)
 {
     if (offset < KW_QREG_ENABLE) {
         *value = queue->registers[offset / sizeof(uint32_t)];
@@ -33,14 +30,14 @@ static bool read_queue(const KeywayQueue *queue, hwaddr offset, uint32_t *value)
     return offset <= KW_QREG_DOORBELL;
 }
 
-static bool read_class(KeywayEngines *engines, hwaddr offset, uint32_t *value)
+static bool read_class(KeywayEngines *engines, uint64_t offset, uint32_t *value)
 {
-    hwaddr low = QEMU_ALIGN_DOWN(offset, sizeof(uint64_t));
+    uint64_t low = offset - offset % sizeof(uint64_t);
     unsigned id = engines->class_id;
     uint64_t counter;
 
     if (offset == KW_REG_ENGINES(id)) {
-        *value = engines->card->engine_count;
+        *value = engines->card->settings.engine_count;
         return true;
     }
     if (offset == KW_REG_MAX_KEY(id)) {
@@ -55,14 +52,14 @@ static bool read_class(KeywayEngines *engines, hwaddr offset, uint32_t *value)
     if (low != KW_REG_BUSY_NS(id) && low != KW_REG_COMPLETED(id)) {
         return false;
     }
-    g_mutex_lock(&engines->lock);
+    pthread_mutex_lock(&engines->lock);
     counter = low == KW_REG_BUSY_NS(id) ? engines->busy_ns : engines->completed;
-    g_mutex_unlock(&engines->lock);
+    pthread_mutex_unlock(&engines->lock);
     *value = offset == low ? counter : counter >> 32;
     return true;
 }
 
-static bool read_register(KeywayCard *card, hwaddr offset, uint32_t *value)
+static bool read_register(KeywayCard *card, uint64_t offset, uint32_t *value)
 {
     const KeywayQueue *queue = queue_at(card, offset);
 
@@ -74,10 +71,10 @@ static bool read_register(KeywayCard *card, hwaddr offset, uint32_t *value)
         *value = card->caps | (card->vault ? KW_CAP_SEALED : 0);
         return true;
     case KW_REG_QUEUE_PAIRS:
-        *value = card->queue_pairs;
+        *value = card->settings.queue_pairs;
         return true;
     case KW_REG_QUEUE_DEPTH:
-        *value = card->queue_depth;
+        *value = card->settings.queue_depth;
         return true;
     case KW_REG_CONTROL:
         return true;
@@ -110,15 +107,25 @@ static bool read_register(KeywayCard *card, hwaddr offset, uint32_t *value)
     }
 }
 
+static void enable_queue(KeywayCard *card, KeywayQueue *queue)
+{
+    const char *why;
+    enum kw_fatal_cause cause = keyway_queue_enable(card, queue, &why);
+
+    if (cause) {
+        keyway_fail(card, cause, why);
+    }
+}
+
 /* The write functions return what is wrong with the write, or NULL. */
 static const char *write_queue(KeywayCard *card, KeywayQueue *queue,
-                               hwaddr offset, uint32_t value)
+                               uint64_t offset, uint32_t value)
 {
     if (offset == KW_QREG_DOORBELL) {
         if (!queue->enabled) {
             return "the queue is disabled";
         }
-        stat64_add(&card->doorbells, 1);
+        card->doorbells++;
         keyway_kick(queue->engines);
     } else if (offset > KW_QREG_DOORBELL) {
         return "no such register";
@@ -127,14 +134,14 @@ static const char *write_queue(KeywayCard *card, KeywayQueue *queue,
     } else if (offset < KW_QREG_ENABLE) {
         queue->registers[offset / sizeof(uint32_t)] = value;
     } else if (value == 1) {
-        keyway_queue_enable(card, queue);
+        enable_queue(card, queue);
     } else {
         return "ENABLE takes only 1";
     }
     return NULL;
 }
 
-static const char *write_register(KeywayCard *card, hwaddr offset,
+static const char *write_register(KeywayCard *card, uint64_t offset,
                                   uint32_t value)
 {
     KeywayQueue *queue = queue_at(card, offset);
@@ -155,14 +162,13 @@ static const char *write_register(KeywayCard *card, hwaddr offset,
     return write_queue(card, queue, offset % QUEUE_STRIDE, value);
 }
 
-static bool is_whole_register(hwaddr offset, unsigned size)
+static bool is_whole_register(uint64_t offset, unsigned size)
 {
-    return size == sizeof(uint32_t) && QEMU_IS_ALIGNED(offset, size);
+    return size == sizeof(uint32_t) && offset % size == 0;
 }
 
-static uint64_t bar_read(void *opaque, hwaddr offset, unsigned size)
+uint64_t keyway_read(KeywayCard *card, uint64_t offset, unsigned size)
 {
-    KeywayCard *card = opaque;
     uint32_t value = 0;
 
     if (card->vanished) {
@@ -170,42 +176,30 @@ static uint64_t bar_read(void *opaque, hwaddr offset, unsigned size)
     }
     if (!is_whole_register(offset, size) ||
         !read_register(card, offset, &value)) {
-        qemu_log_mask(
-            LOG_GUEST_ERROR,
-            "keyway %s: no %u-byte register to read at 0x%" HWADDR_PRIx "\n",
-            card->name, size, offset);
+        keyway_trace(card, KEYWAY_EVENT_BAD_READ, { offset, size });
     }
-    trace_keyway_read(card->name, offset, value);
+    keyway_trace(card, KEYWAY_EVENT_READ, { offset, value });
     return value;
 }
 
-static void bar_write(void *opaque, hwaddr offset, uint64_t value,
-                      unsigned size)
+void keyway_write(KeywayCard *card, uint64_t offset, uint64_t value,
+                  unsigned size)
 {
-    KeywayCard *card = opaque;
     const char *problem;
 
     if (card->vanished) {
         return;
     }
-    trace_keyway_write(card->name, offset, value);
+    keyway_trace(card, KEYWAY_EVENT_WRITE, { offset, value });
     problem = is_whole_register(offset, size) ?
                   write_register(card, offset, value) :
                   "not an aligned 32-bit access";
     if (problem) {
-        g_autofree char *why = g_strdup_printf("write of 0x%" PRIx64
-                                               " at 0x%" HWADDR_PRIx ": %s",
-                                               value, offset, problem);
+        char why[128];
 
+        snprintf(why, sizeof(why),
+                 "write of 0x%" PRIx64 " at 0x%" PRIx64 ": %s", value, offset,
+                 problem);
         keyway_fail(card, KW_FATAL_REGISTER, why);
     }
 }
-
-/* Every access arrives whole, so that a wrong one can be reported. */
-const MemoryRegionOps keyway_register_ops = {
-    .read = bar_read,
-    .write = bar_write,
-    .endianness = DEVICE_LITTLE_ENDIAN,
-    .valid = { .min_access_size = 1, .max_access_size = 8, .unaligned = true },
-    .impl = { .min_access_size = 1, .max_access_size = 8, .unaligned = true },
-};

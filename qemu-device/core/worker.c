@@ -1,41 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The threads: one for each engine, and one that delays completions. */
-#include "qemu/osdep.h"
+#include <stdlib.h>
+#include <sys/param.h>
 
-#include "model.h"
+#include "control.h"
+#include "port.h"
+#include "queue.h"
+#include "strike.h"
+#include "worker.h"
 
-#define POLL_NS              (200 * SCALE_US)
-#define HOLD_CHECK_NS        (2 * SCALE_US)
+#define POLL_NS              (200 * KEYWAY_US)
+#define HOLD_CHECK_NS        (2 * KEYWAY_US)
 #define LOOKS_PER_CLOCK_READ 16
-#define MAX_RSA_LAG_NS       (100 * SCALE_MS)
+#define MAX_RSA_LAG_NS       (100 * KEYWAY_MS)
 
-typedef struct KeywayWorker {
-    KeywayPort port;
-    KeywayEngines *engines; /* NULL for the thread that delays */
-    KwEngine *engine;
-    int64_t now;     /* the end of one command is the start of the next */
-    int64_t rsa_lag; /* how far late wake-ups have put us behind rsa-rate */
-} KeywayWorker;
-
-typedef struct DelayedJob {
-    KeywayJob job; /* with no queue, ends the thread */
+typedef struct KeywayDelayedJob {
+    KeywayJob job;
     unsigned epoch;
     int64_t due;
-} DelayedJob;
+    struct KeywayDelayedJob *next;
+} KeywayDelayedJob;
 
-static void kick_locked(KeywayEngines *engines)
+static void read_clock(KeywayWorker *worker)
 {
-    engines->kicks++;
-    if (engines->sleepers) {
-        g_cond_signal(&engines->kicked);
-    }
+    worker->now = worker->port.card->host->now_ns();
 }
 
-void keyway_kick(KeywayEngines *engines)
+/* Tells the CPU that this is a polling loop. */
+static void relax(void)
 {
-    g_mutex_lock(&engines->lock);
-    kick_locked(engines);
-    g_mutex_unlock(&engines->lock);
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#endif
 }
 
 /* Brief, because a reset or a stop may be waiting at the gate. */
@@ -45,7 +41,7 @@ static bool look_for_work(KeywayEngines *engines)
         if (keyway_queues_have_work(engines)) {
             return true;
         }
-        cpu_relax();
+        relax();
     }
     return false;
 }
@@ -57,16 +53,16 @@ static void poll_until(KeywayWorker *worker, int64_t deadline)
     bool done = false;
 
     engines->pollers++;
-    g_mutex_unlock(&engines->lock);
+    pthread_mutex_unlock(&engines->lock);
     while (!done) {
         done = look_for_work(engines);
-        worker->now = get_clock();
+        read_clock(worker);
         if (!done) {
             keyway_port_leave(&worker->port);
             done = !keyway_port_enter(&worker->port) || worker->now >= deadline;
         }
     }
-    g_mutex_lock(&engines->lock);
+    pthread_mutex_lock(&engines->lock);
     engines->pollers--;
 }
 
@@ -78,9 +74,8 @@ static void sleep_until_kicked(KeywayWorker *worker)
 
     keyway_port_leave(&worker->port);
     engines->sleepers++;
-    while (engines->kicks == kicks &&
-           !qatomic_read(&engines->card->unplugged)) {
-        g_cond_wait(&engines->kicked, &engines->lock);
+    while (engines->kicks == kicks && !engines->card->unplugged) {
+        pthread_cond_wait(&engines->kicked, &engines->lock);
     }
     engines->sleepers--;
 }
@@ -98,7 +93,7 @@ static KeywayTake find_job(KeywayWorker *worker, KeywayJob *job, bool may_poll)
     int64_t deadline = worker->now + POLL_NS;
     KeywayTake taken;
 
-    g_mutex_lock(&engines->lock);
+    pthread_mutex_lock(&engines->lock);
     taken = take(worker, job);
     if (!taken) {
         worker->rsa_lag = 0;
@@ -125,9 +120,9 @@ static KeywayTake find_job(KeywayWorker *worker, KeywayJob *job, bool may_poll)
 out:
     /* No doorbell comes for the next command, so someone must look for it. */
     if (taken && engines->sleepers && !engines->pollers) {
-        kick_locked(engines);
+        keyway_kick_locked(engines);
     }
-    g_mutex_unlock(&engines->lock);
+    pthread_mutex_unlock(&engines->lock);
     return taken;
 }
 
@@ -140,16 +135,16 @@ static void keep_rsa_rate(KeywayWorker *worker, int64_t start)
     KeywayEngines *engines = worker->engines;
     int64_t end;
 
-    g_mutex_lock(&engines->lock);
+    pthread_mutex_lock(&engines->lock);
     end = MAX(engines->rsa_free_at, start - worker->rsa_lag) +
-          NANOSECONDS_PER_SECOND / engines->card->rsa_rate;
+          KEYWAY_SECOND / engines->card->settings.rsa_rate;
     engines->rsa_free_at = end;
-    g_mutex_unlock(&engines->lock);
+    pthread_mutex_unlock(&engines->lock);
 
     keyway_port_sleep_until(&worker->port, end);
     keyway_port_enter(&worker->port);
-    worker->now = get_clock();
-    worker->rsa_lag = CLAMP(worker->now - end, 0, MAX_RSA_LAG_NS);
+    read_clock(worker);
+    worker->rsa_lag = MIN(MAX(worker->now - end, 0), MAX_RSA_LAG_NS);
 }
 
 static void complete(KeywayPort *port, const KeywayJob *job, int64_t now)
@@ -159,15 +154,59 @@ static void complete(KeywayPort *port, const KeywayJob *job, int64_t now)
     }
 }
 
-static void delay(KeywayWorker *worker, const KeywayJob *job)
+/* Fails if memory runs out, and then the job just completes early. */
+static bool delay(KeywayWorker *worker, const KeywayJob *job)
+{
+    KeywayDelayedJob *delayed = malloc(sizeof(*delayed));
+    KeywayCard *card = worker->port.card;
+    KeywayDelays *delays = &card->delays;
+
+    if (!delayed) {
+        return false;
+    }
+    *delayed = (KeywayDelayedJob){
+        .job = *job,
+        .epoch = worker->port.epoch,
+        .due = worker->now + card->settings.latency_us * KEYWAY_US,
+    };
+    pthread_mutex_lock(&delays->lock);
+    *(delays->first ? &delays->last->next : &delays->first) = delayed;
+    delays->last = delayed;
+    pthread_cond_signal(&delays->added);
+    pthread_mutex_unlock(&delays->lock);
+    return true;
+}
+
+/* Waits for a job. NULL once the card is unplugged and none is left. */
+static KeywayDelayedJob *next_delayed_job(KeywayCard *card)
+{
+    KeywayDelays *delays = &card->delays;
+    KeywayDelayedJob *delayed;
+
+    pthread_mutex_lock(&delays->lock);
+    while (!delays->first && !delays->ended) {
+        pthread_cond_wait(&delays->added, &delays->lock);
+    }
+    delayed = delays->first;
+    if (delayed) {
+        delays->first = delayed->next;
+    }
+    pthread_mutex_unlock(&delays->lock);
+    return delayed;
+}
+
+static void execute(KeywayWorker *worker, KeywayJob *job)
 {
     KeywayCard *card = worker->port.card;
-    DelayedJob *delayed = g_new(DelayedJob, 1);
 
-    delayed->job = *job;
-    delayed->epoch = worker->port.epoch;
-    delayed->due = worker->now + (int64_t)card->latency_us * SCALE_US;
-    g_async_queue_push(card->delayed, delayed);
+    job->fault = card->armed_fault ? keyway_strike_claim(card, &job->command) :
+                                     KEYWAY_FAULT_NONE;
+    if (job->fault) {
+        keyway_strike_command(worker, job);
+    } else {
+        kw_engine_execute(worker->engine, &job->command, KW_DEATH_NONE,
+                          &job->outcome);
+    }
 }
 
 static void run_job(KeywayWorker *worker, KeywayJob *job)
@@ -178,25 +217,24 @@ static void run_job(KeywayWorker *worker, KeywayJob *job)
 
     /* A command cut short by a stop has written nothing, and starts over. */
     do {
-        keyway_fault_execute(port, worker->engine, job);
+        execute(worker, job);
     } while (!port->inside && keyway_port_enter(port));
 
     if (port->inside && job->outcome.died) {
         keyway_port_fail(port, KW_FATAL_INTERNAL, "injected death");
     }
-    if (port->inside && card->rsa_rate && job->outcome.used_rsa_private_key) {
+    if (port->inside && card->settings.rsa_rate &&
+        job->outcome.used_rsa_private_key) {
         keep_rsa_rate(worker, start);
     } else {
-        worker->now = get_clock();
+        read_clock(worker);
     }
     if (!port->inside) {
         return;
     }
 
     job->busy_ns = worker->now - start;
-    if (card->latency_us) {
-        delay(worker, job);
-    } else {
+    if (!card->settings.latency_us || !delay(worker, job)) {
         complete(port, job, worker->now);
     }
 }
@@ -210,23 +248,24 @@ static void serve_queues(KeywayWorker *worker)
 
     for (;;) {
         /* In this order: unplugging sets its flag and then ends the epoch. */
-        port->epoch = qatomic_load_acquire(&card->epoch);
-        if (qatomic_read(&card->unplugged)) {
+        port->epoch = card->epoch;
+        if (card->unplugged) {
             return;
         }
         if (!keyway_port_enter(port)) {
             continue;
         }
         if (!taken) {
-            worker->now = get_clock();
+            read_clock(worker);
         }
         /* One that was woken polls too if it has others to stand in for. */
-        taken = find_job(worker, &job, taken || card->engine_count > 1);
+        taken = find_job(worker, &job,
+                         taken || card->settings.engine_count > 1);
         if (taken == KEYWAY_TAKE_COMMAND) {
             run_job(worker, &job);
         } else if (taken == KEYWAY_TAKE_INTERRUPT) {
             keyway_port_interrupt(port, job.queue->vector);
-            worker->now = get_clock();
+            read_clock(worker);
         } else if (taken == KEYWAY_TAKE_OVERRUN) {
             keyway_port_fail(port, KW_FATAL_QUEUE_OVERRUN,
                              "command_tail ran more than a ring ahead");
@@ -237,134 +276,40 @@ static void serve_queues(KeywayWorker *worker)
 
 static void serve_delayed_jobs(KeywayPort *port)
 {
-    for (;;) {
-        g_autofree DelayedJob *delayed = g_async_queue_pop(port->card->delayed);
+    KeywayDelayedJob *delayed;
 
-        if (!delayed->job.queue) {
-            return;
-        }
+    while ((delayed = next_delayed_job(port->card))) {
         port->epoch = delayed->epoch;
         keyway_port_sleep_until(port, delayed->due);
         if (keyway_port_enter(port)) {
             complete(port, &delayed->job, 0);
             keyway_port_leave(port);
         }
+        free(delayed);
     }
 }
 
-static void release_card(void *card)
+void keyway_worker_run(KeywayWorker *worker)
 {
-    object_unref(card);
-}
-
-/*
- * Unplugging holds the big lock, which a thread may be waiting for, so it
- * cannot join the threads. Instead each keeps the card alive until it ends.
- */
-static void *worker_thread(void *opaque)
-{
-    KeywayWorker *worker = opaque;
-
-    rcu_register_thread();
     if (worker->engines) {
         serve_queues(worker);
     } else {
         serve_delayed_jobs(&worker->port);
     }
-    rcu_unregister_thread();
-    aio_bh_schedule_oneshot(qemu_get_aio_context(), release_card,
-                            worker->port.card);
-    return NULL;
-}
-
-static void free_worker(void *opaque)
-{
-    KeywayWorker *worker = opaque;
-
-    kw_engine_free(worker->engine);
-    g_mutex_clear(&worker->port.gate);
-    g_free(worker);
-}
-
-static KeywayWorker *add_worker(KeywayCard *card, KeywayEngines *engines)
-{
-    KeywayWorker *worker = g_new0(KeywayWorker, 1);
-
-    keyway_port_init(&worker->port, card);
-    worker->engines = engines;
-    g_ptr_array_add(card->workers, worker);
-    return worker;
-}
-
-static bool create_engines(KeywayCard *card, enum kw_class class_id)
-{
-    KeywayEngines *engines = &card->engines[class_id];
-
-    engines->cache = kw_cache_new();
-    for (unsigned i = 0; engines->cache && i < card->engine_count; i++) {
-        KeywayWorker *worker = add_worker(card, engines);
-
-        worker->engine = kw_engine_new(class_id, card->caps, engines->cache,
-                                       card->vault, &worker->port.memory);
-        if (!worker->engine) {
-            return false;
-        }
-    }
-    return engines->cache;
-}
-
-bool keyway_workers_create(KeywayCard *card, Error **errp)
-{
-    card->caps &= kw_engine_available_caps();
-    card->workers = g_ptr_array_new_with_free_func(free_worker);
-    if (card->latency_us) {
-        card->delayed = g_async_queue_new_full(g_free);
-        add_worker(card, NULL);
-    }
-    if (!create_engines(card, KW_CLASS_BULK) ||
-        !create_engines(card, KW_CLASS_PUBKEY)) {
-        error_setg(errp, "cannot create the engines: out of memory, or "
-                         "libcrypto lacks an algorithm");
-        return false;
-    }
-    return true;
-}
-
-void keyway_workers_start(KeywayCard *card)
-{
-    static const char *const names[] = { "keyway-bulk", "keyway-pubkey" };
-
-    for (unsigned i = 0; i < card->workers->len; i++) {
-        KeywayWorker *worker = g_ptr_array_index(card->workers, i);
-        QemuThread thread;
-
-        object_ref(card);
-        qemu_thread_create(&thread,
-                           worker->engines ? names[worker->engines->class_id] :
-                                             "keyway-delay",
-                           worker_thread, worker, QEMU_THREAD_DETACHED);
-    }
 }
 
 void keyway_workers_stop(KeywayCard *card)
 {
-    qatomic_set(&card->unplugged, true);
+    card->unplugged = true;
     keyway_halt(card);
     for (int i = 0; i < KW_CLASSES; i++) {
-        g_mutex_lock(&card->engines[i].lock);
-        g_cond_broadcast(&card->engines[i].kicked);
-        g_mutex_unlock(&card->engines[i].lock);
+        pthread_mutex_lock(&card->engines[i].lock);
+        pthread_cond_broadcast(&card->engines[i].kicked);
+        pthread_mutex_unlock(&card->engines[i].lock);
     }
-    if (card->delayed) {
-        g_async_queue_push(card->delayed, g_new0(DelayedJob, 1));
-    }
-}
-
-void keyway_workers_free(KeywayCard *card)
-{
-    g_clear_pointer(&card->workers, g_ptr_array_unref);
-    g_clear_pointer(&card->delayed, g_async_queue_unref);
-    for (int i = 0; i < KW_CLASSES; i++) {
-        kw_cache_free(card->engines[i].cache);
-    }
+    /* After the halt, so that no engine can still add a job. */
+    pthread_mutex_lock(&card->delays.lock);
+    card->delays.ended = true;
+    pthread_cond_signal(&card->delays.added);
+    pthread_mutex_unlock(&card->delays.lock);
 }

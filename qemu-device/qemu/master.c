@@ -2,7 +2,7 @@
 /* The master keys, from QEMU's secret objects. */
 #include "qemu/osdep.h"
 
-#include "../core/model.h"
+#include "device.h"
 
 /* An empty id undoes a -global. */
 static bool is_set(const char *id)
@@ -31,28 +31,29 @@ static bool read_secret(const char *property, const char *id, uint8_t *key,
     return length == KW_MASTER_KEY_BYTES;
 }
 
-bool keyway_vault_create(KeywayCard *card, Error **errp)
+bool keyway_vault_create(KeywayDevice *device, Error **errp)
 {
-    bool has_previous = is_set(card->previous_master_key);
+    bool has_previous = is_set(device->previous_master_key);
     uint8_t master[KW_MASTER_KEY_BYTES], previous[KW_MASTER_KEY_BYTES];
 
-    if (!is_set(card->master_key)) {
+    if (!is_set(device->master_key)) {
         if (has_previous) {
             error_setg(errp, "previous-master-key needs a master-key");
         }
         return !has_previous;
     }
-    if (read_secret("master-key", card->master_key, master, errp) &&
+    if (read_secret("master-key", device->master_key, master, errp) &&
         (!has_previous ||
-         read_secret("previous-master-key", card->previous_master_key, previous,
-                     errp))) {
-        card->vault = kw_vault_new(master, has_previous ? previous : NULL);
-        if (!card->vault) {
+         read_secret("previous-master-key", device->previous_master_key,
+                     previous, errp))) {
+        device->card.vault = kw_vault_new(master,
+                                          has_previous ? previous : NULL);
+        if (!device->card.vault) {
             error_setg(errp, "cannot set up master-key: out of memory, or "
                              "libcrypto lacks HKDF");
         }
     }
     explicit_bzero(master, sizeof(master));
     explicit_bzero(previous, sizeof(previous));
-    return card->vault;
+    return device->card.vault;
 }

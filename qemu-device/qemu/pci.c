@@ -2,7 +2,10 @@
 /* The card as a QEMU device: properties, configuration space and migration. */
 #include "qemu/osdep.h"
 
-#include "../core/model.h"
+#include "../core/control.h"
+#include "../core/registers.h"
+#include "../core/worker.h"
+#include "device.h"
 
 #define REGISTER_BAR   0
 #define MSIX_BAR       2
@@ -10,53 +13,27 @@
 #define EXPRESS_OFFSET 0x80
 #define AER_OFFSET     0x100
 
-#define MAX_RSA_RATE   1000000
-#define MAX_LATENCY_US 10000000
-
-static bool check_range(const char *name, uint32_t value, uint32_t min,
-                        uint32_t max, Error **errp)
+static uint64_t bar_read(void *card, hwaddr offset, unsigned size)
 {
-    if (value < min || value > max) {
-        error_setg(errp, "%s must be from %u to %u, not %u", name, min, max,
-                   value);
-        return false;
-    }
-    return true;
+    return keyway_read(card, offset, size);
 }
 
-static bool check_properties(KeywayCard *card, Error **errp)
+static void bar_write(void *card, hwaddr offset, uint64_t value, unsigned size)
 {
-    if (!check_range("engines", card->engine_count, 1, KEYWAY_MAX_ENGINES,
-                     errp) ||
-        !check_range("queue-depth", card->queue_depth, KW_MIN_QUEUE_DEPTH,
-                     KW_MAX_QUEUE_DEPTH, errp) ||
-        !check_range("queue-pairs", card->queue_pairs, KW_MIN_QUEUE_PAIRS,
-                     KW_MAX_QUEUE_PAIRS, errp) ||
-        !check_range("rsa-rate", card->rsa_rate, 0, MAX_RSA_RATE, errp) ||
-        !check_range("latency-us", card->latency_us, 0, MAX_LATENCY_US, errp)) {
-        return false;
-    }
-    if (!is_power_of_2(card->queue_depth)) {
-        error_setg(errp, "queue-depth must be a power of two, not %u",
-                   card->queue_depth);
-        return false;
-    }
-    if (card->caps & ~kw_engine_known_caps()) {
-        error_setg(errp, "caps must be a subset of 0x%x, not 0x%x",
-                   kw_engine_known_caps(), card->caps);
-        return false;
-    }
-    if (!pci_bus_is_express(pci_get_bus(&card->parent_obj))) {
-        error_setg(errp, "keyway needs a PCI Express bus, as on -machine q35");
-        return false;
-    }
-    return true;
+    keyway_write(card, offset, value, size);
 }
 
-static bool add_capabilities(KeywayCard *card, Error **errp)
-{
-    PCIDevice *pci = &card->parent_obj;
+/* Every access arrives whole, so that a wrong one can be reported. */
+static const MemoryRegionOps register_ops = {
+    .read = bar_read,
+    .write = bar_write,
+    .endianness = DEVICE_LITTLE_ENDIAN,
+    .valid = { .min_access_size = 1, .max_access_size = 8, .unaligned = true },
+    .impl = { .min_access_size = 1, .max_access_size = 8, .unaligned = true },
+};
 
+static bool add_capabilities(PCIDevice *pci, unsigned vectors, Error **errp)
+{
     if (pci_pm_init(pci, PM_OFFSET, errp) < 0) {
         return false;
     }
@@ -75,11 +52,11 @@ static bool add_capabilities(KeywayCard *card, Error **errp)
         return false;
     }
 
-    if (msix_init_exclusive_bar(pci, card->queue_pairs + 1, MSIX_BAR, errp)) {
+    if (msix_init_exclusive_bar(pci, vectors, MSIX_BAR, errp)) {
         pcie_aer_exit(pci);
         return false;
     }
-    for (unsigned vector = 0; vector <= card->queue_pairs; vector++) {
+    for (unsigned vector = 0; vector < vectors; vector++) {
         msix_vector_use(pci, vector);
     }
     return true;
@@ -92,36 +69,47 @@ static void run_state_changed(void *card, bool running, RunState state)
 
 static void keyway_realize(PCIDevice *pci, Error **errp)
 {
-    KeywayCard *card = KEYWAY(pci);
+    KeywayDevice *device = KEYWAY(pci);
+    KeywayCard *card = &device->card;
+    char problem[128];
 
-    if (!check_properties(card, errp) || !keyway_vault_create(card, errp) ||
-        !keyway_workers_create(card, errp) || !add_capabilities(card, errp)) {
+    if (!keyway_vault_create(device, errp)) {
         return;
     }
-    card->name = g_strdup(pci->qdev.id ? pci->qdev.id : TYPE_KEYWAY);
-    card->queues = g_new0(KeywayQueue, card->queue_pairs);
+    if (!keyway_card_prepare(card, problem, sizeof(problem))) {
+        error_setg(errp, "%s", problem);
+        return;
+    }
+    if (!pci_bus_is_express(pci_get_bus(pci))) {
+        error_setg(errp, "keyway needs a PCI Express bus, as on -machine q35");
+        return;
+    }
+    if (!add_capabilities(pci, card->settings.queue_pairs + 1, errp)) {
+        return;
+    }
+    device->name = g_strdup(pci->qdev.id ? pci->qdev.id : TYPE_KEYWAY);
 
-    memory_region_init_io(&card->bar, OBJECT(card), &keyway_register_ops, card,
+    memory_region_init_io(&device->bar, OBJECT(device), &register_ops, card,
                           "keyway-registers", KW_BAR_SIZE);
     pci_register_bar(pci, REGISTER_BAR,
                      PCI_BASE_ADDRESS_SPACE_MEMORY |
                          PCI_BASE_ADDRESS_MEM_TYPE_64,
-                     &card->bar);
+                     &device->bar);
 
-    card->paused = !runstate_is_live(runstate_get());
-    card->run_state_handler =
+    keyway_set_paused(card, !runstate_is_live(runstate_get()));
+    device->run_state_handler =
         qemu_add_vm_change_state_handler(run_state_changed, card);
-    keyway_fault_realize(card);
-    keyway_workers_start(card);
+    keyway_inject_realize(device);
+    keyway_threads_start(device);
 }
 
 static void keyway_exit(PCIDevice *pci)
 {
-    KeywayCard *card = KEYWAY(pci);
+    KeywayDevice *device = KEYWAY(pci);
 
-    qemu_del_vm_change_state_handler(card->run_state_handler);
-    keyway_workers_stop(card);
-    memory_region_del_subregion(&pci->msix_exclusive_bar, &card->msix_cover);
+    qemu_del_vm_change_state_handler(device->run_state_handler);
+    keyway_workers_stop(&device->card);
+    memory_region_del_subregion(&pci->msix_exclusive_bar, &device->msix_cover);
     msix_unuse_all_vectors(pci);
     msix_uninit_exclusive_bar(pci);
     pcie_aer_exit(pci);
@@ -130,7 +118,7 @@ static void keyway_exit(PCIDevice *pci)
 
 static uint32_t keyway_config_read(PCIDevice *pci, uint32_t offset, int size)
 {
-    if (KEYWAY(pci)->vanished) {
+    if (KEYWAY(pci)->card.vanished) {
         return MAKE_64BIT_MASK(0, size * 8);
     }
     return pci_default_read_config(pci, offset, size);
@@ -139,8 +127,8 @@ static uint32_t keyway_config_read(PCIDevice *pci, uint32_t offset, int size)
 static void keyway_config_write(PCIDevice *pci, uint32_t offset, uint32_t value,
                                 int size)
 {
-    KeywayCard *card = KEYWAY(pci);
-    bool was_bus_master = keyway_is_bus_master(card);
+    KeywayCard *card = &KEYWAY(pci)->card;
+    bool was_bus_master = card->host->is_bus_master(card);
 
     if (card->vanished) {
         return;
@@ -148,7 +136,7 @@ static void keyway_config_write(PCIDevice *pci, uint32_t offset, uint32_t value,
     pci_default_write_config(pci, offset, value, size);
     pcie_aer_write_config(pci, offset, value, size);
     pcie_cap_flr_write_config(pci, offset, value, size);
-    if (keyway_is_bus_master(card) != was_bus_master) {
+    if (card->host->is_bus_master(card) != was_bus_master) {
         keyway_bus_master_changed(card);
     }
 }
@@ -156,13 +144,14 @@ static void keyway_config_write(PCIDevice *pci, uint32_t offset, uint32_t value,
 static void keyway_reset_hold(Object *object, ResetType type)
 {
     pcie_cap_deverr_reset(PCI_DEVICE(object));
-    keyway_reset(KEYWAY(object));
+    keyway_reset(&KEYWAY(object)->card);
 }
 
 /* Only PCI state travels, so keys stay out of the stream. */
-static int keyway_post_load(void *card, int version)
+static int keyway_post_load(void *device, int version)
 {
-    keyway_fail(card, KW_FATAL_STATE_LOST, "the machine was restored");
+    keyway_fail(&KEYWAY(device)->card, KW_FATAL_STATE_LOST,
+                "the machine was restored");
     return 0;
 }
 
@@ -173,56 +162,43 @@ static const VMStateDescription keyway_vmstate = {
     .post_load = keyway_post_load,
     .fields =
         (const VMStateField[]){
-            VMSTATE_UINT32_EQUAL(queue_pairs, KeywayCard,
+            VMSTATE_UINT32_EQUAL(card.settings.queue_pairs, KeywayDevice,
                                  "queue-pairs must be the same on both sides"),
-            VMSTATE_PCI_DEVICE(parent_obj, KeywayCard),
-            VMSTATE_MSIX(parent_obj, KeywayCard),
-            VMSTATE_STRUCT(parent_obj.exp.aer_log, KeywayCard, 0,
+            VMSTATE_PCI_DEVICE(parent_obj, KeywayDevice),
+            VMSTATE_MSIX(parent_obj, KeywayDevice),
+            VMSTATE_STRUCT(parent_obj.exp.aer_log, KeywayDevice, 0,
                            vmstate_pcie_aer_log, PCIEAERLog),
             VMSTATE_END_OF_LIST(),
         },
 };
 
+/* The defaults are here for -device keyway,help. */
+#define SETTING(name, field, value) \
+    DEFINE_PROP_UINT32(name, KeywayDevice, card.settings.field, value)
+
 static const Property keyway_properties[] = {
-    DEFINE_PROP_UINT32("engines", KeywayCard, engine_count, 1),
-    DEFINE_PROP_UINT32("queue-depth", KeywayCard, queue_depth, 256),
-    DEFINE_PROP_UINT32("queue-pairs", KeywayCard, queue_pairs, 32),
-    DEFINE_PROP_UINT32("rsa-rate", KeywayCard, rsa_rate, 0),
-    DEFINE_PROP_UINT32("latency-us", KeywayCard, latency_us, 0),
-    DEFINE_PROP_UNSIGNED_NODEFAULT("caps", KeywayCard, caps, qdev_prop_uint32,
-                                   uint32_t),
-    DEFINE_PROP_STRING("master-key", KeywayCard, master_key),
-    DEFINE_PROP_STRING("previous-master-key", KeywayCard, previous_master_key),
+    SETTING("engines", engine_count, KEYWAY_DEFAULT_ENGINES),
+    SETTING("queue-depth", queue_depth, KEYWAY_DEFAULT_QUEUE_DEPTH),
+    SETTING("queue-pairs", queue_pairs, KEYWAY_DEFAULT_QUEUE_PAIRS),
+    SETTING("rsa-rate", rsa_rate, 0),
+    SETTING("latency-us", latency_us, 0),
+    /* Its default comes from the table, so it is no constant. */
+    DEFINE_PROP_UNSIGNED_NODEFAULT("caps", KeywayDevice, card.settings.caps,
+                                   qdev_prop_uint32, uint32_t),
+    DEFINE_PROP_STRING("master-key", KeywayDevice, master_key),
+    DEFINE_PROP_STRING("previous-master-key", KeywayDevice,
+                       previous_master_key),
 };
 
 static void keyway_init(Object *object)
 {
-    KeywayCard *card = KEYWAY(object);
-
-    g_mutex_init(&card->change_lock);
-    g_cond_init(&card->changed);
-    for (int i = 0; i < KW_CLASSES; i++) {
-        card->engines[i].card = card;
-        card->engines[i].class_id = i;
-        g_mutex_init(&card->engines[i].lock);
-        g_cond_init(&card->engines[i].kicked);
-    }
+    keyway_card_init(&KEYWAY(object)->card, &keyway_qemu_host);
 }
 
 static void keyway_finalize(Object *object)
 {
-    KeywayCard *card = KEYWAY(object);
-
-    keyway_workers_free(card);
-    kw_vault_free(card->vault);
-    for (int i = 0; i < KW_CLASSES; i++) {
-        g_cond_clear(&card->engines[i].kicked);
-        g_mutex_clear(&card->engines[i].lock);
-    }
-    g_cond_clear(&card->changed);
-    g_mutex_clear(&card->change_lock);
-    g_free(card->queues);
-    g_free(card->name);
+    keyway_card_destroy(&KEYWAY(object)->card);
+    g_free(KEYWAY(object)->name);
 }
 
 static void keyway_class_init(ObjectClass *class, void *data)
@@ -245,7 +221,7 @@ static void keyway_class_init(ObjectClass *class, void *data)
     device_class_set_props(device, keyway_properties);
     object_property_set_default_uint(object_class_property_find(class, "caps"),
                                      kw_engine_known_caps());
-    keyway_fault_add_properties(class);
+    keyway_inject_add_properties(class);
     RESETTABLE_CLASS(class)->phases.hold = keyway_reset_hold;
 }
 
@@ -253,7 +229,7 @@ static const TypeInfo keyway_types[] = {
     {
         .name = TYPE_KEYWAY,
         .parent = TYPE_PCI_DEVICE,
-        .instance_size = sizeof(KeywayCard),
+        .instance_size = sizeof(KeywayDevice),
         .instance_init = keyway_init,
         .instance_finalize = keyway_finalize,
         .class_init = keyway_class_init,

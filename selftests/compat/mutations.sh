@@ -122,8 +122,8 @@ changed_sysfs_files_and_parameters_are_caught() {
 
 changed_properties_are_caught() {
 	copy_source
-	mutate qemu-device/qemu/pci.c 's/(UINT32\("rsa)-rate"/\1-limit"/'
-	mutate qemu-device/qemu/pci.c 's/queue_pairs, 32\)/queue_pairs, 16)/'
+	mutate qemu-device/qemu/pci.c 's/(SETTING\("rsa)-rate"/\1-limit"/'
+	mutate qemu-device/core/card.h 's/(DEFAULT_QUEUE_PAIRS) 32/\1 16/'
 	expect_broken qemu "property rsa-rate is" "property queue-pairs starts as 32"
 	expect_report new "property rsa-limit"
 }
