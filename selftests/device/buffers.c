@@ -186,14 +186,14 @@ CARD_TEST(an_address_with_no_memory_gives_bad_address)
 	expect_unreachable(_metadata, card, UINT64_MAX - 15);
 }
 
-CARD_TEST(dma_aimed_at_the_cards_own_registers_gives_bad_address)
+QEMU_TEST(dma_aimed_at_the_cards_own_registers_gives_bad_address, CARD_DEVICE)
 {
 	expect_unreachable(_metadata, card, CARD_BAR);
 	expect_unreachable(_metadata, card, CARD_BAR + KW_REG_QUEUE(0) + KW_QREG_DOORBELL);
 	expect_unreachable(_metadata, card, CARD_CONFIG);
 }
 
-CARD_TEST(the_card_does_not_write_to_rom)
+QEMU_TEST(the_card_does_not_write_to_rom, CARD_DEVICE)
 {
 	struct kw_command command = card_prepare(card, cipher_request(KW_OP_AES_ECB, 16, 16));
 	uint64_t reset_vector = 0xfffffff0, before = qemu_read(&card->qemu, reset_vector, 8);

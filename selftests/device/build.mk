@@ -1,15 +1,28 @@
 # SPDX-License-Identifier: GPL-2.0
-DEVICE_TESTS := $(basename $(wildcard selftests/device/*.c))
+DEVICE_TESTS := $(basename $(notdir $(wildcard selftests/device/*.c)))
 DEVICE_TEST_LIB := $(B)/selftests/device/libdevice.a
+ENGINE_SRCS := $(wildcard qemu-device/engine/*.c qemu-device/engine/*/*.c)
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-OUTPUTS += selftests/device/libdevice.a $(DEVICE_TESTS)
+OUTPUTS += selftests/device/libdevice.a
 selftests/device/libdevice.a.srcs := $(wildcard selftests/device/lib/*.c) \
 	selftests/crypto/bytes.c selftests/lib/cavp.c
 
+# The card without QEMU.
+OUTPUTS += selftests/device/libcore.a selftests/device/sanitized/libcore.a
+selftests/device/libcore.a.srcs := $(wildcard qemu-device/core/*.c) $(ENGINE_SRCS)
+selftests/device/sanitized/libcore.a.srcs := $(selftests/device/libcore.a.srcs)
+selftests/device/sanitized/libcore.a.cflags := -O1 $(SANITIZERS)
+
+# Each test is compiled once, and linked with both.
 define device_test
-$(1).srcs := $(1).c
-$(1).deps := $(DEVICE_TEST_LIB)
-$(1).libs := -lcrypto
+OUTPUTS += selftests/device/$(1) selftests/device/sanitized/$(1)
+selftests/device/$(1).srcs := selftests/device/$(1).c
+selftests/device/$(1).deps := $(DEVICE_TEST_LIB) $(B)/selftests/device/libcore.a
+selftests/device/$(1).libs := -lcrypto
+selftests/device/sanitized/$(1).deps := $(B)/obj/selftests/device/$(1)/selftests/device/$(1).o \
+	$(DEVICE_TEST_LIB) $(B)/selftests/device/sanitized/libcore.a
+selftests/device/sanitized/$(1).libs := $(SANITIZERS) -lcrypto
 endef
 $(foreach test,$(DEVICE_TESTS),$(eval $(call device_test,$(test))))
 

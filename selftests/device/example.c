@@ -14,7 +14,7 @@ static struct bytes dumped_bytes(char *text)
 	return bytes_hex(text);
 }
 
-CARD_TEST(the_worked_example_does_what_it_says)
+QEMU_TEST(the_worked_example_does_what_it_says, CARD_DEVICE)
 {
 	FILE *spec = fopen(SPECIFICATION, "re");
 	size_t checked = 0;
@@ -32,7 +32,7 @@ CARD_TEST(the_worked_example_does_what_it_says)
 		if (sscanf(line, " write %x = %i", &addr, &value) == 2) {
 			card_write(card, addr, value);
 			rung = addr == KW_REG_QUEUE(0) + KW_QREG_DOORBELL;
-			qemu_wait_until_idle(&card->qemu);
+			card_wait_until_idle(card);
 		} else if (sscanf(line, " read %x until %i", &addr, &value) == 2) {
 			WAIT_UNTIL((int)card_read(card, addr) == value);
 		} else if (line[0] == ' ' && sscanf(line, " 0x%x %n", &addr, &end) == 1) {

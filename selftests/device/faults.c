@@ -16,7 +16,7 @@ static struct kw_command work_for(struct card *card, enum kw_class class_id)
 static bool completes(struct card *card, enum kw_class class_id)
 {
 	queue_submit(card, &card->queue[class_id], work_for(card, class_id));
-	qemu_wait_until_idle(&card->qemu);
+	card_wait_until_idle(card);
 	return queue_has_completion(&card->queue[class_id]);
 }
 
@@ -78,7 +78,7 @@ CARD_TEST(a_fatal_fault_interrupts_and_counts_the_work_that_it_hit)
 	EXPECT_TRUE(a_reset_cures(card));
 }
 
-CARD_TEST(a_sticky_fault_survives_resets)
+QEMU_TEST(a_sticky_fault_survives_resets, CARD_DEVICE)
 {
 	qmp(&card->qemu, "qom-set",
 	    "'path': '" CARD_PATH "', 'property': 'fault-sticky', 'value': true");
@@ -92,7 +92,7 @@ CARD_TEST(a_sticky_fault_survives_resets)
 	EXPECT_TRUE(a_reset_cures(card));
 }
 
-CARD_TEST(a_vanished_card_reads_as_all_ones_and_ignores_resets)
+QEMU_TEST(a_vanished_card_reads_as_all_ones_and_ignores_resets, CARD_DEVICE)
 {
 	card_inject(card, "vanish");
 	card_write(card, KW_REG_CONTROL, KW_CONTROL_RESET);
@@ -149,7 +149,7 @@ CARD_TEST(one_completion_comes_twice)
 
 	EXPECT_EQ(command.id, strike(card, "duplicate-completion", command).id);
 	EXPECT_EQ(command.id, queue_wait(queue).id);
-	qemu_wait_until_idle(&card->qemu);
+	card_wait_until_idle(card);
 	EXPECT_FALSE(queue_has_completion(queue));
 	EXPECT_TRUE(a_reset_cures(card));
 }
@@ -202,7 +202,7 @@ CARD_TEST(a_death_in_mid_backup_leaves_the_input_and_no_mark)
 	EXPECT_TRUE(a_reset_cures(card));
 }
 
-CARD_TEST(an_unknown_fault_is_refused)
+QEMU_TEST(an_unknown_fault_is_refused, CARD_DEVICE)
 {
 	EXPECT_TRUE(qmp_failed(qmp_try(&card->qemu, "qom-set",
 				       "'path': '" CARD_PATH
@@ -210,13 +210,13 @@ CARD_TEST(an_unknown_fault_is_refused)
 	EXPECT_TRUE(card_works(card));
 }
 
-CARD_TEST_WITH(a_card_can_be_broken_from_the_start, "fault=stall,fault-sticky=on")
+QEMU_TEST(a_card_can_be_broken_from_the_start, CARD_DEVICE ",fault=stall,fault-sticky=on")
 {
 	EXPECT_FALSE(heart_beats(card));
 	EXPECT_FALSE(completes(card, KW_CLASS_BULK));
 }
 
-CARD_TEST(a_pcie_error_shows_in_the_cards_error_status)
+QEMU_TEST(a_pcie_error_shows_in_the_cards_error_status, CARD_DEVICE)
 {
 	uint64_t aer = pci_extended_capability(&card->qemu, CARD_CONFIG, PCI_EXT_CAP_ID_ERR);
 

@@ -50,7 +50,7 @@ static uint64_t *start_translation(struct card *card)
 	return window;
 }
 
-MACHINE_TEST(a_buffer_may_span_pages_that_are_apart_in_ram, MACHINE)
+QEMU_TEST(a_buffer_may_span_pages_that_are_apart_in_ram, MACHINE)
 {
 	struct request request = cipher_request(KW_OP_AES_XTS, 64, PAGE_BYTES + 5);
 	uint64_t *window = start_translation(card);
@@ -72,7 +72,7 @@ MACHINE_TEST(a_buffer_may_span_pages_that_are_apart_in_ram, MACHINE)
 	EXPECT_TRUE(card_works(card));
 }
 
-MACHINE_TEST(an_unmapped_or_read_only_page_gives_bad_address, MACHINE)
+QEMU_TEST(an_unmapped_or_read_only_page_gives_bad_address, MACHINE)
 {
 	uint64_t *window = start_translation(card);
 	uint64_t *read_only = new_table(card, &window[0], VTD_READ);
@@ -91,7 +91,7 @@ MACHINE_TEST(an_unmapped_or_read_only_page_gives_bad_address, MACHINE)
 	EXPECT_TRUE(card_works(card));
 }
 
-MACHINE_TEST(an_unmapped_ring_is_fatal, MACHINE)
+QEMU_TEST(an_unmapped_ring_is_fatal, MACHINE)
 {
 	struct queue queue;
 

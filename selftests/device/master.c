@@ -15,8 +15,8 @@ SEALING_TEST(the_registers_give_both_fingerprints)
 	EXPECT_EQ(KW_FATAL_REGISTER, card_fatal_cause(card));
 }
 
-MACHINE_TEST(a_card_without_a_master_key_neither_seals_nor_opens,
-	     SECRETS "-global keyway.master-key=master " CARD_DEVICE ",master-key=")
+QEMU_TEST(a_card_without_a_master_key_neither_seals_nor_opens,
+	  SECRETS "-global keyway.master-key=master " CARD_DEVICE ",master-key=")
 {
 	struct key key = ec_key(KW_KEY_P256),
 		   sealed = sealed_key(MASTER_KEY_FILE, key, KW_USE_SIGN);
@@ -30,8 +30,8 @@ MACHINE_TEST(a_card_without_a_master_key_neither_seals_nor_opens,
 	EXPECT_STATUS(OTHER_MASTER, card_run(card, pubkey_request(KW_OP_CHECK, &sealed, NO_BYTES)));
 }
 
-MACHINE_TEST(a_bad_secret_is_refused_with_its_cause,
-	     SEALING_CARD SPARE_PORT " -object secret,id=short,data=abc")
+QEMU_TEST(a_bad_secret_is_refused_with_its_cause,
+	  SEALING_CARD SPARE_PORT " -object secret,id=short,data=abc")
 {
 	static const char *const bad[][2] = {
 		{ "'master-key': 'none'", "master-key: No secret with id 'none'" },
@@ -52,7 +52,7 @@ MACHINE_TEST(a_bad_secret_is_refused_with_its_cause,
 	qmp(&card->qemu, "device_add", "'driver': 'keyway', 'bus': 'rp1', 'master-key': 'other'");
 }
 
-SEALING_TEST(the_property_gives_only_the_id_and_cannot_be_changed)
+QEMU_TEST(the_property_gives_only_the_id_and_cannot_be_changed, SEALING_CARD)
 {
 	const char *property = "'path': '" CARD_PATH "', 'property': 'master-key'";
 
@@ -103,7 +103,7 @@ static struct key generate_and_use(struct card *card, enum kw_key_type type)
 	return blob_open(master_key(MASTER_KEY_FILE), key.field[0]);
 }
 
-SEALING_TEST(a_migration_stream_holds_no_master_key_and_no_private_value)
+QEMU_TEST(a_migration_stream_holds_no_master_key_and_no_private_value, SEALING_CARD)
 {
 	struct key rsa = generate_and_use(card, KW_KEY_RSA),
 		   ec = generate_and_use(card, KW_KEY_P256);

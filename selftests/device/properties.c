@@ -5,7 +5,7 @@
 
 #define MILLISECOND 1000000ULL
 
-MACHINE_TEST(a_bad_value_is_refused_by_name, CARD_DEVICE " -device pcie-root-port,id=rp1,slot=1")
+QEMU_TEST(a_bad_value_is_refused_by_name, CARD_DEVICE " -device pcie-root-port,id=rp1,slot=1")
 {
 	static const char *const bad[][2] = {
 		{ "engines", "0" },	      { "engines", "65" },
@@ -60,7 +60,7 @@ static bool is_cbc_rsa_or_sealing(struct request request)
 	       (key.type == KW_KEY_SEALED && blob_header(key.field[0]).type == KW_KEY_RSA);
 }
 
-MACHINE_TEST(a_card_refuses_what_its_caps_leave_out, SEALING_CARD ",caps=0x22")
+CARD_TEST_WITH(a_card_refuses_what_its_caps_leave_out, MASTER_KEYS ",caps=0x22")
 {
 	const struct samples *samples = samples_get();
 

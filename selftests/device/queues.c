@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Rings, doorbells, interrupts and engines. */
 #include "lib/harness.h"
+#include "lib/threads.h"
 
 static const struct kw_command no_work = { .opcode = KW_OP_FORGET, .key_tag = 1 };
 
@@ -51,7 +52,7 @@ CARD_TEST(every_queue_pair_works_and_has_its_own_vector)
 static bool interrupts(struct card *card, struct queue *queue)
 {
 	MUST(queue_execute(card, queue, no_work).status == KW_STATUS_OK);
-	qemu_wait_until_idle(&card->qemu);
+	card_wait_until_idle(card);
 	return interrupt_taken(queue->interrupt);
 }
 
@@ -64,7 +65,7 @@ CARD_TEST(only_the_completion_that_the_host_names_interrupts)
 		EXPECT_EQ(position == 2, interrupts(card, queue));
 }
 
-CARD_TEST(a_masked_interrupt_arrives_when_it_is_unmasked)
+QEMU_TEST(a_masked_interrupt_arrives_when_it_is_unmasked, CARD_DEVICE)
 {
 	struct queue *queue = &card->queue[KW_CLASS_BULK];
 
@@ -79,16 +80,16 @@ CARD_TEST(an_idle_card_asks_for_a_doorbell_and_waits_for_it)
 	struct queue *queue = &card->queue[KW_CLASS_BULK];
 
 	ASSERT_STATUS(OK, queue_execute(card, queue, no_work));
-	qemu_wait_until_idle(&card->qemu);
+	card_wait_until_idle(card);
 	ASSERT_EQ(queue->tail, queue->signals->doorbell_at);
 	queue_publish(queue, no_work);
-	qemu_wait_until_idle(&card->qemu);
+	card_wait_until_idle(card);
 	EXPECT_FALSE(queue_has_completion(queue));
 	queue_ring(card, queue);
 	EXPECT_STATUS(OK, queue_wait(queue));
 
 	queue_ring(card, queue);
-	qemu_wait_until_idle(&card->qemu);
+	card_wait_until_idle(card);
 	EXPECT_FALSE(queue_has_completion(queue));
 }
 
@@ -99,14 +100,15 @@ CARD_TEST_WITH(a_busy_card_asks_for_no_doorbell, "rsa-rate=1")
 	struct key key = rsa_key(1024);
 	struct kw_command command =
 		card_prepare(card, pubkey_request(KW_OP_RSA_DECRYPT, &key, bytes_hex("02")));
+	uint64_t start = now_ns();
 
 	for (int i = 0; i < 2; i++) {
 		queue_submit(card, queue, command);
 		command = no_work;
-		qemu_wait_until_idle(&card->qemu);
+		card_wait_until_idle(card);
 	}
 	/* Unless this process was held up for that whole second. */
-	if (!queue_has_completion(queue))
+	if (now_ns() - start < NS_PER_SECOND)
 		EXPECT_EQ(1, card_counter(card, "doorbells"));
 	while (queue->head != queue->tail)
 		ASSERT_STATUS(OK, queue_wait(queue));
@@ -161,7 +163,7 @@ static bool looking_saves_the_interrupt(struct card *card, struct kw_command slo
 	queue_wait(queue);
 	__atomic_fetch_sub(&queue->signals->interrupt_at, 1, __ATOMIC_SEQ_CST);
 	queue_wait(queue);
-	qemu_wait_until_idle(&card->qemu);
+	card_wait_until_idle(card);
 	return !interrupt_taken(queue->interrupt);
 }
 
@@ -248,9 +250,9 @@ CARD_TEST_WITH(an_idle_card_uses_no_cpu, "engines=2")
 	uint64_t before, after;
 
 	ASSERT_TRUE(card_works(card));
-	/* No thread of QEMU's runs at all, for longer than any sensible timer's period. */
-	WAIT_UNTIL((before = qemu_run_time(&card->qemu), usleep(500000),
-		    after = qemu_run_time(&card->qemu), before == after));
+	/* No thread runs at all, for longer than any sensible timer's period. */
+	WAIT_UNTIL((before = threads_run_time(card->pid), usleep(500000),
+		    after = threads_run_time(card->pid), before == after));
 	EXPECT_NE(0U, before);
 	EXPECT_TRUE(card_works(card));
 }

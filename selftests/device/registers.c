@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The PCI function, its registers, and setting up a queue pair. */
 #include "lib/harness.h"
+#include "uapi/keyway_algorithms.h"
 
 #define SPARE_PAIR KW_CLASSES
 
-CARD_TEST(the_card_identifies_itself)
+QEMU_TEST(the_card_identifies_itself, CARD_DEVICE)
 {
 	struct qemu *qemu = &card->qemu;
 	uint64_t express = pci_capability(qemu, CARD_CONFIG, PCI_CAP_ID_EXP);
@@ -19,7 +20,9 @@ CARD_TEST(the_card_identifies_itself)
 	EXPECT_EQ(pairs, (int)qemu_read(qemu, msix + PCI_MSIX_FLAGS, 2) & PCI_MSIX_FLAGS_QSIZE);
 	EXPECT_TRUE(pairs >= KW_MIN_QUEUE_PAIRS && pairs <= KW_MAX_QUEUE_PAIRS);
 	EXPECT_EQ(KW_VERSION_MAJOR << 16 | KW_VERSION_MINOR, (int)card_read(card, KW_REG_VERSION));
-	EXPECT_EQ(2 * KW_CAP_DH - 1, (int)card_read(card, KW_REG_CAPS));
+	EXPECT_EQ((kw_class_capabilities(KW_CLASS_BULK) | kw_class_capabilities(KW_CLASS_PUBKEY)) &
+			  ~KW_CAP_SEALED,
+		  card_read(card, KW_REG_CAPS));
 	EXPECT_EQ(KW_FATAL_NONE, (int)card_read(card, KW_REG_FATAL_CAUSE));
 }
 
@@ -92,8 +95,8 @@ CARD_TEST(a_write_must_be_one_whole_register)
 	static const unsigned int accesses[][2] = { { 0, 1 }, { 0, 2 }, { 0, 8 }, { 2, 4 } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(accesses); i++) {
-		qemu_write(&card->qemu, CARD_BAR + KW_REG_QUEUE(SPARE_PAIR) + accesses[i][0],
-			   accesses[i][1], 0);
+		card->machine->write(card, KW_REG_QUEUE(SPARE_PAIR) + accesses[i][0],
+				     accesses[i][1], 0);
 		EXPECT_TRUE(is_fatal_until_reset(card, KW_FATAL_REGISTER));
 	}
 }
@@ -164,7 +167,7 @@ CARD_TEST(a_fatal_card_completes_nothing_and_keeps_its_first_cause)
 	ASSERT_EQ(KW_FATAL_REGISTER, card_fatal_cause(card));
 	queue_submit(card, queue, (struct kw_command){ .opcode = KW_OP_FORGET });
 	card_write(card, KW_REG_QUEUE(SPARE_PAIR) + KW_QREG_ENABLE, 1);
-	qemu_wait_until_idle(&card->qemu);
+	card_wait_until_idle(card);
 	EXPECT_FALSE(queue_has_completion(queue));
 	EXPECT_EQ(KW_FATAL_REGISTER, card_fatal_cause(card));
 }
@@ -173,7 +176,7 @@ CARD_TEST(a_read_of_no_whole_register_gives_0)
 {
 	for (unsigned int offset = 0; offset < KW_BAR_SIZE - 8; offset += offset < 0x40 ? 1 : 13) {
 		unsigned int size = 1 << random_below(4);
-		uint64_t value = qemu_read(&card->qemu, CARD_BAR + offset, size);
+		uint64_t value = card->machine->read(card, offset, size);
 
 		if (size != 4 || offset % 4 || (offset >= 0x200 && offset < KW_REG_QUEUE(0))) {
 			EXPECT_EQ(0U, value)
@@ -201,11 +204,11 @@ CARD_TEST(a_pair_cannot_be_enabled_without_bus_mastering)
 	struct queue queue;
 
 	card_reset(card);
-	pci_set_bus_master(&card->qemu, false);
+	card->machine->set_bus_master(card, false);
 	EXPECT_EQ(KW_STATE_READY, (int)card_read(card, KW_REG_STATE));
 	queue_configure(card, &queue, 0, KW_CLASS_BULK, 8);
 	queue_enable(card, &queue);
-	pci_set_bus_master(&card->qemu, true);
+	card->machine->set_bus_master(card, true);
 	EXPECT_TRUE(is_fatal_until_reset(card, KW_FATAL_QUEUE_DMA));
 }
 

@@ -180,7 +180,7 @@ SEALING_TEST(the_previous_master_key_serves_only_for_resealing)
 			      run_tagged(card, pubkey_request(opcode, &old, NO_BYTES)));
 }
 
-MACHINE_TEST(another_master_key_is_refused, SECRETS CARD_DEVICE ",master-key=master")
+CARD_TEST_WITH(another_master_key_is_refused, "master-key=master")
 {
 	struct key key = rsa_key(1024);
 	struct bytes other = master_key(OTHER_MASTER_KEY_FILE);

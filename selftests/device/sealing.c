@@ -191,7 +191,7 @@ SEALING_TEST(rsa_4096_is_found_through_resets_and_other_work)
 	EXPECT_TRUE(is_good_rsa_key(opened(result), 4096));
 }
 
-MACHINE_TEST(engines_that_generate_at_once_never_share_a_key, SEALING_CARD ",engines=4")
+CARD_TEST_WITH(engines_that_generate_at_once_never_share_a_key, MASTER_KEYS ",engines=4")
 {
 	struct queue *queue = &card->queue[KW_CLASS_PUBKEY];
 	struct key rsa = { .type = KW_KEY_RSA };

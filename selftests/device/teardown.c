@@ -33,10 +33,10 @@ static void queue_work(struct card *card)
 /* The host takes all its memory back at once, and finds it unchanged later. */
 static bool dma_has_stopped(struct card *card)
 {
-	struct bytes before = bytes_copy(card->qemu.ram, card->ram_used);
+	struct bytes before = bytes_copy(card->ram, card->ram_used);
 
-	qemu_wait_until_idle(&card->qemu);
-	return bytes_equal(before, (struct bytes){ card->qemu.ram, card->ram_used });
+	card_wait_until_idle(card);
+	return bytes_equal(before, (struct bytes){ card->ram, card->ram_used });
 }
 
 static void stop_busy_card(struct __test_metadata *_metadata, struct card *card,
@@ -66,8 +66,7 @@ CARD_TEST_WITH(a_reset_drops_delayed_completions, BUSY_CARD ",latency-us=1000,rs
 	stop_busy_card(_metadata, card, card_reset, NULL);
 }
 
-MACHINE_TEST(a_reset_stops_all_dma_behind_an_iommu,
-	     "-device intel-iommu " CARD_DEVICE "," BUSY_CARD)
+MACHINE_TEST(a_reset_stops_all_dma_behind_an_iommu, card_start, BUSY_CARD, .iommu = true)
 {
 	stop_busy_card(_metadata, card, card_reset, NULL);
 }
@@ -77,7 +76,7 @@ static void reset_function(struct card *card)
 	pci_function_reset(&card->qemu);
 }
 
-CARD_TEST_WITH(a_function_level_reset_stops_all_dma, BUSY_CARD)
+QEMU_TEST(a_function_level_reset_stops_all_dma, CARD_DEVICE "," BUSY_CARD)
 {
 	stop_busy_card(_metadata, card, reset_function, NULL);
 }
@@ -88,20 +87,20 @@ static void reset_machine(struct card *card)
 	WAIT_UNTIL(qemu_read(&card->qemu, CARD_CONFIG, 2) != KW_PCI_VENDOR);
 }
 
-CARD_TEST_WITH(a_machine_reset_stops_all_dma, BUSY_CARD)
+QEMU_TEST(a_machine_reset_stops_all_dma, CARD_DEVICE "," BUSY_CARD)
 {
 	stop_busy_card(_metadata, card, reset_machine, NULL);
 }
 
 static void clear_bus_master(struct card *card)
 {
-	pci_set_bus_master(&card->qemu, false);
+	card->machine->set_bus_master(card, false);
 	MUST(card_fatal_cause(card) == KW_FATAL_QUEUE_DMA);
 }
 
 static void set_bus_master(struct card *card)
 {
-	pci_set_bus_master(&card->qemu, true);
+	card->machine->set_bus_master(card, true);
 	WAIT_UNTIL(interrupt_taken(card->event_interrupt));
 	card_reset(card);
 }
@@ -129,7 +128,7 @@ static void leave_d3hot(struct card *card)
 	card_reset(card);
 }
 
-CARD_TEST_WITH(entering_d3hot_stops_all_dma_and_is_fatal, BUSY_CARD)
+QEMU_TEST(entering_d3hot_stops_all_dma_and_is_fatal, CARD_DEVICE "," BUSY_CARD)
 {
 	stop_busy_card(_metadata, card, enter_d3hot, leave_d3hot);
 }
@@ -173,13 +172,13 @@ static void plug(struct card *card)
 	pci_set_slot_power(&card->qemu, true);
 }
 
-CARD_TEST_WITH(unplugging_stops_all_dma_and_a_new_card_works, BUSY_CARD)
+QEMU_TEST(unplugging_stops_all_dma_and_a_new_card_works, CARD_DEVICE "," BUSY_CARD)
 {
 	stop_busy_card(_metadata, card, unplug, plug);
 }
 
 /* The search has a thread of its own, which outlives the command. */
-SEALING_TEST(unplugging_ends_the_search_for_an_rsa_key)
+QEMU_TEST(unplugging_ends_the_search_for_an_rsa_key, SEALING_CARD)
 {
 	struct queue *queue = &card->queue[KW_CLASS_PUBKEY];
 	struct key key = { .type = KW_KEY_RSA };
@@ -195,7 +194,7 @@ SEALING_TEST(unplugging_ends_the_search_for_an_rsa_key)
 	EXPECT_TRUE(card_works(card));
 }
 
-CARD_TEST_WITH(qemu_can_quit_with_work_queued, BUSY_CARD)
+CARD_TEST_WITH(the_machine_can_quit_with_work_queued, BUSY_CARD)
 {
 	queue_work(card);
 }
@@ -203,9 +202,9 @@ CARD_TEST_WITH(qemu_can_quit_with_work_queued, BUSY_CARD)
 CARD_TEST_WITH(a_stopped_machine_sees_no_dma_and_loses_no_work, BUSY_CARD)
 {
 	queue_work(card);
-	qmp(&card->qemu, "stop", " ");
+	card->machine->set_paused(card, true);
 	ASSERT_TRUE(dma_has_stopped(card));
-	qmp(&card->qemu, "cont", " ");
+	card->machine->set_paused(card, false);
 	for (int class_id = 0; class_id < KW_CLASSES; class_id++) {
 		while (card->queue[class_id].head != COMMANDS)
 			ASSERT_STATUS(OK, queue_wait(&card->queue[class_id]));
@@ -228,10 +227,10 @@ static bool keep_busy_until_migrated(struct card *card, struct kw_command comman
 	return status_is(card, "query-migrate", "\"completed\"");
 }
 
-CARD_TEST(migration_carries_the_cards_writes_and_reports_its_state_lost)
+QEMU_TEST(migration_carries_the_cards_writes_and_reports_its_state_lost, CARD_DEVICE)
 {
 	struct kw_command command = card_prepare(card, cipher_request(KW_OP_AES_CBC, 32, 1 << 16));
-	size_t event = (uint8_t *)card->event_interrupt - card->qemu.ram;
+	size_t event = (uint8_t *)card->event_interrupt - card->ram;
 	int stream = memfd_create("migration", 0);
 	struct card arrived = {};
 
@@ -240,11 +239,11 @@ CARD_TEST(migration_carries_the_cards_writes_and_reports_its_state_lost)
 	qmp(&card->qemu, "migrate", "'uri': 'file:/proc/%d/fd/%d'", getpid(), stream);
 	WAIT_UNTIL(keep_busy_until_migrated(card, command));
 
-	qemu_start(&arrived.qemu, CARD_DEVICE " -incoming defer");
+	card_await_migration(&arrived);
 	qmp(&arrived.qemu, "migrate-incoming", "'uri': 'file:/proc/%d/fd/%d'", getpid(), stream);
 	WAIT_UNTIL(status_is(&arrived, "query-status", "\"running\": true"));
 	EXPECT_EQ(KW_FATAL_STATE_LOST, card_fatal_cause(&arrived));
-	WAIT_UNTIL(interrupt_taken((uint32_t *)(arrived.qemu.ram + event)));
+	WAIT_UNTIL(interrupt_taken((uint32_t *)(arrived.ram + event)));
 	ASSERT_BYTES(card_gather(card, command.dst), card_gather(&arrived, command.dst));
 
 	card_reset(&arrived);

@@ -107,11 +107,11 @@ static void run_set(struct __test_metadata *_metadata, enum cavp_set set,
 {
 	const struct cavp_case *vector;
 	struct cavp_reader *reader;
-	struct card card;
+	struct card card = {};
 
 	if (!cavp_available())
 		SKIP(return, CAVP_SKIP_REASON);
-	card_start(&card, CARD_DEVICE);
+	card_start(&card, "");
 	reader = cavp_open(set);
 	while ((vector = cavp_next(reader)))
 		cavp_record(reader, check(&card, vector) ? CAVP_PASSED : CAVP_FAILED);

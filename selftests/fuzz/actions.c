@@ -45,7 +45,8 @@ static uint64_t odd_value(struct driver *driver)
 		card_addr(driver->card, any_pair(driver)->commands),
 		card_addr(driver->card, any_pair(driver)->signals),
 		KW_MAX_SEGMENTS,
-		KW_MAX_PUBKEY_BYTES,
+		card_read(driver->card, KW_REG_MAX_KEY(random_below(KW_CLASSES))),
+		card_read(driver->card, KW_REG_MAX_BUFFER(random_below(KW_CLASSES))),
 	};
 
 	return PICK(near) + (one_in(2) ? 0 : random_below(64) - 32ULL);
@@ -80,12 +81,16 @@ static struct kw_command any_command(struct driver *driver, enum kw_class class_
 	const struct samples *samples = samples_get();
 	struct card *card = driver->card;
 	struct kw_command command;
+	struct request request;
 	unsigned int sample;
 
 	do {
 		sample = random_below(samples->count);
 	} while (class_of(samples->request[sample].opcode) != class_id && !one_in(50));
-	command = card_prepare(card, samples->request[sample]);
+	request = samples->request[sample];
+	if (request.opcode != KW_OP_FORGET && class_id == KW_CLASS_BULK && one_in(4))
+		request = with_typed_key(request);
+	command = card_prepare(card, request);
 	command.key_tag = one_in(8) ? random_below(samples->count) : sample;
 	maybe_scatter(driver, &command.src);
 	maybe_scatter(driver, &command.dst);
@@ -151,7 +156,7 @@ static void ring(struct driver *driver)
 	queue_ring(driver->card, any_pair(driver));
 }
 
-static uint64_t any_register(void)
+static unsigned int any_register(void)
 {
 	const uint32_t offsets[] = {
 		4 * random_below(10),
@@ -161,7 +166,7 @@ static uint64_t any_register(void)
 		random_below(KW_BAR_SIZE),
 	};
 
-	return CARD_BAR + PICK(offsets);
+	return PICK(offsets);
 }
 
 static unsigned int any_size(void)
@@ -171,12 +176,12 @@ static unsigned int any_size(void)
 
 static void read_register(struct driver *driver)
 {
-	qemu_read(&driver->card->qemu, any_register(), any_size());
+	driver->card->machine->read(driver->card, any_register(), any_size());
 }
 
 static void write_register(struct driver *driver)
 {
-	qemu_write(&driver->card->qemu, any_register(), any_size(), odd_value(driver));
+	driver->card->machine->write(driver->card, any_register(), any_size(), odd_value(driver));
 }
 
 static void add_pair(struct driver *driver)
@@ -196,9 +201,9 @@ static void add_pair(struct driver *driver)
 
 static void flick_bus_master(struct driver *driver)
 {
-	pci_set_bus_master(&driver->card->qemu, false);
+	driver->card->machine->set_bus_master(driver->card, false);
 	submit(driver);
-	pci_set_bus_master(&driver->card->qemu, true);
+	driver->card->machine->set_bus_master(driver->card, true);
 }
 
 static void mask_vector(struct driver *driver)
@@ -209,7 +214,7 @@ static void mask_vector(struct driver *driver)
 /* The card's interrupt then writes to its own registers. */
 static void misroute_vector(struct driver *driver)
 {
-	pci_route_vector(&driver->card->qemu, random_below(MAX_PAIRS), any_register());
+	pci_route_vector(&driver->card->qemu, random_below(MAX_PAIRS), CARD_BAR + any_register());
 }
 
 /* The driver goes on as if nothing had happened. */
@@ -226,9 +231,9 @@ static void reset_function(struct driver *driver)
 
 static void pause_machine(struct driver *driver)
 {
-	qmp(&driver->card->qemu, "stop", " ");
+	driver->card->machine->set_paused(driver->card, true);
 	submit(driver);
-	qmp(&driver->card->qemu, "cont", " ");
+	driver->card->machine->set_paused(driver->card, false);
 }
 
 static void inject_fault(struct driver *driver)
@@ -261,23 +266,24 @@ static void pass_time(struct driver *driver)
 static const struct {
 	unsigned int weight;
 	void (*act)(struct driver *driver);
+	bool needs_qemu;
 } actions[] = {
-	{ 700, submit },
-	{ 80, read_register },
-	{ 60, pass_time },
-	{ 30, change_published_command },
-	{ 30, ring },
-	{ 12, add_pair },
-	{ 10, mask_vector },
-	{ 5, pause_machine },
-	{ 5, write_register },
-	{ 4, change_signals },
-	{ 2, flick_bus_master },
-	{ 2, misroute_vector },
-	{ 5, inject_fault },
-	{ 30, set_quiet_time },
-	{ 1, reset },
-	{ 1, reset_function },
+	{ 700, submit, false },
+	{ 80, read_register, false },
+	{ 60, pass_time, false },
+	{ 30, change_published_command, false },
+	{ 30, ring, false },
+	{ 12, add_pair, false },
+	{ 10, mask_vector, true },
+	{ 5, pause_machine, false },
+	{ 5, write_register, false },
+	{ 4, change_signals, false },
+	{ 2, flick_bus_master, false },
+	{ 2, misroute_vector, true },
+	{ 5, inject_fault, false },
+	{ 30, set_quiet_time, false },
+	{ 1, reset, false },
+	{ 1, reset_function, true },
 };
 
 static void act_once(struct driver *driver)
@@ -290,6 +296,8 @@ static void act_once(struct driver *driver)
 	choice = random_below(total);
 	for (i = 0; choice >= actions[i].weight; i++)
 		choice -= actions[i].weight;
+	if (actions[i].needs_qemu && driver->card->machine != &qemu_machine)
+		return;
 	actions[i].act(driver);
 	driver->tally->actions++;
 }
@@ -304,7 +312,7 @@ void act_at_random(struct card *card, struct tally *tally)
 		act_once(&driver);
 	/* Otherwise the next reset finds work in flight. */
 	if (one_in(2))
-		qemu_wait_until_idle(&card->qemu);
+		card_wait_until_idle(card);
 	for (unsigned int i = 0; i < driver.pair_count; i++)
 		collect(&driver, &driver.pairs[i]);
 	cause = card_read(card, KW_REG_FATAL_CAUSE);

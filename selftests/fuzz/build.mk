@@ -2,9 +2,8 @@
 OUTPUTS += selftests/fuzz/engine selftests/fuzz/seeds selftests/fuzz/traffic
 
 selftests/fuzz/engine.cc := clang
-selftests/fuzz/engine.srcs := selftests/fuzz/engine.c selftests/fuzz/host.c \
-	$(wildcard qemu-device/engine/*.c qemu-device/engine/*/*.c)
-selftests/fuzz/engine.cflags := -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+selftests/fuzz/engine.srcs := selftests/fuzz/engine.c selftests/fuzz/host.c $(ENGINE_SRCS)
+selftests/fuzz/engine.cflags := -fsanitize=fuzzer $(SANITIZERS)
 selftests/fuzz/engine.deps := $(DEVICE_TEST_LIB)
 selftests/fuzz/engine.libs := -lcrypto
 
@@ -13,5 +12,5 @@ selftests/fuzz/seeds.deps := $(DEVICE_TEST_LIB)
 selftests/fuzz/seeds.libs := -lcrypto
 
 selftests/fuzz/traffic.srcs := selftests/fuzz/traffic.c selftests/fuzz/actions.c
-selftests/fuzz/traffic.deps := $(DEVICE_TEST_LIB)
-selftests/fuzz/traffic.libs := -lcrypto
+selftests/fuzz/traffic.deps := $(DEVICE_TEST_LIB) $(B)/selftests/device/sanitized/libcore.a
+selftests/fuzz/traffic.libs := $(SANITIZERS) -lcrypto

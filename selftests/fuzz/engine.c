@@ -187,6 +187,8 @@ static void check_cipher(struct request request)
 	struct bytes ciphertext = { dst, request.dst_length }, expected;
 	size_t assoc_length = request.params.cipher.assoc_length;
 
+	if (request.flags & KW_FLAG_TYPED_KEY)
+		request.key = key_decode(request.key).field[0];
 	move(&layout->command.dst, dst, OUT_OF_HOST);
 	if (layout->command.backup_addr)
 		CHECK(!memcmp(host.after + offsetof(struct layout, backup), request.src.data,

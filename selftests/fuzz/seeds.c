@@ -18,7 +18,7 @@ static struct bytes encode(const struct request *request, struct step step)
 	step.dst_room = request->dst_length;
 	step.params = request->params;
 	step.field_length[0] = fields.length;
-	if (class_of(request->opcode) == KW_CLASS_PUBKEY) {
+	if (class_of(request->opcode) == KW_CLASS_PUBKEY || request->flags & KW_FLAG_TYPED_KEY) {
 		struct kw_key_header header;
 
 		memcpy(&header, fields.data, sizeof(header));
@@ -62,12 +62,15 @@ int main(int argc, char **argv)
 	for (unsigned int i = 0; i < samples->count; i++) {
 		const struct request *request = &samples->request[i];
 		const struct request *next = &samples->request[(i + 1) % samples->count];
+		struct request typed = with_typed_key(*request);
 
 		save("plain", i, encode(request, plain));
 		save("scattered", i, encode(request, scattered));
 		save("cached", i, bytes_join(encode(request, cached), encode(next, cached)));
 		if (class_of(request->opcode) == KW_CLASS_PUBKEY)
 			save("sealed", i, encode(request, sealed));
+		else
+			save("typed", i, encode(&typed, plain));
 	}
 	save("generate", 0, encode(&generate_rsa, plain));
 	return 0;

@@ -6,6 +6,7 @@
  * round, a reset must bring back a card that gives right answers.
  */
 #include <inttypes.h>
+#include <sanitizer/lsan_interface.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -21,14 +22,13 @@ static void run_machine(struct tally *tally)
 {
 	unsigned int engines = 1 + random_below(3), depth = 4 << random_below(6);
 	unsigned int latency_us = random_below(4) ? 0 : 200;
-	const char *iommu = random_below(3) ? "" : "-device intel-iommu";
-	char arguments[384];
-	struct card card;
+	struct card card = { .iommu = !random_below(3) };
+	char properties[128];
 
-	snprintf(arguments, sizeof(arguments),
-		 "%s " SEALING_CARD ",engines=%u,queue-depth=%u,latency-us=%u", iommu, engines,
-		 depth, latency_us);
-	card_start(&card, arguments);
+	snprintf(properties, sizeof(properties),
+		 MASTER_KEYS ",engines=%u,queue-depth=%u,latency-us=%u", engines, depth,
+		 latency_us);
+	card_start(&card, properties);
 	for (int round = 0; round < ROUNDS_PER_MACHINE; round++) {
 		act_at_random(&card, tally);
 		card_reset(&card);
@@ -39,6 +39,7 @@ static void run_machine(struct tally *tally)
 	}
 	act_at_random(&card, tally);
 	card_stop(&card);
+	MUST(!__lsan_do_recoverable_leak_check());
 }
 
 /* In a process of its own, since the helpers free nothing. */
@@ -78,7 +79,10 @@ int main(int argc, char **argv)
 		die("usage: %s --machines N | --seconds N", argv[0]);
 	MUST(tally != MAP_FAILED);
 	random_seed(0);
+	/* Only the card's leaks count. */
+	__lsan_disable();
 	samples_get();
+	__lsan_enable();
 	while ((timed ? (now_ns() - start) / 1000000000 : machines) < limit)
 		run_apart(seed + machines++, tally);
 

@@ -4,19 +4,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "threads.h"
+
 #define GUARD_BYTES   32
 #define DEFAULT_DEPTH 64
 
-void card_start(struct card *card, const char *arguments)
+void card_start(struct card *card, const char *properties)
 {
-	qemu_start(&card->qemu, arguments);
-	card->ram_used = 0;
+	const char *front_end = getenv("KEYWAY_FRONT_END") ?: "core";
+
+	MUST(!strcmp(front_end, "core") || !strcmp(front_end, "qemu"));
+	if (!card->machine)
+		card->machine = strcmp(front_end, "qemu") ? &core_machine : &qemu_machine;
+	card->machine->start(card, properties);
 	card_bring_up(card);
 }
 
 void card_stop(struct card *card)
 {
-	qemu_stop(&card->qemu);
+	card->machine->stop(card);
 }
 
 static uint32_t *route_vector(struct card *card, unsigned int vector)
@@ -24,7 +30,7 @@ static uint32_t *route_vector(struct card *card, unsigned int vector)
 	uint32_t *interrupt = card_alloc(card, sizeof(*interrupt), sizeof(*interrupt));
 
 	*interrupt = 0;
-	pci_route_vector(&card->qemu, vector, card_addr(card, interrupt));
+	card->machine->route_vector(card, vector, card_addr(card, interrupt));
 	return interrupt;
 }
 
@@ -37,7 +43,7 @@ void card_bring_up(struct card *card)
 {
 	uint32_t depth;
 
-	pci_enable_card(&card->qemu);
+	card->machine->enable(card);
 	wait_until_ready(card);
 	depth = card_read(card, KW_REG_QUEUE_DEPTH);
 	card->event_interrupt = route_vector(card, KW_VECTOR_EVENT);
@@ -56,7 +62,7 @@ void card_reset(struct card *card)
 
 uint32_t card_read(struct card *card, unsigned int reg)
 {
-	return qemu_read(&card->qemu, CARD_BAR + reg, 4);
+	return card->machine->read(card, reg, 4);
 }
 
 uint64_t card_read64(struct card *card, unsigned int reg)
@@ -68,7 +74,7 @@ uint64_t card_read64(struct card *card, unsigned int reg)
 
 void card_write(struct card *card, unsigned int reg, uint32_t value)
 {
-	qemu_write(&card->qemu, CARD_BAR + reg, 4, value);
+	card->machine->write(card, reg, 4, value);
 }
 
 void card_write64(struct card *card, unsigned int reg, uint64_t value)
@@ -83,18 +89,19 @@ int card_fatal_cause(struct card *card)
 	return (int)card_read(card, KW_REG_FATAL_CAUSE);
 }
 
+void card_wait_until_idle(struct card *card)
+{
+	threads_wait_until_idle(card->pid);
+}
+
 void card_inject(struct card *card, const char *fault)
 {
-	qmp(&card->qemu, "qom-set", "'path': '" CARD_PATH "', 'property': 'fault', 'value': '%s'",
-	    fault);
+	card->machine->inject(card, fault);
 }
 
 int card_counter(struct card *card, const char *name)
 {
-	const char *reply = qmp(&card->qemu, "qom-get", "'path': '" CARD_PATH "', 'property': '%s'",
-				name);
-
-	return (int)strtol(reply + strlen("{\"return\":"), NULL, 10);
+	return card->machine->counter(card, name);
 }
 
 void *card_alloc(struct card *card, size_t size, size_t alignment)
@@ -103,8 +110,8 @@ void *card_alloc(struct card *card, size_t size, size_t alignment)
 
 	card->ram_used = start + size + GUARD_BYTES;
 	MUST(card->ram_used <= RAM_SIZE);
-	memset(card->qemu.ram + start - GUARD_BYTES, UNTOUCHED, GUARD_BYTES + size + GUARD_BYTES);
-	return card->qemu.ram + start;
+	memset(card->ram + start - GUARD_BYTES, UNTOUCHED, GUARD_BYTES + size + GUARD_BYTES);
+	return card->ram + start;
 }
 
 uint64_t card_put(struct card *card, struct bytes bytes)
@@ -118,13 +125,13 @@ uint64_t card_put(struct card *card, struct bytes bytes)
 
 uint64_t card_addr(const struct card *card, const void *pointer)
 {
-	return RAM_BASE + ((const uint8_t *)pointer - card->qemu.ram);
+	return RAM_BASE + ((const uint8_t *)pointer - card->ram);
 }
 
 void *card_pointer(const struct card *card, uint64_t addr)
 {
 	MUST(addr - RAM_BASE < RAM_SIZE);
-	return card->qemu.ram + (addr - RAM_BASE);
+	return card->ram + (addr - RAM_BASE);
 }
 
 struct kw_buffer card_scatter(struct card *card, struct kw_buffer flat, unsigned int segments)

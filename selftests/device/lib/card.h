@@ -4,6 +4,7 @@
 #define KEYWAY_DEVICE_CARD_H
 
 #include "blob.h"
+#include "machine.h"
 #include "pci.h"
 
 #define CARD_DEVICE "-device keyway,id=kw0,bus=rp0"
@@ -14,7 +15,8 @@
 #define SECRETS                                          \
 	"-object secret,id=master,file=" MASTER_KEY_FILE \
 	" -object secret,id=other,file=" OTHER_MASTER_KEY_FILE " "
-#define SEALING_CARD SECRETS CARD_DEVICE ",master-key=master,previous-master-key=other"
+#define MASTER_KEYS  "master-key=master,previous-master-key=other"
+#define SEALING_CARD SECRETS CARD_DEVICE "," MASTER_KEYS
 
 /* Fills fresh memory, so that a test can tell where the card has written. */
 #define UNTOUCHED 0xa5
@@ -30,7 +32,12 @@ struct queue {
 };
 
 struct card {
-	struct qemu qemu;
+	const struct machine *machine;
+	bool iommu;		 /* each address is translated under the big lock */
+	struct qemu qemu;	 /* with qemu_machine */
+	struct KeywayCard *core; /* with core_machine */
+	pid_t pid;		 /* whose threads do the card's work */
+	uint8_t *ram;
 	size_t ram_used;
 	struct queue queue[KW_CLASSES]; /* pair N has class N */
 	uint32_t *event_interrupt;
@@ -44,8 +51,15 @@ struct result {
 	struct bytes next_iv;
 };
 
-/* Starts QEMU with these arguments, and brings the card up. */
-void card_start(struct card *card, const char *arguments);
+/*
+ * Starts a card that is all zero, but for any machine and iommu, and brings it up. The machine is
+ * otherwise the core alone, or QEMU if KEYWAY_FRONT_END is "qemu".
+ */
+void card_start(struct card *card, const char *properties);
+/* The same in a QEMU with these arguments, which include the card. */
+void card_start_qemu(struct card *card, const char *arguments);
+/* Starts a QEMU whose card is yet to arrive. */
+void card_await_migration(struct card *card);
 void card_stop(struct card *card);
 
 /* Sets up PCI and one queue pair of each class, on a card that has been reset. */
@@ -62,7 +76,10 @@ void card_write64(struct card *card, unsigned int reg, uint64_t value);
 /* Waits for the fatal state. */
 int card_fatal_cause(struct card *card);
 
-/* The model's own controls, over QMP. */
+/* Returns once the card's threads sleep: what has not happened by then needs a new cause. */
+void card_wait_until_idle(struct card *card);
+
+/* The model's own controls. */
 void card_inject(struct card *card, const char *fault);
 int card_counter(struct card *card, const char *name);
 

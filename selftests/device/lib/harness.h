@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kselftest harness, with a fresh QEMU and card for each test. */
+/* The kselftest harness, with a fresh card for each test. */
 #ifndef KEYWAY_DEVICE_HARNESS_H
 #define KEYWAY_DEVICE_HARNESS_H
 
@@ -13,20 +13,26 @@
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT 90
 
-#define MACHINE_TEST(name, arguments)                                                  \
+#define MACHINE_TEST(name, start, arguments, ...)                                      \
 	static void name##_body(struct __test_metadata *_metadata, struct card *card); \
 	TEST(name)                                                                     \
 	{                                                                              \
-		struct card card;                                                      \
-		card_start(&card, arguments);                                          \
+		struct card card = { __VA_ARGS__ };                                    \
+		start(&card, arguments);                                               \
 		name##_body(_metadata, &card);                                         \
 		card_stop(&card);                                                      \
 	}                                                                              \
 	static void name##_body(struct __test_metadata *_metadata, struct card *card)
 
-#define CARD_TEST(name)			 MACHINE_TEST(name, CARD_DEVICE)
-#define CARD_TEST_WITH(name, properties) MACHINE_TEST(name, CARD_DEVICE "," properties)
-#define SEALING_TEST(name)		 MACHINE_TEST(name, SEALING_CARD)
+/* For any front end. */
+#define CARD_TEST_WITH(name, properties) MACHINE_TEST(name, card_start, properties)
+#define CARD_TEST(name)			 CARD_TEST_WITH(name, "")
+#define SEALING_TEST(name)		 CARD_TEST_WITH(name, MASTER_KEYS)
+
+/* For what only one of them can show. */
+#define QEMU_TEST(name, arguments) MACHINE_TEST(name, card_start_qemu, arguments)
+#define CORE_TEST(name, properties) \
+	MACHINE_TEST(name, card_start, properties, .machine = &core_machine)
 
 #define ASSERT_BYTES(expected, seen) ASSERT_TRUE(bytes_equal(expected, seen))
 #define EXPECT_STATUS(name, result)  EXPECT_EQ(KW_STATUS_##name, (result).status)

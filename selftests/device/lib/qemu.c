@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qemu.h"
 
-#include <glob.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -193,57 +192,4 @@ const char *qmp_must(const char *reply)
 	if (qmp_failed(reply))
 		die("QMP answered %s", reply);
 	return reply;
-}
-
-/* Empty if the thread has just ended. */
-static const char *thread_file(const char *thread, const char *name)
-{
-	static char text[128];
-	FILE *file;
-
-	snprintf(text, sizeof(text), "%s/%s", thread, name);
-	file = fopen(text, "re");
-	if (!file || !fgets(text, sizeof(text), file))
-		text[0] = '\0';
-	if (file)
-		fclose(file);
-	return text;
-}
-
-static uint64_t survey_threads(const struct qemu *qemu, bool *all_asleep)
-{
-	uint64_t run_ns = 0;
-	char pattern[64];
-	glob_t threads;
-
-	snprintf(pattern, sizeof(pattern), "/proc/%d/task/*", qemu->pid);
-	MUST(!glob(pattern, 0, NULL, &threads));
-	for (size_t i = 0; i < threads.gl_pathc; i++) {
-		*all_asleep &= !!strstr(thread_file(threads.gl_pathv[i], "stat"), ") S ");
-		run_ns += strtoull(thread_file(threads.gl_pathv[i], "schedstat"), NULL, 10);
-	}
-	globfree(&threads);
-	return run_ns;
-}
-
-uint64_t qemu_run_time(const struct qemu *qemu)
-{
-	bool ignored = false;
-
-	return survey_threads(qemu, &ignored);
-}
-
-/* Two looks, because a thread may wake another that the first look has passed. */
-static bool is_idle(const struct qemu *qemu)
-{
-	bool all_asleep = true;
-	uint64_t run_ns = survey_threads(qemu, &all_asleep);
-
-	usleep(2000);
-	return survey_threads(qemu, &all_asleep) == run_ns && all_asleep;
-}
-
-void qemu_wait_until_idle(const struct qemu *qemu)
-{
-	WAIT_UNTIL(is_idle(qemu));
 }

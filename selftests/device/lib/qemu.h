@@ -46,10 +46,4 @@ const char *qmp_must(const char *reply);
 bool qmp_failed(const char *reply);
 #define qmp(...) qmp_must(qmp_try(__VA_ARGS__))
 
-/* The nanoseconds that QEMU's threads have spent on a CPU. */
-uint64_t qemu_run_time(const struct qemu *qemu);
-
-/* Returns once every thread sleeps: what has not happened by then needs a new cause. */
-void qemu_wait_until_idle(const struct qemu *qemu);
-
 #endif /* KEYWAY_DEVICE_QEMU_H */
