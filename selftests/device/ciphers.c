@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The AES commands, against libcrypto. */
 #include "lib/harness.h"
-#include "uapi/keyway_algorithms.h"
 
 static size_t key_size(uint8_t opcode, unsigned int choice)
 {

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The PCI function, its registers, and setting up a queue pair. */
 #include "lib/harness.h"
-#include "uapi/keyway_algorithms.h"
 
 #define SPARE_PAIR KW_CLASSES
 

@@ -153,12 +153,25 @@ SEALING_TEST(uses_and_sizes_must_suit_the_key)
 
 SEALING_TEST(generated_ec_keys_are_fresh_and_consistent)
 {
-	for (enum kw_key_type type = KW_KEY_P256; type <= KW_KEY_P521; type++) {
+	FOR_EACH_TYPE(type, CURVES) {
 		struct key key = opened(generate(card, type, 0));
 
 		ASSERT_EQ(type, key.type);
 		ASSERT_BYTES(oracle_public(&key), key.field[KW_EC_POINT]);
 		EXPECT_FALSE(same_values(key, opened(generate(card, type, 0))));
+	}
+}
+
+SEALING_TEST(a_sealed_key_of_every_curve_agrees_as_the_plain_one_does)
+{
+	FOR_EACH_TYPE(type, CURVES) {
+		struct key key = ec_key(type), other = ec_key(type);
+		struct key sealed = blob_key(seal(card, key, KW_USE_AGREE).out);
+		struct bytes peer = oracle_public(&other);
+
+		ASSERT_BYTES(oracle_agree(&key, peer),
+			     card_run(card, pubkey_request(KW_OP_AGREE, &sealed, peer)).out);
+		EXPECT_STATUS(FORBIDDEN, card_run(card, pubkey_request(KW_OP_SIGN, &sealed, peer)));
 	}
 }
 

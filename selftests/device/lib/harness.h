@@ -8,6 +8,7 @@
 #include "card.h"
 #include "keys.h"
 #include "oracle.h"
+#include "uapi/keyway_algorithms.h"
 
 /* Room for thousands of round trips to QEMU on a crowded machine. */
 #undef TEST_TIMEOUT_DEFAULT
@@ -33,6 +34,13 @@
 #define QEMU_TEST(name, arguments) MACHINE_TEST(name, card_start_qemu, arguments)
 #define CORE_TEST(name, properties) \
 	MACHINE_TEST(name, card_start, properties, .machine = &core_machine)
+
+/* Declares @name, and gives it each type of key in the table whose family is among the bits. */
+#define FOR_EACH_TYPE(name, families)                                                            \
+	kw_for_each(_row, kw_key_types)                                                          \
+		for (enum kw_key_type name = _row->type; (name) && (families)&1 << _row->family; \
+		     (name) = 0)
+#define CURVES (1 << KW_FAMILY_EC)
 
 #define ASSERT_BYTES(expected, seen) ASSERT_TRUE(bytes_equal(expected, seen))
 #define EXPECT_STATUS(name, result)  EXPECT_EQ(KW_STATUS_##name, (result).status)

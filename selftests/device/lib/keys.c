@@ -6,6 +6,8 @@
 
 #include "oracle.h"
 
+#include "uapi/keyway_algorithms.h"
+
 #define DH_PRIVATE_SIZE 32
 
 BIGNUM *number_from(struct bytes bytes)
@@ -102,19 +104,15 @@ struct key rsa_key_from_primes(struct bytes p, struct bytes q, struct bytes e)
 
 size_t curve_size(enum kw_key_type type)
 {
-	return type == KW_KEY_P521 ? 66 : type == KW_KEY_P384 ? 48 : 32;
+	return kw_key_info(type)->private_bytes;
 }
 
 EC_GROUP *curve_group(enum kw_key_type type)
 {
-	static const int names[] = {
-		[KW_KEY_P256] = NID_X9_62_prime256v1,
-		[KW_KEY_P384] = NID_secp384r1,
-		[KW_KEY_P521] = NID_secp521r1,
-	};
+	const struct kw_key_info *row = kw_key_info(type);
 
-	MUST(type >= KW_KEY_P256 && type <= KW_KEY_P521);
-	return EC_GROUP_new_by_curve_name(names[type]);
+	MUST(row && row->family == KW_FAMILY_EC);
+	return EC_GROUP_new_by_curve_name(OBJ_sn2nid(row->openssl_group));
 }
 
 struct key ec_key(enum kw_key_type type)
