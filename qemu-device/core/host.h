@@ -3,9 +3,9 @@
  * What a front end gives the core. The front end embeds the KeywayCard in a
  * structure of its own, and finds that from the card.
  *
- * The front end has a lock, here called the big lock, which it holds whenever it
- * calls the core, except to run a worker. It holds for each call below too,
- * unless the comment says otherwise.
+ * The front end has a lock, here called the big lock, which it holds whenever
+ * it calls the core, except to run a worker. That lock is also held for each
+ * call below, unless the comment says otherwise.
  */
 #ifndef KEYWAY_CORE_HOST_H
 #define KEYWAY_CORE_HOST_H
@@ -62,7 +62,7 @@ typedef struct KeywayHost {
     void (*written)(KeywayCard *card, void *start, size_t length);
     /*
      * Optional, as a pair. A thread translates and uses pointers between these,
-     * so memory that is taken away meanwhile must stay mapped. Neither may wait.
+     * so memory that is taken away meanwhile must stay mapped. Neither waits.
      */
     void (*begin_dma)(void);
     void (*end_dma)(void);

@@ -111,9 +111,9 @@ void keyway_dma_pause(KeywayCard *card, bool paused)
 }
 
 /*
- * Steps outside the gate to take the big lock. Earlier pointers stay valid until
- * end_dma(). If the gate has shut meanwhile, the command fails without a write
- * and the worker sees why.
+ * Steps outside the gate to take the big lock. Earlier pointers stay valid
+ * until end_dma(). If the gate has shut meanwhile, the command fails without a
+ * write and the worker sees why.
  */
 static void *map_under_lock(KeywayPort *port, uint64_t addr, size_t *length,
                             bool write)

@@ -12,7 +12,7 @@ typedef enum KeywayTake {
     KEYWAY_TAKE_INTERRUPT, /* one that was held, for the job's queue */
 } KeywayTake;
 
-/* Under the big lock. A queue that cannot be enabled gives the cause and why. */
+/* Under the big lock. If enabling fails, it gives the cause and why. */
 enum kw_fatal_cause keyway_queue_enable(KeywayCard *card, KeywayQueue *queue,
                                         const char **why);
 void keyway_queues_detach(KeywayCard *card);

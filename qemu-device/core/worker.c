@@ -29,7 +29,7 @@ static void read_clock(KeywayWorker *worker)
 /* Tells the CPU that this is a polling loop. */
 static void relax(void)
 {
-#if defined(__x86_64__) || defined(__i386__)
+#if __has_builtin(__builtin_ia32_pause)
     __builtin_ia32_pause();
 #endif
 }

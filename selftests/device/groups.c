@@ -34,7 +34,7 @@ static struct bytes order_of(enum kw_key_type type)
 
 CARD_TEST(ecdsa_interoperates_on_every_curve_with_every_digest_size)
 {
-	FOR_EACH_TYPE(type, CURVES) {
+	for_each_type(type, CURVES) {
 		struct key key = ec_key(type), public = ec_public_key(&key);
 
 		for (int hash = KW_HASH_SHA1; hash <= KW_HASH_SHA512; hash++) {
@@ -73,7 +73,7 @@ CARD_TEST(ecdsa_signatures_keep_their_leading_zeros_and_never_share_a_nonce)
 
 CARD_TEST(ecdsa_refuses_r_or_s_out_of_range)
 {
-	FOR_EACH_TYPE(type, CURVES) {
+	for_each_type(type, CURVES) {
 		struct key key = ec_key(type), public = ec_public_key(&key);
 		struct bytes digest = bytes_random(32), zero = bytes_zero(curve_size(type));
 		struct bytes r = bytes_slice(oracle_sign(&key, no_params, digest), 0, zero.length);
@@ -99,7 +99,7 @@ static bool agrees(struct card *card, struct key key)
 
 CARD_TEST(agreement_matches_libcrypto_on_every_curve)
 {
-	FOR_EACH_TYPE(type, CURVES | 1 << KW_FAMILY_X25519)
+	for_each_type(type, CURVES | 1 << KW_FAMILY_X25519)
 		for (int i = 0; i < 5; i++)
 			EXPECT_TRUE(agrees(card, ec_key(type)));
 }
@@ -128,7 +128,7 @@ static bool generates_fresh_pairs(struct card *card, struct key like, size_t siz
 
 CARD_TEST(generated_keys_are_fresh_and_consistent)
 {
-	FOR_EACH_TYPE(type, CURVES | 1 << KW_FAMILY_X25519)
+	for_each_type(type, CURVES | 1 << KW_FAMILY_X25519)
 		EXPECT_TRUE(generates_fresh_pairs(card, ec_key(type), curve_size(type)));
 	EXPECT_TRUE(generates_fresh_pairs(card, dh_key(2048), 256));
 	EXPECT_TRUE(generates_fresh_pairs(card, with_field(dh_key(1536), KW_DH_Q, nothing), 192));
@@ -156,7 +156,7 @@ CARD_TEST(public_values_and_secrets_keep_their_leading_zeros)
 
 CARD_TEST(a_point_off_the_curve_is_refused)
 {
-	FOR_EACH_TYPE(type, CURVES) {
+	for_each_type(type, CURVES) {
 		struct key key = ec_key(type), public = ec_public_key(&key);
 		struct bytes point = public.field[KW_EC_POINT];
 		struct bytes off = bytes_with_bit_flipped(point, point.length - 1);
@@ -172,7 +172,7 @@ CARD_TEST(a_point_off_the_curve_is_refused)
 
 CARD_TEST(a_private_value_must_lie_between_zero_and_the_order)
 {
-	FOR_EACH_TYPE(type, CURVES) {
+	for_each_type(type, CURVES) {
 		struct bytes order = order_of(type);
 		struct key key = { .type = type };
 

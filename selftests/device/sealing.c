@@ -153,7 +153,7 @@ SEALING_TEST(uses_and_sizes_must_suit_the_key)
 
 SEALING_TEST(generated_ec_keys_are_fresh_and_consistent)
 {
-	FOR_EACH_TYPE(type, CURVES) {
+	for_each_type(type, CURVES) {
 		struct key key = opened(generate(card, type, 0));
 
 		ASSERT_EQ(type, key.type);
@@ -164,7 +164,7 @@ SEALING_TEST(generated_ec_keys_are_fresh_and_consistent)
 
 SEALING_TEST(a_sealed_key_of_every_curve_agrees_as_the_plain_one_does)
 {
-	FOR_EACH_TYPE(type, CURVES) {
+	for_each_type(type, CURVES) {
 		struct key key = ec_key(type), other = ec_key(type);
 		struct key sealed = blob_key(seal(card, key, KW_USE_AGREE).out);
 		struct bytes peer = oracle_public(&other);

@@ -60,7 +60,7 @@ typedef struct KwFamily {
     void (*clear)(KwPubkey *key);
     /*
      * Gets only what the row allows, and a private key where one is needed.
-     * In key agreement, the peer's size and the room for the result are checked.
+     * In key agreement, the peer's size and the room in dst have been checked.
      */
     enum kw_status (*run)(KwPubkey *key, KwPubkeyJob *job);
     /*

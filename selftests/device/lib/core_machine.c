@@ -196,13 +196,13 @@ static uint64_t read_register(struct card *card, unsigned int reg, unsigned int 
 	lock(card->core);
 	value = keyway_read(card->core, reg, size);
 	unlock(card->core);
-	return value & UINT64_MAX >> (64 - 8 * size);
+	return value & (UINT64_MAX >> (64 - 8 * size));
 }
 
 static void write_register(struct card *card, unsigned int reg, unsigned int size, uint64_t value)
 {
 	lock(card->core);
-	keyway_write(card->core, reg, value & UINT64_MAX >> (64 - 8 * size), size);
+	keyway_write(card->core, reg, value & (UINT64_MAX >> (64 - 8 * size)), size);
 	unlock(card->core);
 }
 
@@ -250,7 +250,7 @@ static int counter(struct card *card, const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
 		if (!strcmp(name, counters[i].name))
 			return (int)counters[i].value;
-	die("no counter is called %s", name);
+	die("the card does not count %s", name);
 }
 
 const struct machine core_machine = {

@@ -36,10 +36,10 @@
 	MACHINE_TEST(name, card_start, properties, .machine = &core_machine)
 
 /* Declares @name, and gives it each type of key in the table whose family is among the bits. */
-#define FOR_EACH_TYPE(name, families)                                                            \
-	kw_for_each(_row, kw_key_types)                                                          \
-		for (enum kw_key_type name = _row->type; (name) && (families)&1 << _row->family; \
-		     (name) = 0)
+#define for_each_type(name, families)                    \
+	kw_for_each(_row, kw_key_types)                  \
+		for (enum kw_key_type name = _row->type; \
+		     (name) && ((1 << _row->family) & (families)); (name) = 0)
 #define CURVES (1 << KW_FAMILY_EC)
 
 #define ASSERT_BYTES(expected, seen) ASSERT_TRUE(bytes_equal(expected, seen))
