@@ -9,6 +9,7 @@
 #include "kernel/dev/schedule.h"
 #include "kernel/route/party.h"
 #include "kernel/route/policy.h"
+#include "kernel/route/sysfs_driver.h"
 #include "kernel/route/turn.h"
 #include "pci.h"
 
@@ -22,6 +23,7 @@ static int __init kw_init(void)
 	kw_policy_fix_priority();
 	kw_party_module_init();
 	kw_algorithms_module_init();
+	kw_driver_groups_init();
 	err = kw_caller_module_init();
 	if (err)
 		return err;

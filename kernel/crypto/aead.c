@@ -66,7 +66,7 @@ static int kw_aead_crypt(struct aead_request *caller, u8 flags)
 	if (flags & KW_FLAG_DECRYPT ? check_sub_overflow(caller->cryptlen, tag_length, &output) :
 				      check_add_overflow(caller->cryptlen, tag_length, &output))
 		return -EINVAL;
-	if (kw_bypasses(&caller->base, ctx->algorithm->opcode, input, &rctx->software.base))
+	if (kw_bypasses(&caller->base, ctx->algorithm, input, &rctx->software.base))
 		return kw_run_software(caller, flags, caller->iv);
 
 	rctx->caller = caller;

@@ -56,6 +56,7 @@ struct kw_algorithm {
 	const struct kw_key_info *key;
 	/* Does a public-key request with the kernel's own driver. May sleep. */
 	int (*software)(struct kw_pubkey_request *pk);
+	struct kw_cipher_policy *policy;
 	u8 opcode; /* of a cipher */
 	bool registered;
 	bool card_only;	    /* this kernel has no CPU driver for it */
@@ -89,14 +90,15 @@ static inline u8 kw_options_for(const struct crypto_async_request *caller)
  * Whether a cipher request can skip dispatch and go straight to the CPU's driver.
  * If so, it is counted, and @software is set to answer to @caller.
  */
-static __always_inline bool kw_bypasses(struct crypto_async_request *caller, u8 opcode, u32 length,
+static __always_inline bool kw_bypasses(struct crypto_async_request *caller,
+					const struct kw_algorithm *algorithm, u32 length,
 					struct crypto_async_request *software)
 {
-	if (!kw_policy_is_plainly_for_cpu(opcode, length, kw_options_for(caller)))
+	if (!kw_policy_is_plainly_for_cpu(algorithm->policy, length, kw_options_for(caller)))
 		return false;
 
 	this_cpu_inc(kw_fallbacks[KW_FALLBACK_CHEAPER]);
-	trace_keyway_fallback(opcode, length, KW_FALLBACK_CHEAPER);
+	trace_keyway_fallback(algorithm->opcode, length, KW_FALLBACK_CHEAPER);
 	software->complete = kw_bypass_done;
 	software->data = caller;
 	software->flags = caller->flags;

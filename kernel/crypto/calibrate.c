@@ -1,379 +1,319 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Measures what a cipher costs the CPU, done there or on a card, and sets the
- * sizes at which offload=auto changes over.
+ * Takes the timings from which route/choice.c works out what a cipher costs: before the
+ * cipher is registered, and again every few seconds while offload=auto relies on them.
  *
- * Every figure is the least of several short timings, so a busy machine does not
- * inflate it. Only those of a polled and a lone request depend on when the card answers.
- * Each round has requests of its own: at an unlucky address, all of them can cost double.
+ * Noise only ever adds time, so each figure is the least of many short runs.
  */
-#include <crypto/aes.h>
 #include <linux/irq_work.h>
-#include <linux/kernel_stat.h>
 #include <linux/random.h>
 #include <linux/sched/clock.h>
-#include <linux/tick.h>
 
 #include "calibrate.h"
-#include "kernel/route/policy.h"
 
-#define KW_SMALL	64
-#define KW_LARGE	SZ_8K
-#define KW_BUFFER	(KW_LARGE + AES_BLOCK_SIZE)
-#define KW_RUNS		6
-#define KW_RUNS_NS	(3 * NSEC_PER_MSEC) /* a slow card gets fewer runs */
-#define KW_ROUNDS	5
-#define KW_ROUNDS_NS	(100 * NSEC_PER_MSEC) /* and fewer rounds */
-#define KW_MIN_SLEEP_NS (2 * NSEC_PER_USEC)
-#define KW_MAX_SLEEP_NS (100 * NSEC_PER_USEC)
-#define KW_BUSY_SLEEPS	3 /* the most that a wait can cost while the CPU has other work */
-#define KW_IDLE_SLEEPS	8 /* and with going idle */
+#define KW_BUFFER	 (KW_LARGE_BYTES + KW_AES_BLOCK_BYTES)
+#define KW_ROUNDS	 5
+#define KW_RUNS		 6 /* in a round */
+#define KW_PERIOD	 (4 * HZ)
+#define KW_LONGEST_NS	 (10 * NSEC_PER_MSEC)
+#define KW_MIN_SLEEP_NS	 (2 * NSEC_PER_USEC)
+#define KW_PATIENCE_NS	 (20 * NSEC_PER_MSEC)  /* for a round's polls to be answered */
+#define KW_IMPATIENCE_NS (500 * NSEC_PER_USEC) /* the same, on a card already found slow */
 
-/* Nanoseconds at KW_SMALL and KW_LARGE bytes; other sizes lie on the line through them. */
-struct kw_cost {
-	s64 small;
-	s64 large;
-};
-
-/* The least so far of each; S64_MAX before the first. */
-struct kw_timings {
-	struct kw_cost cpu;
-	struct kw_cost poll;
-	s64 sleep;
-	s64 submit;
-	s64 alone;
-	bool idled; /* during the least of "alone" */
-};
-
-/* A request to a card. */
-struct kw_trial {
+struct kw_timed_request {
 	struct kw_request req;
 	struct crypto_wait wait;
 };
 
-struct kw_bench {
-	const struct kw_algorithm *cipher;
+/* Each round has its own: at an unlucky address, every request can cost double. */
+struct kw_round {
+	const struct kw_algorithm *algorithm;
+	u32 *least_ns; /* for each enum kw_timing, shared by the rounds */
 	struct scatterlist src;
 	struct scatterlist dst;
-	u8 iv[AES_BLOCK_SIZE];
+	u8 iv[KW_AES_BLOCK_BYTES];
 	u8 key_bytes[KW_AES_KEY_SPACE];
 	struct kw_key key;
 	struct skcipher_request *skcipher;
 	struct aead_request *aead;
-	struct kw_trial trials[KW_BATCH];
+	struct kw_timed_request requests[KW_FULL_BATCH];
 	struct crypto_wait wait;
 	struct irq_work interrupt;
 	struct work_struct task;
 };
 
-static void kw_keep_least(s64 *least, u64 start)
+/* Each cipher's last measurement. Its algorithm is NULL before the first. */
+static struct kw_measurement {
+	const struct kw_algorithm *algorithm;
+	u32 ns[KW_TIMINGS];
+} kw_measurements[KW_ROWS(kw_ciphers)];
+
+static DEFINE_MUTEX(kw_measurements_lock); /* also keeps two from disturbing each other */
+
+static void kw_measure_again(struct work_struct *work);
+static DECLARE_DEFERRABLE_WORK(kw_measuring, kw_measure_again);
+
+static void kw_keep_least(struct kw_round *round, enum kw_timing timing, u64 start)
 {
-	*least = min_t(s64, *least, max_t(s64, local_clock() - start, 1));
+	round->least_ns[timing] = min_t(u64, round->least_ns[timing], local_clock() - start);
 }
 
 static void kw_on_interrupt(struct irq_work *interrupt)
 {
-	struct kw_bench *bench = container_of(interrupt, struct kw_bench, interrupt);
-
-	queue_work(system_highpri_wq, &bench->task);
+	queue_work(system_highpri_wq, &container_of(interrupt, struct kw_round, interrupt)->task);
 }
 
 static void kw_on_task(struct work_struct *task)
 {
-	complete(&container_of(task, struct kw_bench, task)->wait.completion);
+	complete(&container_of(task, struct kw_round, task)->wait.completion);
 }
 
 /* The cost of waiting for a card: an interrupt, a sleep and a wake-up, here without the wait. */
-static void kw_time_sleep(struct kw_bench *bench, s64 *least)
+static void kw_time_sleep(struct kw_round *round)
 {
+	u32 *sleep_ns = &round->least_ns[KW_TIME_SLEEP];
 	unsigned int run;
 
-	init_irq_work(&bench->interrupt, kw_on_interrupt);
-	INIT_WORK(&bench->task, kw_on_task);
+	init_irq_work(&round->interrupt, kw_on_interrupt);
+	INIT_WORK(&round->task, kw_on_task);
 	for (run = 0; run < KW_RUNS; run++) {
 		u64 start = local_clock();
 
-		irq_work_queue(&bench->interrupt);
-		crypto_wait_req(-EINPROGRESS, &bench->wait);
-		kw_keep_least(least, start);
+		irq_work_queue(&round->interrupt);
+		crypto_wait_req(-EINPROGRESS, &round->wait);
+		kw_keep_least(round, KW_TIME_SLEEP, start);
 	}
-	irq_work_sync(&bench->interrupt);
-	flush_work(&bench->task);
+	irq_work_sync(&round->interrupt);
+	flush_work(&round->task);
 	/* Where a CPU cannot interrupt itself, the wait was for the next tick. */
-	*least = clamp_t(s64, *least, KW_MIN_SLEEP_NS, KW_MAX_SLEEP_NS);
+	*sleep_ns = clamp_t(u32, *sleep_ns, KW_MIN_SLEEP_NS, KW_MAX_SLEEP_NS);
 }
 
-static int kw_encrypt_on_cpu(struct kw_bench *bench, u32 length)
+static int kw_encrypt_on_cpu(struct kw_round *round, u32 length)
 {
-	if (bench->aead) {
-		aead_request_set_crypt(bench->aead, &bench->src, &bench->dst, length, bench->iv);
-		return crypto_aead_encrypt(bench->aead);
+	if (round->aead) {
+		aead_request_set_crypt(round->aead, &round->src, &round->dst, length, round->iv);
+		return crypto_aead_encrypt(round->aead);
 	}
-	skcipher_request_set_crypt(bench->skcipher, &bench->src, &bench->dst, length, bench->iv);
-	return crypto_skcipher_encrypt(bench->skcipher);
+	skcipher_request_set_crypt(round->skcipher, &round->src, &round->dst, length, round->iv);
+	return crypto_skcipher_encrypt(round->skcipher);
 }
 
-static int kw_time_cpu(struct kw_bench *bench, u32 length, s64 *least)
+static int kw_time_cpu(struct kw_round *round)
 {
 	unsigned int run;
 	int err = 0;
 
-	for (run = 0; run < KW_RUNS && !err; run++) {
+	for (run = 0; run < 2 * KW_RUNS && !err; run++) {
+		bool large = run >= KW_RUNS;
 		u64 start = local_clock();
 
-		err = crypto_wait_req(kw_encrypt_on_cpu(bench, length), &bench->wait);
-		kw_keep_least(least, start);
+		err = kw_encrypt_on_cpu(round, large ? KW_LARGE_BYTES : KW_SMALL_BYTES);
+		err = crypto_wait_req(err, &round->wait);
+		kw_keep_least(round, large ? KW_TIME_CPU_LARGE : KW_TIME_CPU_SMALL, start);
 	}
 	return err;
 }
 
-static int kw_measure_skcipher(struct kw_bench *bench, struct kw_cost *cpu)
+static int kw_time_skcipher(struct kw_round *round)
 {
-	const char *name = bench->cipher->skcipher.base.cra_name;
+	const char *name = round->algorithm->skcipher.base.cra_name;
 	struct crypto_skcipher *tfm = crypto_alloc_skcipher(name, 0, KW_SOFTWARE_CIPHER_MASK);
 	int err = -ENOMEM;
 
 	if (IS_ERR(tfm))
 		return PTR_ERR(tfm);
-	bench->skcipher = skcipher_request_alloc(tfm, GFP_KERNEL);
-	if (bench->skcipher) {
-		skcipher_request_set_callback(bench->skcipher, CRYPTO_TFM_REQ_MAY_BACKLOG,
-					      crypto_req_done, &bench->wait);
-		err = crypto_skcipher_setkey(tfm, bench->key.data, bench->key.length);
-		if (!err)
-			err = kw_time_cpu(bench, KW_SMALL, &cpu->small);
-		if (!err)
-			err = kw_time_cpu(bench, KW_LARGE, &cpu->large);
+	round->skcipher = skcipher_request_alloc(tfm, GFP_KERNEL);
+	if (round->skcipher) {
+		skcipher_request_set_callback(round->skcipher, CRYPTO_TFM_REQ_MAY_BACKLOG,
+					      crypto_req_done, &round->wait);
+		err = crypto_skcipher_setkey(tfm, round->key.data, round->key.length);
+		err = err ?: kw_time_cpu(round);
 	}
-	skcipher_request_free(bench->skcipher);
+	skcipher_request_free(round->skcipher);
 	crypto_free_skcipher(tfm);
 	return err;
 }
 
-static int kw_measure_aead(struct kw_bench *bench, struct kw_cost *cpu)
+static int kw_time_aead(struct kw_round *round)
 {
-	const char *name = bench->cipher->aead.base.cra_name;
+	const char *name = round->algorithm->aead.base.cra_name;
 	struct crypto_aead *tfm = crypto_alloc_aead(name, 0, KW_SOFTWARE_CIPHER_MASK);
 	int err = -ENOMEM;
 
 	if (IS_ERR(tfm))
 		return PTR_ERR(tfm);
-	bench->aead = aead_request_alloc(tfm, GFP_KERNEL);
-	if (bench->aead) {
-		aead_request_set_callback(bench->aead, CRYPTO_TFM_REQ_MAY_BACKLOG, crypto_req_done,
-					  &bench->wait);
-		aead_request_set_ad(bench->aead, 0);
-		err = crypto_aead_setkey(tfm, bench->key.data, bench->key.length);
-		if (!err)
-			err = kw_time_cpu(bench, KW_SMALL, &cpu->small);
-		if (!err)
-			err = kw_time_cpu(bench, KW_LARGE, &cpu->large);
+	round->aead = aead_request_alloc(tfm, GFP_KERNEL);
+	if (round->aead) {
+		aead_request_set_callback(round->aead, CRYPTO_TFM_REQ_MAY_BACKLOG, crypto_req_done,
+					  &round->wait);
+		aead_request_set_ad(round->aead, 0);
+		err = crypto_aead_setkey(tfm, round->key.data, round->key.length);
+		err = err ?: kw_time_cpu(round);
 	}
-	aead_request_free(bench->aead);
+	aead_request_free(round->aead);
 	crypto_free_aead(tfm);
 	return err;
 }
 
 static void kw_card_done(struct kw_request *req, int err)
 {
-	struct kw_trial *trial = container_of(req, struct kw_trial, req);
+	struct kw_timed_request *timed = container_of(req, struct kw_timed_request, req);
 
-	trial->wait.err = err;
-	complete(&trial->wait.completion);
+	timed->wait.err = err;
+	complete(&timed->wait.completion);
 }
 
-static const struct kw_request_ops kw_trial_ops = { .complete = kw_card_done };
+static const struct kw_request_ops kw_timed_ops = { .complete = kw_card_done };
 
-static int kw_submit_trial(struct kw_bench *bench, struct kw_trial *trial, u32 length, u8 options)
+static int kw_send(struct kw_round *round, unsigned int index, u32 length, u32 options)
 {
-	u8 tag_length = bench->cipher->type == KW_AEAD ? AES_BLOCK_SIZE : 0;
-	/* Small trials run together, each in cache lines of its own. */
-	u32 offset = (trial - bench->trials) * (KW_LARGE / KW_BATCH);
+	const struct kw_cipher_info *cipher = round->algorithm->cipher;
+	u8 tag_length = cipher->authenticated ? KW_AES_BLOCK_BYTES : 0;
+	/* Small requests run together, each in cache lines of its own. */
+	u32 offset = index * round_down(KW_LARGE_BYTES / KW_FULL_BATCH, KW_SMALL_BYTES);
 
-	trial->req = (struct kw_request){
-		.ops = &kw_trial_ops,
-		.key = &bench->key,
-		.src = { .sg = &bench->src, .offset = offset, .length = length },
-		.dst = { .sg = &bench->dst, .offset = offset, .length = length + tag_length },
+	round->requests[index].req = (struct kw_request){
+		.ops = &kw_timed_ops,
+		.key = &round->key,
+		.src = { .sg = &round->src, .offset = offset, .length = length },
+		.dst = { .sg = &round->dst, .offset = offset, .length = length + tag_length },
 		.params.cipher.tag_length = tag_length,
-		.capability = bench->cipher->capability,
-		.opcode = bench->cipher->opcode,
+		.capability = cipher->capability,
+		.opcode = cipher->opcode,
 		.options = KW_REQ_INTERNAL | KW_REQ_PREFER_CARD | KW_REQ_ACCEPTED | options,
 	};
-	return kw_dispatch(&trial->req);
+	return kw_dispatch(&round->requests[index].req);
 }
 
 /* In a burst, so that most are free of the doorbell that wakes the engine. */
-static int kw_time_submission(struct kw_bench *bench, s64 *least)
+static int kw_time_submission(struct kw_round *round)
 {
-	int results[KW_BATCH], err = 0;
+	int results[KW_FULL_BATCH], err = 0;
 	unsigned int i;
 
-	for (i = 0; i < KW_BATCH; i++) {
+	for (i = 0; i < KW_FULL_BATCH; i++) {
 		u64 start;
 
-		crypto_init_wait(&bench->trials[i].wait);
+		crypto_init_wait(&round->requests[i].wait);
 		start = local_clock();
-		results[i] = kw_submit_trial(bench, &bench->trials[i], KW_SMALL, 0);
-		kw_keep_least(least, start);
+		results[i] = kw_send(round, i, KW_SMALL_BYTES, 0);
+		kw_keep_least(round, KW_TIME_SUBMIT, start);
 	}
-	for (i = 0; i < KW_BATCH; i++)
-		err = crypto_wait_req(results[i], &bench->trials[i].wait) ?: err;
+	for (i = 0; i < KW_FULL_BATCH; i++)
+		err = crypto_wait_req(results[i], &round->requests[i].wait) ?: err;
 	return err;
 }
 
-/* A clock that runs while this CPU idles, unless the kernel's tick never stops. */
-static u64 kw_idle_clock(void)
+/*
+ * On a busy host, a quick card answers polls only while its engine and this CPU both have
+ * a core. So a missed poll is followed by spinning, not sleeping, and at once by another.
+ */
+static int kw_time_card(struct kw_round *round, u64 patience_ns)
 {
-	int cpu = smp_processor_id();
+	struct crypto_wait *wait = &round->requests[0].wait;
+	u64 deadline = local_clock() + patience_ns;
+	unsigned int sent = 0, answered = 0;
+	int err;
 
-	return (get_cpu_idle_time_us(cpu, NULL) + get_cpu_iowait_time_us(cpu, NULL)) *
-	       NSEC_PER_USEC;
-}
-
-/* The CPU time of a lone request. It includes going idle, and any task that runs meanwhile. */
-static int kw_time_wait(struct kw_bench *bench, struct kw_timings *least)
-{
-	u64 began = local_clock();
-	unsigned int run;
-	int err = 0;
-
-	for (run = 0; run < KW_RUNS && !err && local_clock() - began < KW_RUNS_NS; run++) {
-		u64 start, idle;
-		s64 busy;
-
-		migrate_disable();
-		idle = kw_idle_clock();
-		start = ktime_get_ns();
-		err = kw_submit_trial(bench, bench->trials, KW_SMALL, 0);
-		err = crypto_wait_req(err, &bench->trials->wait);
-		idle = kw_idle_clock() - idle;
-		busy = ktime_get_ns() - start - idle;
-		migrate_enable();
-		if (busy < least->alone) {
-			least->alone = busy;
-			least->idled = idle;
-		}
-	}
-	return err;
-}
-
-/* Only a poll that was answered counts. */
-static int kw_time_poll(struct kw_bench *bench, u32 length, s64 *least)
-{
-	u64 began = local_clock();
-	unsigned int run;
-	int err = 0;
-
-	for (run = 0; run < KW_RUNS && !err && local_clock() - began < KW_RUNS_NS; run++) {
+	do {
+		bool large = sent++ % 2;
 		u64 start = local_clock();
 
-		err = kw_submit_trial(bench, bench->trials, length, KW_REQ_POLL);
-		if (!err)
-			kw_keep_least(least, start);
-		err = crypto_wait_req(err, &bench->trials->wait);
-	}
+		err = kw_send(round, 0, large ? KW_LARGE_BYTES : KW_SMALL_BYTES, KW_REQ_POLL);
+		answered += !err;
+		while (kw_is_pending(err) && !completion_done(&wait->completion) &&
+		       local_clock() < deadline)
+			cond_resched();
+		err = crypto_wait_req(err, wait);
+		kw_keep_least(round, large ? KW_TIME_CARD_LARGE : KW_TIME_CARD_SMALL, start);
+	} while (!err && answered < 2 * KW_RUNS && local_clock() < deadline);
 	return err;
 }
 
-static s64 kw_cost_at(struct kw_cost cost, u32 length)
+static int kw_run_round(struct kw_round *round, u8 *src, u8 *dst, u64 patience_ns)
 {
-	return cost.small +
-	       div_s64((cost.large - cost.small) * ((s64)length - KW_SMALL), KW_LARGE - KW_SMALL);
-}
-
-static struct kw_cost kw_flat(s64 ns)
-{
-	return (struct kw_cost){ ns, ns };
-}
-
-/* The first size, to within 6%, at which the card is cheaper. */
-static u32 kw_crossover(struct kw_cost cpu, struct kw_cost card)
-{
-	u32 length;
-
-	for (length = AES_BLOCK_SIZE; length <= KW_MAX_BULK_BYTES;
-	     length += round_up(length / 16, AES_BLOCK_SIZE)) {
-		if (kw_cost_at(card, length) < kw_cost_at(cpu, length))
-			return length;
-	}
-	return KW_NEVER;
-}
-
-static int kw_time_round(struct kw_bench *bench, struct kw_timings *least)
-{
+	const struct kw_algorithm *algorithm = round->algorithm;
+	unsigned int key_length = 0;
 	int err;
 
-	kw_time_sleep(bench, &least->sleep);
-	WRITE_ONCE(kw_policy.sleep_ns, least->sleep);
-
-	err = bench->cipher->type == KW_AEAD ? kw_measure_aead(bench, &least->cpu) :
-					       kw_measure_skcipher(bench, &least->cpu);
-	err = err ?: kw_time_submission(bench, &least->submit);
-	err = err ?: kw_time_wait(bench, least);
-	err = err ?: kw_time_poll(bench, KW_SMALL, &least->poll.small);
-	if (!err && least->poll.small != S64_MAX)
-		err = kw_time_poll(bench, KW_LARGE, &least->poll.large);
-	return err;
-}
-
-static void kw_set_thresholds(u8 opcode, const struct kw_timings *least)
-{
-	struct kw_cost cpu = least->cpu, poll = least->poll;
-	/* Taking a request back undoes the steps of submitting it, at about the same cost. */
-	s64 request = min(2 * least->submit, poll.small);
-	s64 longest = (least->idled ? KW_IDLE_SLEEPS : KW_BUSY_SLEEPS) * least->sleep;
-	s64 wait = clamp(least->alone - request, least->sleep, longest);
-	/* A batch's caller has work to go on with. */
-	s64 share = div_s64(min(wait, KW_BUSY_SLEEPS * least->sleep), KW_BATCH);
-	u32 single = kw_crossover(cpu, kw_flat(request + wait));
-	u32 polled = poll.large == S64_MAX ? KW_NEVER : kw_crossover(cpu, poll);
-	/* A batch can be polled for too. */
-	u32 batched = min(kw_crossover(cpu, kw_flat(request + share)), polled);
-
-	pr_debug("opcode %#x: cpu %lld..%lld ns, poll %lld..%lld, submit %lld, wait %lld\n", opcode,
-		 cpu.small, cpu.large, poll.small, poll.large, least->submit, wait);
-	WRITE_ONCE(*kw_threshold(opcode, KW_PACE_BATCHED), batched);
-	WRITE_ONCE(*kw_threshold(opcode, KW_PACE_POLLED), clamp(polled, batched, single));
-	WRITE_ONCE(*kw_threshold(opcode, KW_PACE_SINGLE), single);
-}
-
-static int kw_run_round(struct kw_bench *bench, const struct kw_algorithm *cipher, u8 *src, u8 *dst,
-			struct kw_timings *least)
-{
-	unsigned int key_length = cipher->opcode == KW_OP_AES_XTS ? 64 : 32;
-	int err;
-
-	bench->cipher = cipher;
-	sg_init_one(&bench->src, src, KW_BUFFER);
-	sg_init_one(&bench->dst, dst, KW_BUFFER);
-	crypto_init_wait(&bench->wait);
+	kw_for_each(size, algorithm->cipher->key_bytes)
+		key_length = max_t(unsigned int, key_length, *size);
+	sg_init_one(&round->src, src, KW_BUFFER);
+	sg_init_one(&round->dst, dst, KW_BUFFER);
+	crypto_init_wait(&round->wait);
 	get_random_bytes(src, key_length);
-	kw_key_set_aes(&bench->key, bench->key_bytes, src, key_length);
-	err = kw_time_round(bench, least);
-	kw_key_clear(&bench->key);
+	kw_key_set_aes(&round->key, round->key_bytes, src, key_length);
+
+	kw_time_sleep(round);
+	err = algorithm->type == KW_AEAD ? kw_time_aead(round) : kw_time_skcipher(round);
+	err = err ?: kw_time_submission(round);
+	err = err ?: kw_time_card(round, patience_ns);
+	kw_key_clear(&round->key);
 	return err;
+}
+
+/*
+ * The policy gets the lesser of each figure in this measurement and the last. So one bad
+ * moment changes nothing, a figure that was too high lasts one period, and one too low, two.
+ */
+static int kw_measure(const struct kw_algorithm *algorithm)
+{
+	struct kw_measurement *last = &kw_measurements[algorithm->policy - kw_policy.ciphers];
+	struct kw_measurement new = { algorithm, { [0 ... KW_TIMINGS - 1] = KW_LONGEST_NS } };
+	bool slow_card = last->algorithm && !algorithm->policy->costs.quick_card;
+	struct kw_round *rounds = kcalloc(KW_ROUNDS, sizeof(*rounds), GFP_KERNEL);
+	u8 *src = kzalloc(KW_BUFFER, GFP_KERNEL), *dst = kzalloc(KW_BUFFER, GFP_KERNEL);
+	int err = rounds && src && dst ? 0 : -ENOMEM;
+	u32 least_ns[KW_TIMINGS];
+	unsigned int i;
+
+	lockdep_assert_held(&kw_measurements_lock);
+	for (i = 0; i < KW_ROUNDS && !err; i++) {
+		rounds[i].algorithm = algorithm;
+		rounds[i].least_ns = new.ns;
+		err = kw_run_round(&rounds[i], src, dst,
+				   slow_card ? KW_IMPATIENCE_NS : KW_PATIENCE_NS);
+	}
+	if (!err) {
+		for (i = 0; i < KW_TIMINGS; i++)
+			least_ns[i] = min_not_zero(new.ns[i], last->ns[i]);
+		kw_policy_set_costs(algorithm->policy, least_ns);
+		*last = new;
+	}
+	kfree(dst);
+	kfree(src);
+	kfree(rounds);
+	return err;
+}
+
+/* If a measurement fails, the old costs stay until the next period. */
+static void kw_measure_again(struct work_struct *work)
+{
+	mutex_lock(&kw_measurements_lock);
+	kw_for_each(last, kw_measurements) {
+		if (last->algorithm &&
+		    READ_ONCE(last->algorithm->policy->uses) >= KW_USES_TO_MEASURE)
+			kw_measure(last->algorithm);
+	}
+	mutex_unlock(&kw_measurements_lock);
+	queue_delayed_work(system_long_wq, &kw_measuring, KW_PERIOD);
 }
 
 /* Fails with -ENODEV if no card saw it through. */
 int kw_calibrate(const struct kw_algorithm *cipher)
 {
-	struct kw_timings least = { kw_flat(S64_MAX), kw_flat(S64_MAX), S64_MAX, S64_MAX, S64_MAX };
-	struct kw_bench *benches = kcalloc(KW_ROUNDS, sizeof(*benches), GFP_KERNEL);
-	u8 *src = kzalloc(KW_BUFFER, GFP_KERNEL), *dst = kzalloc(KW_BUFFER, GFP_KERNEL);
-	int err = benches && src && dst ? 0 : -ENOMEM;
-	u64 deadline = ktime_get_ns() + KW_ROUNDS_NS;
-	unsigned int round;
+	int err;
 
-	for (round = 0; round < KW_ROUNDS && !err; round++) {
-		err = kw_run_round(&benches[round], cipher, src, dst, &least);
-		if (ktime_get_ns() > deadline)
-			break;
-	}
-	if (!err)
-		kw_set_thresholds(cipher->opcode, &least);
-	kfree(dst);
-	kfree(src);
-	kfree(benches);
+	mutex_lock(&kw_measurements_lock);
+	err = kw_measure(cipher);
+	mutex_unlock(&kw_measurements_lock);
+	queue_delayed_work(system_long_wq, &kw_measuring, KW_PERIOD);
 	return err;
+}
+
+/* Every card is gone, so no request keeps a measurement waiting. */
+void kw_calibrate_stop(void)
+{
+	cancel_delayed_work_sync(&kw_measuring);
 }

@@ -5,5 +5,6 @@
 #include "algorithms.h"
 
 int kw_calibrate(const struct kw_algorithm *cipher);
+void kw_calibrate_stop(void);
 
 #endif /* KEYWAY_CALIBRATE_H */

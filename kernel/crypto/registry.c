@@ -49,6 +49,7 @@ static void kw_add_cipher(const struct kw_cipher_info *cipher)
 	else
 		kw_skcipher_describe(algorithm, cipher);
 	algorithm->cipher = cipher;
+	algorithm->policy = kw_cipher_policy(cipher->opcode);
 	algorithm->opcode = cipher->opcode;
 	algorithm->capability = cipher->capability;
 	base = kw_base(algorithm);
@@ -147,6 +148,7 @@ void kw_algorithms_unregister(void)
 {
 	unsigned int i;
 
+	kw_calibrate_stop();
 	for (i = kw_algorithm_count; i--;) {
 		if (kw_algorithms[i].registered)
 			crypto_unregister_alg(kw_base(&kw_algorithms[i]));

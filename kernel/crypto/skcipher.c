@@ -165,7 +165,7 @@ static __always_inline int kw_skcipher_crypt(struct skcipher_request *caller, u8
 	if (!caller->cryptlen)
 		return 0;
 	kw_note_iv_maker(ctx, caller);
-	if (!kw_bypasses(&caller->base, opcode, caller->cryptlen, &software->base))
+	if (!kw_bypasses(&caller->base, ctx->algorithm, caller->cryptlen, &software->base))
 		return kw_skcipher_start(ctx, caller, flags);
 
 	/* Some CPU drivers overwrite the tweak. A card does not, and the route must not show. */

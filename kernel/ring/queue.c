@@ -162,8 +162,6 @@ static void kw_count_answer(struct kw_queue *queue, const struct kw_request *req
 	u64 ns = max_t(s64, now - req->submitted_ns, 0);
 	unsigned int bucket = min(fls64(div_u64(ns, NSEC_PER_USEC)), KW_LATENCY_BUCKETS - 1);
 
-	if (ns && ns < queue->quickest_ns)
-		WRITE_ONCE(queue->quickest_ns, ns);
 	kw_count(queue, req, KW_COUNT_COMPLETED, 1);
 	kw_count(queue, req, KW_COUNT_BYTES, req->src.length);
 	/* A refusal takes no time, and would make the card look fast. */
@@ -579,7 +577,6 @@ int kw_queue_init(struct kw_queue *queue)
 	u32 i;
 
 	spin_lock_init(&queue->lock);
-	queue->quickest_ns = NSEC_PER_SEC;
 	INIT_LIST_HEAD(&queue->backlog);
 	tasklet_setup(&queue->service, kw_service);
 

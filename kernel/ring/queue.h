@@ -77,13 +77,12 @@ struct kw_queue {
 	u8 vector;
 	struct tasklet_struct service;
 
-	/* Guards all below and the rings. Dispatch reads the next three without it, as hints. */
+	/* Guards all below and the rings. Dispatch reads the next two without it, as hints. */
 	spinlock_t lock;
 	enum kw_queue_state state;
-	u64 load;	 /* the cost of the requests that are pending */
-	u64 quickest_ns; /* the shortest time that an answer has taken */
-	u32 tail;	 /* commands published */
-	u32 head;	 /* completions consumed */
+	u64 load;    /* the cost of the requests that are pending */
+	u32 tail;    /* commands published */
+	u32 head;    /* completions consumed */
 	u32 last_id; /* of the command before the tail, which the card could alter in the ring */
 	u32 awaited; /* the completion for which an interrupt was last asked */
 	u32 slow;    /* pending requests that no other's answer should wait for */

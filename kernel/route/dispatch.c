@@ -137,6 +137,7 @@ static enum kw_outcome kw_submit(struct kw_queue *queue, struct kw_request *req,
 				 struct kw_submission how)
 {
 	unsigned int index = queue->card_index;
+	bool polls = how.poll_ns && kw_policy_weighs(req);
 	enum kw_outcome outcome;
 
 	raw_cpu_write(kw_last_chosen[queue->class], index);
@@ -144,8 +145,8 @@ static enum kw_outcome kw_submit(struct kw_queue *queue, struct kw_request *req,
 		set_bit(index, &req->key->cards);
 
 	outcome = kw_queue_submit(queue, req, how);
-	if (how.poll_ns)
-		kw_policy_poll_ended(outcome == KW_ANSWERED);
+	if (polls)
+		kw_stream_poll_ended(raw_cpu_ptr(&kw_streams), outcome == KW_ANSWERED);
 	return outcome;
 }
 
@@ -236,10 +237,9 @@ static enum kw_outcome kw_offer(struct kw_queue *queue, struct kw_request *req,
 static int kw_route(struct kw_request *req)
 {
 	bool by_cost = kw_policy_is_by_cost(req->options);
-	u32 sleep_ns = READ_ONCE(kw_policy.sleep_ns);
 	struct kw_submission how = {
 		.may_backlog = !by_cost && (req->options & (KW_REQ_MAY_BACKLOG | KW_REQ_ACCEPTED)),
-		.poll_ns = req->options & KW_REQ_POLL ? sleep_ns : 0,
+		.poll_ns = req->options & KW_REQ_POLL ? KW_MAX_SLEEP_NS : 0,
 	};
 	bool overlaps = false;
 	enum kw_outcome outcome = KW_CLOSED;
@@ -251,20 +251,9 @@ static int kw_route(struct kw_request *req)
 		goto out;
 
 	req->submitted_ns = local_clock();
-	/* Public-key work always costs the CPU less on a card, and is too slow to poll for. */
-	if (req->key->class == KW_CLASS_BULK && !(req->options & KW_REQ_INTERNAL)) {
-		u64 latency_ns = READ_ONCE(queue->quickest_ns);
-		enum kw_pace pace = kw_policy_pace(req, overlaps, latency_ns);
-
-		if (by_cost && kw_policy_is_for_cpu(req, pace, latency_ns)) {
-			rcu_read_unlock();
-			return kw_run_on_cpu(req, KW_FALLBACK_CHEAPER);
-		}
-		/* Either wait, if in vain, costs no more than the sleep that it tried to save. */
-		if (pace == KW_PACE_POLLED && !overlaps)
-			how.poll_ns = sleep_ns;
-		else if (pace == KW_PACE_BATCHED)
-			how.quiet_ns = sleep_ns / 2;
+	if (kw_policy_weighs(req) && !kw_policy_wants_card(req, overlaps, &how)) {
+		rcu_read_unlock();
+		return kw_run_on_cpu(req, KW_FALLBACK_CHEAPER);
 	}
 	outcome = kw_offer(queue, req, how);
 out:
@@ -277,7 +266,8 @@ static void kw_request_returned(struct kw_request *req)
 	int err;
 
 	req->options |= KW_REQ_ACCEPTED;
-	kw_policy_count_return();
+	if (kw_policy_weighs(req))
+		raw_cpu_inc(kw_streams.answers);
 
 	if (unlikely(req->outcome == KW_EVICTED) && !(req->options & KW_REQ_INTERNAL) &&
 	    req->evictions < KW_MAX_EVICTIONS) {

@@ -5,6 +5,8 @@
 #include <linux/percpu.h>
 
 #include "kernel/base/request.h"
+#include "stream.h"
+#include "uapi/keyway_algorithms.h"
 
 enum kw_offload {
 	KW_OFFLOAD_AUTO,
@@ -12,55 +14,31 @@ enum kw_offload {
 	KW_OFFLOAD_NAMED,
 };
 
-/* How a CPU's bulk requests are arriving, which decides what a card would cost it. */
-enum kw_pace {
-	KW_PACE_BATCHED, /* several in flight share an interrupt */
-	KW_PACE_POLLED,	 /* one at a time, but back to back: the engine stays awake */
-	KW_PACE_SINGLE,	 /* each pays for an interrupt and a sleep */
-	KW_PACES,
-};
+/* The most that a sleep is taken to cost, and so the longest poll. */
+#define KW_MAX_SLEEP_NS (100 * NSEC_PER_USEC)
 
-#define KW_MODES (KW_OP_AES_GCM - KW_OP_AES_ECB + 1)
-#define KW_NEVER U32_MAX
-#define KW_BATCH 16 /* requests that share an interrupt, in the batched threshold */
+/* A cipher is worth measuring again once its costs have decided this many requests. */
+#define KW_USES_TO_MEASURE 64
+
+/* This and the streams have no lock: a torn or lost update can only misplace a few requests. */
+struct kw_cipher_policy {
+	struct kw_costs costs;
+	u32 least_for_card; /* the lowest of its thresholds */
+	u32 uses;	    /* since it was measured, up to KW_USES_TO_MEASURE */
+};
 
 struct kw_policy {
 	enum kw_offload offload;
-	u32 sleep_ns;			    /* what an interrupt, a sleep and a wake-up cost */
-	u32 thresholds[KW_MODES][KW_PACES]; /* the smallest request that is cheaper on a card */
-};
-
-/* A stream of brief requests is batched and polled for in turn, to find the quicker. */
-struct kw_race {
-	u64 rematch_ns; /* when the other way gets a heat, even if this one is quicker */
-	u32 best_ns[2]; /* the best lap of each way's last heat: batched, and polling */
-	u32 elapsed_ns; /* in this lap */
-	u16 requests;
-	u8 laps; /* in this heat */
-	bool polling;
-};
-
-/* Only a guide, so a task that is preempted or moved may update it without harm. */
-struct kw_history {
-	u64 last_ns;
-	u64 trial_ns;
-	struct kw_race race;
-	u32 returned;	/* by a card, since a task last counted them */
-	u16 shortfall;	/* of recent batches from KW_BATCH, in units of 1/256 */
-	u16 poll_pause; /* requests to go before polling again */
-	u8 poll_misses; /* in a row */
-	u8 alone;	/* requests since one overlapped another */
-	u8 pace;	/* as last found */
-	u8 trust;	/* so many requests may take it that the pace holds */
-	u8 trusted;	/* and so many have */
+	struct kw_cipher_policy ciphers[KW_ROWS(kw_ciphers)]; /* in the table's order */
 };
 
 extern struct kw_policy kw_policy;
-DECLARE_PER_CPU(struct kw_history, kw_history);
+DECLARE_PER_CPU(struct kw_stream, kw_streams);
 
-static inline u32 *kw_threshold(u8 opcode, enum kw_pace pace)
+/* @opcode must be a cipher's. */
+static inline struct kw_cipher_policy *kw_cipher_policy(u8 opcode)
 {
-	return &kw_policy.thresholds[opcode - KW_OP_AES_ECB][pace];
+	return &kw_policy.ciphers[kw_cipher_info(opcode) - kw_ciphers];
 }
 
 static inline bool kw_policy_is_by_cost(u8 options)
@@ -72,14 +50,11 @@ static inline bool kw_policy_is_by_cost(u8 options)
  * Whether a cipher request is for the CPU, as far as that is plain with no look at
  * the cards or the clock. That look can cost more than a small request itself.
  */
-static __always_inline bool kw_policy_is_plainly_for_cpu(u8 opcode, u32 length, u8 options)
+static __always_inline bool kw_policy_is_plainly_for_cpu(struct kw_cipher_policy *cipher,
+							 u32 length, u8 options)
 {
-	struct kw_history *history;
-
 	if (!kw_policy_is_by_cost(options))
 		return false;
-	if (length < READ_ONCE(*kw_threshold(opcode, KW_PACE_BATCHED)))
-		return true;
 	/*
 	 * A caller that allows no backlog is passing packets, as IPsec does. Those left
 	 * to the CPU would overtake those on a card, and the peer would drop the late ones.
@@ -87,22 +62,22 @@ static __always_inline bool kw_policy_is_plainly_for_cpu(u8 opcode, u32 length, 
 	if (!(options & KW_REQ_MAY_BACKLOG))
 		return true;
 
-	history = raw_cpu_ptr(&kw_history);
-	if (history->trusted >= history->trust ||
-	    length >= READ_ONCE(*kw_threshold(opcode, history->pace)))
-		return false;
-	history->trusted++;
-	return true;
+	if (unlikely(READ_ONCE(cipher->uses) < KW_USES_TO_MEASURE))
+		data_race(cipher->uses++);
+	return length < READ_ONCE(cipher->least_for_card) ||
+	       kw_stream_follows_to_cpu(raw_cpu_ptr(&kw_streams), &cipher->costs, length);
 }
 
-static inline void kw_policy_count_return(void)
+/* Public-key work always costs the CPU less on a card, and is too slow to poll for. */
+static inline bool kw_policy_weighs(const struct kw_request *req)
 {
-	raw_cpu_inc(kw_history.returned);
+	return req->key->class == KW_CLASS_BULK && !(req->options & KW_REQ_INTERNAL);
 }
 
-enum kw_pace kw_policy_pace(const struct kw_request *req, bool overlaps, u64 latency_ns);
-bool kw_policy_is_for_cpu(const struct kw_request *req, enum kw_pace pace, u64 latency_ns);
-void kw_policy_poll_ended(bool answered);
+struct kw_submission;
+
+bool kw_policy_wants_card(const struct kw_request *req, bool overlaps, struct kw_submission *how);
+void kw_policy_set_costs(struct kw_cipher_policy *cipher, const u32 ns[KW_TIMINGS]);
 void kw_policy_fix_priority(void);
 
 #endif /* KEYWAY_POLICY_H */
