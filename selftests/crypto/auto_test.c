@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* offload=auto keeps to the thresholds that it publishes. They are measured, so they vary. */
+/*
+ * offload=auto, with an ordinary card. The thresholds are measured, so the first tests use
+ * sizes that leave no doubt on any machine. selftests/policy has the finer decisions.
+ */
 #include <sys/param.h>
 
 #include "ciphers.h"
@@ -29,46 +32,53 @@ static bool auto_answers(enum mode mode, size_t length)
 	return load_was_clean(&result);
 }
 
-TEST_ON_CARD(thresholds_rise_as_the_pace_falls)
+/* Not GCM: its set-up alone can cost an emulated CPU as much as a request to a card. */
+TEST_ON_CARD(a_single_block_stays_on_the_cpu)
 {
-	for (enum mode mode = 0; mode < MODES; mode++) {
-		EXPECT_LE(threshold(mode, "batched"), threshold(mode, "polled"));
-		EXPECT_LE(threshold(mode, "polled"), threshold(mode, "single"));
-	}
-}
-
-TEST_ON_CARD(requests_under_every_threshold_stay_on_the_cpu)
-{
-	unsigned int tried = 0;
-
-	for (enum mode mode = 0; mode < MODES; mode++) {
-		size_t least = MIN(threshold(mode, "batched"), LARGEST);
-
-		if (least <= AES_BLOCK)
-			continue;
-		EXPECT_TRUE(auto_answers(mode, (least - 1) / AES_BLOCK * AES_BLOCK));
+	for (enum mode mode = 0; mode < GCM; mode++) {
+		EXPECT_TRUE(auto_answers(mode, AES_BLOCK));
 		EXPECT_TRUE(ran_split(0, "cheaper", REQUESTS));
-		tried++;
 	}
-	if (!tried)
-		SKIP(return, "the card was found cheaper at every size");
 }
 
-TEST_ON_CARD(requests_that_reach_every_threshold_go_to_the_card)
+TEST_ON_CARD(a_large_request_goes_to_the_card)
 {
-	unsigned int tried = 0;
-
 	for (enum mode mode = 0; mode < MODES; mode++) {
-		size_t length = roundup(MAX(threshold(mode, "single"), 1), AES_BLOCK);
-
-		if (length > LARGEST)
-			continue;
-		EXPECT_TRUE(auto_answers(mode, length));
+		EXPECT_TRUE(auto_answers(mode, LARGEST));
 		EXPECT_TRUE(ran_there(REQUESTS));
-		tried++;
 	}
-	if (!tried)
-		SKIP(return, "the CPU was found cheaper at every size");
+}
+
+TEST_ON_CARD(waiting_alone_has_a_higher_threshold_than_sharing_the_wait)
+{
+	for (enum mode mode = 0; mode < MODES; mode++) {
+		EXPECT_LT(threshold(mode, "batched"), threshold(mode, "single"));
+		EXPECT_LE(threshold(mode, "single"), LARGEST);
+	}
+}
+
+/* The driver may measure again at any moment, so a try counts only if the threshold held. */
+TEST_ON_CARD(the_published_thresholds_are_those_in_use)
+{
+	for (enum mode mode = 0; mode < GCM; mode++) {
+		bool below_on_cpu, above_on_card;
+		uint64_t least, most;
+		int tries = 0;
+
+		do {
+			ASSERT_LT(tries++, 3);
+			least = threshold(mode, "batched");
+			most = threshold(mode, "single");
+			ASSERT_GT(least, AES_BLOCK);
+			ASSERT_LE(most, LARGEST);
+			ASSERT_TRUE(auto_answers(mode, (least - 1) / AES_BLOCK * AES_BLOCK));
+			below_on_cpu = ran_split(0, "cheaper", REQUESTS);
+			ASSERT_TRUE(auto_answers(mode, roundup(most, AES_BLOCK)));
+			above_on_card = ran_there(REQUESTS);
+		} while (least != threshold(mode, "batched") || most != threshold(mode, "single"));
+		EXPECT_TRUE(below_on_cpu);
+		EXPECT_TRUE(above_on_card);
+	}
 }
 
 TEST_ON_CARD(a_cipher_request_that_may_not_backlog_stays_on_the_cpu)

@@ -34,12 +34,20 @@ void set_offload(const char *value)
 	write_setting("/sys/module/keyway/parameters/offload", value);
 }
 
+void set_online(unsigned int card, bool online)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), CARDS_DIR "/keyway%u/state", card);
+	write_setting(path, online ? "online" : "offline");
+}
+
 void work_on(enum place place)
 {
 	current_place = place;
 	load_test_modules();
 	set_offload("always");
-	write_setting(CARDS_DIR "/keyway0/state", place == CARD ? "online" : "offline");
+	set_online(0, place == CARD);
 	start_counting();
 }
 

@@ -13,6 +13,7 @@ enum place {
 /* Sets offload=always, puts the first card online or offline, and starts counting. */
 void work_on(enum place place);
 void set_offload(const char *value);
+void set_online(unsigned int card, bool online);
 void start_counting(void);
 
 /* Each judges the requests since the last one or start_counting(), and prints what differs. */
