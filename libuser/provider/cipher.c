@@ -3,11 +3,11 @@
 #include <openssl/prov_ssl.h>
 #include <string.h>
 
-#include "digest.h"
-#include "offload.h"
-#include "operation.h"
-#include "padding.h"
-#include "values.h"
+#include "shared/digest.h"
+#include "shared/offload.h"
+#include "shared/operation.h"
+#include "legacy/padding.h"
+#include "shared/values.h"
 
 static void *create(void *context)
 {

@@ -5,7 +5,7 @@
  */
 #include <openssl/core_object.h>
 
-#include "decoder.h"
+#include "decoder_sealed.h"
 #include "watch.h"
 
 static void *create(void *provider)

@@ -9,11 +9,11 @@
 #include <openssl/pem.h>
 #include <string.h>
 
-#include "card.h"
-#include "decoder.h"
+#include "shared/card.h"
+#include "decoder_sealed.h"
 #include "libuser/ossl/key_file.h"
 #include "libuser/ossl/sealed_der.h"
-#include "values.h"
+#include "shared/values.h"
 
 /* The store drops the errors of the second step, so the first step raises this one again. */
 static __thread int last_refusal;

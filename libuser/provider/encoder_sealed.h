@@ -3,7 +3,7 @@
 #ifndef KEYWAY_PROVIDER_ENCODER_SEALED_H
 #define KEYWAY_PROVIDER_ENCODER_SEALED_H
 
-#include "key.h"
+#include "shared/key.h"
 
 struct sealed_output {
 	bool der;	    /* or else PEM */

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "digest.h"
+#include "shared/digest.h"
 #include "libuser/base/secret_memory.h"
-#include "offload.h"
-#include "operation.h"
-#include "values.h"
+#include "shared/offload.h"
+#include "shared/operation.h"
+#include "shared/values.h"
 
 static const struct software_exchange *functions_of(const struct operation *operation)
 {

@@ -6,11 +6,11 @@
 #include <openssl/bn.h>
 #include <string.h>
 
-#include "card.h"
+#include "shared/card.h"
 #include "generate.h"
 #include "libuser/base/secret_memory.h"
-#include "offload.h"
-#include "values.h"
+#include "shared/offload.h"
+#include "shared/values.h"
 #include "watch.h"
 
 struct generation {

@@ -3,7 +3,7 @@
 #ifndef KEYWAY_PROVIDER_GENERATE_H
 #define KEYWAY_PROVIDER_GENERATE_H
 
-#include "key.h"
+#include "shared/key.h"
 
 struct generation;
 

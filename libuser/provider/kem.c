@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Key encapsulation with RSA. Its one mode, RSASVE, is raw RSA on a random number. */
-#include "offload.h"
-#include "operation.h"
+#include "shared/offload.h"
+#include "shared/operation.h"
 
 static void *create(void *context)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The key managers. OpenSSL also gives them the keys that the card lacks, so they take any. */
 #include "generate.h"
-#include "legacy.h"
-#include "offload.h"
-#include "values.h"
+#include "legacy/export.h"
+#include "shared/offload.h"
+#include "shared/values.h"
 
 static void destroy(void *key)
 {

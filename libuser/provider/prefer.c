@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "prefer.h"
-#include "software.h"
+#include "shared/software.h"
 
 #define PREFERENCE "?" PROPERTIES
 

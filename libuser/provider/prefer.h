@@ -6,7 +6,7 @@
 #ifndef KEYWAY_PROVIDER_PREFER_H
 #define KEYWAY_PROVIDER_PREFER_H
 
-#include "provider.h"
+#include "shared/instance.h"
 
 /* Takes the program's default properties, and works out what to replace them with. */
 void prefer_prepare(struct provider *provider, const char *properties);

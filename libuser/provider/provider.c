@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "card.h"
-#include "digest.h"
-#include "job.h"
+#include "shared/card.h"
+#include "shared/digest.h"
+#include "shared/job.h"
 #include "prefer.h"
 #include "restore.h"
-#include "software.h"
+#include "shared/software.h"
 #include "watch.h"
 
 #define VERSION	    "1.0"

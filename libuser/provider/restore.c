@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "restore.h"
-#include "software.h"
+#include "shared/software.h"
 
 struct census {
 	const OSSL_DISPATCH *core;

@@ -8,7 +8,7 @@
 #ifndef KEYWAY_PROVIDER_RESTORE_H
 #define KEYWAY_PROVIDER_RESTORE_H
 
-#include "provider.h"
+#include "shared/instance.h"
 
 /* Call it before watch_start(). It does nothing unless the example has left its record. */
 bool restore_system_providers(const struct provider *provider);

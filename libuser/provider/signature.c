@@ -3,8 +3,8 @@
  * Signatures, up to where RSA and ECDSA part. We hash a message ourselves, so the default
  * provider's context is always one that takes a digest.
  */
-#include "digest.h"
-#include "signature.h"
+#include "shared/digest.h"
+#include "alg/families.h"
 
 static const struct software_signature *functions_of(const struct operation *operation)
 {

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "prefer.h"
-#include "software.h"
+#include "shared/software.h"
 #include "watch.h"
 
 static bool is_default(const struct provider *provider, const OSSL_CORE_HANDLE *other)

@@ -6,7 +6,7 @@
 #ifndef KEYWAY_PROVIDER_WATCH_H
 #define KEYWAY_PROVIDER_WATCH_H
 
-#include "provider.h"
+#include "shared/instance.h"
 
 bool watch_start(struct provider *provider);
 void watch_stop(struct provider *provider);

@@ -36,7 +36,7 @@ $(PROVIDER_DATA)/libprivat.so.3: | selftest-setup
 	$(Q)LC_ALL=C sed 's/libcrypto\.so\.3/$(@F)/' "$$($(CC) -print-file-name=libcrypto.so)" >$@
 
 OUTPUTS += selftests/provider/policy
-selftests/provider/policy.srcs := selftests/provider/policy.c libuser/provider/policy.c
+selftests/provider/policy.srcs := selftests/provider/policy.c libuser/provider/shared/policy.c
 selftests/provider/policy.cflags := -Wno-missing-prototypes
 selftests/provider/policy.libs := -Wl,--wrap=clock_gettime -lcrypto
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The choice between card and CPU, by itself, on a clock that the test moves. */
-#include "libuser/provider/clock.h"
-#include "libuser/provider/job.h"
-#include "libuser/provider/policy.h"
+#include "libuser/provider/shared/clock.h"
+#include "libuser/provider/shared/job.h"
+#include "libuser/provider/shared/policy.h"
 
 #include <kselftest_harness.h>
 

@@ -3,10 +3,10 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <string.h>
 
-#include "digest.h"
-#include "legacy.h"
+#include "libuser/provider/shared/digest.h"
+#include "export.h"
 #include "libuser/base/secret_memory.h"
-#include "offload.h"
+#include "libuser/provider/shared/offload.h"
 #include "padding.h"
 
 struct padder {

@@ -7,7 +7,7 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/err.h>
 
-#include "legacy.h"
+#include "export.h"
 
 static _Atomic(OSSL_CALLBACK *) importers[KINDS];
 static __thread bool on_trial;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "key.h"
-#include "watch.h"
+#include "libuser/provider/watch.h"
 
 struct key *key_wrap(struct provider *provider, enum key_kind kind, void *data)
 {

@@ -3,9 +3,9 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <pthread.h>
 
-#include "legacy.h"
-#include "offload.h"
-#include "values.h"
+#include "export.h"
+#include "libuser/provider/shared/offload.h"
+#include "libuser/provider/shared/values.h"
 
 /* The stand-in is the group's order, shifted so far that no encoding of a private value holds it. */
 #define STAND_IN_SHIFT 8

@@ -6,7 +6,7 @@
 #ifndef KEYWAY_PROVIDER_SOFTWARE_H
 #define KEYWAY_PROVIDER_SOFTWARE_H
 
-#include "provider.h"
+#include "instance.h"
 
 struct software_keymgmt {
 	OSSL_FUNC_keymgmt_new_fn *create;

@@ -3,7 +3,7 @@
 #ifndef KEYWAY_PROVIDER_JOB_H
 #define KEYWAY_PROVIDER_JOB_H
 
-#include "provider.h"
+#include "instance.h"
 
 /* As keyway_run(). A paused job may never be resumed, so hold no lock around this. */
 ssize_t job_run(struct keyway *keyway, struct keyway_request *request);

@@ -3,7 +3,7 @@
 #ifndef KEYWAY_PROVIDER_DECODER_H
 #define KEYWAY_PROVIDER_DECODER_H
 
-#include "key.h"
+#include "shared/key.h"
 
 /* A bare blob passes for this too. */
 #define SEALED_STRUCTURE "PrivateKeyInfo"

@@ -8,7 +8,7 @@
 #ifndef KEYWAY_PROVIDER_LEGACY_H
 #define KEYWAY_PROVIDER_LEGACY_H
 
-#include "key.h"
+#include "libuser/provider/shared/key.h"
 
 /* Whether an export to this callback is for a legacy structure, and not for another provider. */
 bool legacy_is_importer(struct key *key, OSSL_CALLBACK *callback);

@@ -6,7 +6,7 @@
 #ifndef KEYWAY_PROVIDER_PADDING_H
 #define KEYWAY_PROVIDER_PADDING_H
 
-#include "operation.h"
+#include "libuser/provider/shared/operation.h"
 
 /* In both, out has room for the key's size. */
 bool padding_sign(struct operation *operation, uint8_t *out, size_t *out_length,

@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "legacy.h"
-#include "offload.h"
+#include "export.h"
+#include "libuser/provider/shared/offload.h"
 
 /*
  * More than the largest number that OpenSSH or Microsoft's formats take. PKCS#1 cannot be written

@@ -2,11 +2,11 @@
 /* RSA's signatures: PKCS#1 v1.5, PSS, and no padding. */
 #include <sys/param.h>
 
-#include "digest.h"
-#include "offload.h"
-#include "padding.h"
-#include "signature.h"
-#include "values.h"
+#include "libuser/provider/shared/digest.h"
+#include "libuser/provider/shared/offload.h"
+#include "libuser/provider/legacy/padding.h"
+#include "families.h"
+#include "libuser/provider/shared/values.h"
 
 #define MD5_SHA1_SIZE 36
 

@@ -3,7 +3,7 @@
 #ifndef KEYWAY_PROVIDER_SIGNATURE_H
 #define KEYWAY_PROVIDER_SIGNATURE_H
 
-#include "operation.h"
+#include "libuser/provider/shared/operation.h"
 
 OSSL_FUNC_signature_sign_fn rsa_sign, ecdsa_sign;
 OSSL_FUNC_signature_verify_fn rsa_verify, ecdsa_verify;

@@ -3,7 +3,7 @@
 #ifndef KEYWAY_PROVIDER_CARD_H
 #define KEYWAY_PROVIDER_CARD_H
 
-#include "provider.h"
+#include "instance.h"
 
 /*
  * Called as the provider loads, which is before a server gives up root or enters a chroot or a

@@ -3,7 +3,7 @@
 #ifndef KEYWAY_PROVIDER_DIGEST_H
 #define KEYWAY_PROVIDER_DIGEST_H
 
-#include "provider.h"
+#include "instance.h"
 
 #define DIGEST_NAME_MAX 64
 

@@ -4,9 +4,9 @@
 #include <openssl/err.h>
 #include <string.h>
 
-#include "offload.h"
-#include "signature.h"
-#include "values.h"
+#include "libuser/provider/shared/offload.h"
+#include "families.h"
+#include "libuser/provider/shared/values.h"
 
 #define DER_MAX_BYTES (2 * CURVE_MAX_BYTES + 9)
 
