@@ -9,7 +9,8 @@ const struct kw_key_info *curve_by_name(const char *name)
 {
 	kw_for_each(curve, kw_key_types)
 		if (curve->family == KW_FAMILY_EC &&
-		    (!OPENSSL_strcasecmp(name, curve->openssl_group) || !strcmp(name, curve->title)))
+		    (!OPENSSL_strcasecmp(name, curve->openssl_group) ||
+		     !strcmp(name, curve->title)))
 			return curve;
 	return NULL;
 }

@@ -2,11 +2,14 @@
 /*
  * The decoders. Ordinary keys need none, since OpenSSL copies them to us to use them. But it
  * generates a key with the provider that holds the group, so DH's groups have to be read as ours.
+ *
+ * A decoder that does not know its input succeeds without calling back, and the next is tried.
  */
 #include <openssl/core_object.h>
 
+#include "alg/families.h"
 #include "decoder_sealed.h"
-#include "watch.h"
+#include "dispatch.h"
 
 static void *create(void *provider)
 {
@@ -31,20 +34,6 @@ static int wants_only_group(void *provider, int selection)
 	return !(selection & OSSL_KEYMGMT_SELECT_KEYPAIR);
 }
 
-int decoder_pass_key(struct key *key, const char *type_name, OSSL_CALLBACK *callback,
-		     void *argument)
-{
-	int type = OSSL_OBJECT_PKEY;
-	OSSL_PARAM params[] = {
-		OSSL_PARAM_int(OSSL_OBJECT_PARAM_TYPE, &type),
-		OSSL_PARAM_construct_utf8_string(OSSL_OBJECT_PARAM_DATA_TYPE, (char *)type_name, 0),
-		OSSL_PARAM_octet_string(OSSL_OBJECT_PARAM_REFERENCE, &key, sizeof(struct key *)),
-		OSSL_PARAM_END,
-	};
-
-	return callback(params, argument);
-}
-
 struct group {
 	const struct software_keymgmt *keymgmt;
 	void *data;
@@ -65,67 +54,59 @@ static int decode_group(void *context, OSSL_CORE_BIO *bio, int selection, OSSL_C
 			void *passphrase_argument)
 {
 	struct provider *provider = context;
-	const struct software_decoder *functions = &provider->software->dh_group;
+	const OSSL_DISPATCH *table = provider->software->dh_group_decoder;
+	OSSL_FUNC_decoder_newctx_fn *create_software = FUNCTION(table, DECODER_NEWCTX);
+	OSSL_FUNC_decoder_decode_fn *decode = FUNCTION(table, DECODER_DECODE);
+	OSSL_FUNC_decoder_freectx_fn *destroy_software = FUNCTION(table, DECODER_FREECTX);
 	struct group group = { .keymgmt = &provider->software->keymgmt[KIND_DH] };
 	struct key *key;
 	void *decoder;
 	int ok;
 
-	if (!watch_allows_default(provider))
+	if (!provider_allows_default(provider))
 		return 1;
-	decoder = functions->create(provider->software_ctx);
+	decoder = create_software(provider->software_ctx);
 	if (!decoder)
 		return 0;
-	ok = functions->decode(decoder, bio, selection, take_group, &group, ask_passphrase,
-			       passphrase_argument);
-	functions->destroy(decoder);
+	ok = decode(decoder, bio, selection, take_group, &group, ask_passphrase,
+		    passphrase_argument);
+	destroy_software(decoder);
 	if (!group.data)
 		return ok;
 
-	key = key_wrap(provider, KIND_DH, group.data);
-	ok = key && decoder_pass_key(key, "DH", callback, argument);
+	key = key_wrap(provider, &dh_algorithm, group.data);
+	ok = key && key_offer(key, "DH", callback, argument);
 	key_put(key);
 	return ok;
 }
 
-static const OSSL_DISPATCH pem_functions[] = {
-	DISPATCH(DECODER_NEWCTX, create),
-	DISPATCH(DECODER_FREECTX, destroy),
-	DISPATCH(DECODER_DECODE, decode_sealed_pem),
-	{},
-};
+#define DEFINE_DECODER(name, wants)                       \
+	static const OSSL_DISPATCH name##_functions[] = { \
+		DISPATCH(DECODER_NEWCTX, create),         \
+		DISPATCH(DECODER_FREECTX, destroy),       \
+		DISPATCH(DECODER_DOES_SELECTION, wants),  \
+		DISPATCH(DECODER_DECODE, decode_##name),  \
+		{},                                       \
+	}
 
-static const OSSL_DISPATCH der_functions[] = {
-	DISPATCH(DECODER_NEWCTX, create),
-	DISPATCH(DECODER_FREECTX, destroy),
-	DISPATCH(DECODER_DOES_SELECTION, wants_private_key),
-	DISPATCH(DECODER_DECODE, decode_sealed_der),
-	{},
-};
+#define DEFINE_SEALED_DECODER(name, wants, function, ...)                           \
+	static int decode_##name(void *provider, OSSL_CORE_BIO *bio, int selection, \
+				 OSSL_CALLBACK *callback, void *argument,           \
+				 OSSL_PASSPHRASE_CALLBACK *ask_passphrase,          \
+				 void *passphrase_argument)                         \
+	{                                                                           \
+		(void)selection;                                                    \
+		(void)ask_passphrase;                                               \
+		(void)passphrase_argument;                                          \
+		return function(provider, bio, callback, argument, ##__VA_ARGS__);  \
+	}                                                                           \
+	DEFINE_DECODER(name, wants)
 
-static const OSSL_DISPATCH rsa_functions[] = {
-	DISPATCH(DECODER_NEWCTX, create),
-	DISPATCH(DECODER_FREECTX, destroy),
-	DISPATCH(DECODER_DOES_SELECTION, wants_private_key),
-	DISPATCH(DECODER_DECODE, decode_sealed_rsa),
-	{},
-};
-
-static const OSSL_DISPATCH ec_functions[] = {
-	DISPATCH(DECODER_NEWCTX, create),
-	DISPATCH(DECODER_FREECTX, destroy),
-	DISPATCH(DECODER_DOES_SELECTION, wants_private_key),
-	DISPATCH(DECODER_DECODE, decode_sealed_ec),
-	{},
-};
-
-static const OSSL_DISPATCH group_functions[] = {
-	DISPATCH(DECODER_NEWCTX, create),
-	DISPATCH(DECODER_FREECTX, destroy),
-	DISPATCH(DECODER_DOES_SELECTION, wants_only_group),
-	DISPATCH(DECODER_DECODE, decode_group),
-	{},
-};
+DEFINE_SEALED_DECODER(pem, NULL, decode_sealed_pem);
+DEFINE_SEALED_DECODER(der, wants_private_key, decode_sealed_der);
+DEFINE_SEALED_DECODER(rsa, wants_private_key, decode_sealed_key, &rsa_algorithm);
+DEFINE_SEALED_DECODER(ec, wants_private_key, decode_sealed_key, &ec_algorithm);
+DEFINE_DECODER(group, wants_only_group);
 
 #define FROM_DER PROPERTIES ",input=der,structure="
 

@@ -1,19 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/*
- * Reads sealed keys. OpenSSL's file store knows only two steps, from PEM to "DER" and from that
- * to a key, so the blob stands in for DER.
- */
 #include <errno.h>
 #include <openssl/core_object.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <string.h>
 
-#include "shared/card.h"
 #include "decoder_sealed.h"
 #include "libuser/ossl/key_file.h"
+#include "libuser/ossl/params.h"
 #include "libuser/ossl/sealed_der.h"
-#include "shared/values.h"
+#include "shared/card.h"
 
 /* The store drops the errors of the second step, so the first step raises this one again. */
 static __thread int last_refusal;
@@ -26,7 +22,7 @@ static int refuse(const struct provider *provider, int err)
 
 static char *type_name(const struct keyway_sealed_info *info)
 {
-	return info->type == KEYWAY_KEY_RSA ? "RSA" : "EC";
+	return (char *)kw_key_info(info->type)->openssl_type;
 }
 
 static int pass_blob(struct provider *provider, void *blob, size_t length, OSSL_CALLBACK *callback,
@@ -68,24 +64,18 @@ static size_t read_der(struct provider *provider, OSSL_CORE_BIO *core_bio,
 	return length;
 }
 
-int decode_sealed_der(void *context, OSSL_CORE_BIO *core_bio, int selection,
-		      OSSL_CALLBACK *callback, void *argument,
-		      OSSL_PASSPHRASE_CALLBACK *ask_passphrase, void *passphrase_argument)
+int decode_sealed_der(struct provider *provider, OSSL_CORE_BIO *core_bio, OSSL_CALLBACK *callback,
+		      void *argument)
 {
 	uint8_t blob[KEYWAY_SEALED_MAX];
-	size_t length = read_der(context, core_bio, blob);
+	size_t length = read_der(provider, core_bio, blob);
 
-	(void)selection;
-	(void)ask_passphrase;
-	(void)passphrase_argument;
-	return !length || pass_blob(context, blob, length, callback, argument);
+	return !length || pass_blob(provider, blob, length, callback, argument);
 }
 
-int decode_sealed_pem(void *context, OSSL_CORE_BIO *core_bio, int selection,
-		      OSSL_CALLBACK *callback, void *argument,
-		      OSSL_PASSPHRASE_CALLBACK *ask_passphrase, void *passphrase_argument)
+int decode_sealed_pem(struct provider *provider, OSSL_CORE_BIO *core_bio, OSSL_CALLBACK *callback,
+		      void *argument)
 {
-	struct provider *provider = context;
 	BIO *bio = BIO_new_from_core_bio(provider->libctx, core_bio);
 	uint8_t blob[KEYWAY_SEALED_MAX];
 	struct key_block block;
@@ -93,9 +83,6 @@ int decode_sealed_pem(void *context, OSSL_CORE_BIO *core_bio, int selection,
 	bool found;
 	int ok = 1;
 
-	(void)selection;
-	(void)ask_passphrase;
-	(void)passphrase_argument;
 	if (!bio)
 		return 0;
 	/* If the core is another libcrypto, nobody would take these errors off our queue. */
@@ -113,25 +100,6 @@ int decode_sealed_pem(void *context, OSSL_CORE_BIO *core_bio, int selection,
 	return ok;
 }
 
-static bool import_public(struct key *key, const struct keyway_sealed_info *info)
-{
-	static const char *const rsa_names[] = { OSSL_PKEY_PARAM_RSA_N, OSSL_PKEY_PARAM_RSA_E };
-	uint8_t buffers[2][KEY_MAX_BYTES];
-	OSSL_PARAM params[3] = {};
-
-	for (size_t i = 0; i < ARRAY_SIZE(rsa_names) && key_is_rsa(key); i++) {
-		const struct keyway_field *field = &info->fields[i];
-
-		if (field->length > sizeof(buffers[i]))
-			return false;
-		memcpy(buffers[i], field->data, field->length);
-		params[i] = values_number(rsa_names[i], buffers[i], field->length);
-	}
-	if (!key_is_rsa(key))
-		values_point(params, info->type, info->fields[KEYWAY_EC_POINT].data, buffers[0]);
-	return key_import(key, EVP_PKEY_PUBLIC_KEY, params);
-}
-
 /* A server must refuse to start with a key that would fail every handshake. */
 static bool prove(struct provider *provider, const void *blob, size_t length)
 {
@@ -143,20 +111,23 @@ static bool prove(struct provider *provider, const void *blob, size_t length)
 	return !err || refuse(provider, err);
 }
 
-static int pass_key(struct provider *provider, const struct keyway_sealed_info *info,
-		    const void *blob, size_t length, OSSL_CALLBACK *callback, void *argument)
+static int pass_key(struct provider *provider, const struct algorithm *algorithm,
+		    const struct keyway_sealed_info *info, const void *blob, size_t length,
+		    OSSL_CALLBACK *callback, void *argument)
 {
-	struct key *key = key_new(provider, info->type == KEYWAY_KEY_RSA ? KIND_RSA : KIND_EC);
+	struct key *key = key_new(provider, algorithm);
+	struct public_params public;
 	int ok = 0;
 
 	if (!key)
 		return 0;
-	if (!import_public(key, info)) {
+	if (!params_from_public_fields(&public, kw_key_info(info->type), info->fields) ||
+	    !key_import(key, EVP_PKEY_PUBLIC_KEY, public.params)) {
 		refuse(provider, -EILSEQ);
 	} else if (prove(provider, blob, length)) {
 		key->blob = OPENSSL_memdup(blob, length);
 		key->blob_length = length;
-		ok = key->blob && decoder_pass_key(key, type_name(info), callback, argument);
+		ok = key->blob && key_offer(key, type_name(info), callback, argument);
 	}
 	key_put(key);
 	return ok;
@@ -166,8 +137,8 @@ static int pass_key(struct provider *provider, const struct keyway_sealed_info *
  * Takes only the kind that the decoder is named for. For another, OpenSSL may pick a key manager
  * that is not ours, and then calls an export function that no sealed key can have.
  */
-static int decode_blob(struct provider *provider, OSSL_CORE_BIO *core_bio, bool rsa,
-		       OSSL_CALLBACK *callback, void *argument)
+int decode_sealed_key(struct provider *provider, OSSL_CORE_BIO *core_bio, OSSL_CALLBACK *callback,
+		      void *argument, const struct algorithm *algorithm)
 {
 	uint8_t blob[KEYWAY_SEALED_MAX];
 	size_t length = read_der(provider, core_bio, blob);
@@ -179,27 +150,7 @@ static int decode_blob(struct provider *provider, OSSL_CORE_BIO *core_bio, bool 
 	err = keyway_sealed_inspect(blob, length, &info);
 	if (err)
 		return refuse(provider, err);
-	if (rsa != (info.type == KEYWAY_KEY_RSA))
+	if (kw_key_info(info.type)->family != algorithm->family)
 		return 1;
-	return pass_key(provider, &info, blob, length, callback, argument);
-}
-
-int decode_sealed_rsa(void *context, OSSL_CORE_BIO *core_bio, int selection,
-		      OSSL_CALLBACK *callback, void *argument,
-		      OSSL_PASSPHRASE_CALLBACK *ask_passphrase, void *passphrase_argument)
-{
-	(void)selection;
-	(void)ask_passphrase;
-	(void)passphrase_argument;
-	return decode_blob(context, core_bio, true, callback, argument);
-}
-
-int decode_sealed_ec(void *context, OSSL_CORE_BIO *core_bio, int selection, OSSL_CALLBACK *callback,
-		     void *argument, OSSL_PASSPHRASE_CALLBACK *ask_passphrase,
-		     void *passphrase_argument)
-{
-	(void)selection;
-	(void)ask_passphrase;
-	(void)passphrase_argument;
-	return decode_blob(context, core_bio, false, callback, argument);
+	return pass_key(provider, algorithm, &info, blob, length, callback, argument);
 }

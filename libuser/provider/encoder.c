@@ -6,6 +6,7 @@
  */
 #include <string.h>
 
+#include "dispatch.h"
 #include "encoder_sealed.h"
 
 /* PVK has a passphrase unless the program says otherwise, but its cipher is no use to us. */
@@ -39,22 +40,16 @@ static const OSSL_DISPATCH *functions_for(const struct provider *provider,
 static int does_selection(struct provider *provider, const struct format *format, int selection)
 {
 	const OSSL_DISPATCH *functions = functions_for(provider, format);
-	OSSL_FUNC_encoder_does_selection_fn *does;
+	OSSL_FUNC_encoder_does_selection_fn *does = FUNCTION(functions, ENCODER_DOES_SELECTION);
 
-	if (!functions)
-		return 0;
-	does = software_function(functions, OSSL_FUNC_ENCODER_DOES_SELECTION);
-	return !does || does(provider->software_ctx, selection);
+	return functions && (!does || does(provider->software_ctx, selection));
 }
 
 static const OSSL_PARAM *settable_params(struct provider *provider, const struct format *format)
 {
-	const OSSL_DISPATCH *functions = functions_for(provider, format);
-	OSSL_FUNC_encoder_settable_ctx_params_fn *list;
+	OSSL_FUNC_encoder_settable_ctx_params_fn *list = FUNCTION(functions_for(provider, format),
+								  ENCODER_SETTABLE_CTX_PARAMS);
 
-	if (!functions)
-		return NULL;
-	list = software_function(functions, OSSL_FUNC_ENCODER_SETTABLE_CTX_PARAMS);
 	return list ? list(provider->software_ctx) : NULL;
 }
 
@@ -62,11 +57,10 @@ static void *create(struct provider *provider, const struct format *format)
 {
 	const OSSL_DISPATCH *functions = functions_for(provider, format);
 	struct encoder *encoder = functions ? OPENSSL_zalloc(sizeof(*encoder)) : NULL;
-	OSSL_FUNC_encoder_newctx_fn *create_software;
+	OSSL_FUNC_encoder_newctx_fn *create_software = FUNCTION(functions, ENCODER_NEWCTX);
 
 	if (!encoder)
 		return NULL;
-	create_software = software_function(functions, OSSL_FUNC_ENCODER_NEWCTX);
 	encoder->format = format;
 	encoder->functions = functions;
 	encoder->pvk_level = writes(format, "pvk");
@@ -84,7 +78,7 @@ static void destroy(void *context)
 
 	if (!encoder)
 		return;
-	destroy_software = software_function(encoder->functions, OSSL_FUNC_ENCODER_FREECTX);
+	destroy_software = FUNCTION(encoder->functions, ENCODER_FREECTX);
 	destroy_software(encoder->software);
 	OPENSSL_free(encoder->cipher_query);
 	OPENSSL_free(encoder->cipher);
@@ -104,8 +98,8 @@ static bool note_text(const OSSL_PARAM *param, char **text)
 static int set_params(void *context, const OSSL_PARAM params[])
 {
 	struct encoder *encoder = context;
-	OSSL_FUNC_encoder_set_ctx_params_fn *set =
-		software_function(encoder->functions, OSSL_FUNC_ENCODER_SET_CTX_PARAMS);
+	OSSL_FUNC_encoder_set_ctx_params_fn *set = FUNCTION(encoder->functions,
+							    ENCODER_SET_CTX_PARAMS);
 	const OSSL_PARAM *level = OSSL_PARAM_locate_const(params, OSSL_ENCODER_PARAM_ENCRYPT_LEVEL);
 
 	if (level && writes(encoder->format, "pvk") &&
@@ -124,8 +118,7 @@ static int encode(void *context, OSSL_CORE_BIO *bio, const void *keydata,
 {
 	const struct encoder *encoder = context;
 	const struct key *key = keydata;
-	OSSL_FUNC_encoder_encode_fn *encode_software = software_function(encoder->functions,
-									 OSSL_FUNC_ENCODER_ENCODE);
+	OSSL_FUNC_encoder_encode_fn *encode_software = FUNCTION(encoder->functions, ENCODER_ENCODE);
 	struct sealed_output output = {
 		.der = writes(encoder->format, "der"),
 		.cipher = encoder->cipher	     ?:

@@ -7,8 +7,8 @@
 
 struct generation;
 
-struct generation *generation_new(struct provider *provider, enum key_kind kind, int selection,
-				  const OSSL_PARAM params[]);
+struct generation *generation_new(struct provider *provider, const struct algorithm *algorithm,
+				  int selection, const OSSL_PARAM params[]);
 const OSSL_PARAM *generation_settable(const struct generation *generation,
 				      const struct provider *provider, enum key_kind kind);
 

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The key managers. OpenSSL also gives them the keys that the card lacks, so they take any. */
+#include "alg/families.h"
+#include "dispatch.h"
 #include "generate.h"
 #include "legacy/export.h"
 #include "shared/offload.h"
-#include "shared/values.h"
 
 static void destroy(void *key)
 {
@@ -76,44 +77,6 @@ static int set_params(void *key, const OSSL_PARAM params[])
 	return key && key_set_params(key, params);
 }
 
-/* Whether the default provider's check would raise the value to the power q. */
-static bool dh_check_is_costly(struct key *key, int depth)
-{
-	struct key_shape shape = values_shape(key);
-
-	if (shape.named && (depth == OSSL_KEYMGMT_VALIDATE_QUICK_CHECK ||
-			    named_dh_check_is_quick(key->provider->core_version)))
-		return false;
-	return shape.order_bits;
-}
-
-static int validate_public(struct key *key, int depth)
-{
-	uint8_t buffer[KEY_MAX_BYTES];
-
-	/*
-	 * With a cofactor of 1, the quick check that the point is on the curve is a full one. The
-	 * card repeats it when it agrees or verifies.
-	 */
-	if (key->kind == KIND_EC && values_shape(key).type)
-		depth = OSSL_KEYMGMT_VALIDATE_QUICK_CHECK;
-
-	if (key->kind == KIND_DH && dh_check_is_costly(key, depth)) {
-		struct keyway_field value = values_public(key, buffer);
-		struct keyway_request request = {
-			.operation = KEYWAY_CHECK,
-			.in = value.data,
-			.length = value.length,
-		};
-		enum outcome outcome = value.length ? offload(key, PART_GROUP, &request) :
-						      OUTCOME_SOFTWARE;
-
-		if (outcome != OUTCOME_SOFTWARE)
-			return outcome;
-	}
-	return key->keymgmt->validate(key->software, OSSL_KEYMGMT_SELECT_PUBLIC_KEY, depth);
-}
-
 static int validate(const void *keydata, int selection, int depth)
 {
 	struct keyway_request request = { .operation = KEYWAY_CHECK };
@@ -126,8 +89,12 @@ static int validate(const void *keydata, int selection, int depth)
 			return 0;
 		selection &= ~OSSL_KEYMGMT_SELECT_PRIVATE_KEY;
 	}
-	if (selection == OSSL_KEYMGMT_SELECT_PUBLIC_KEY)
-		return validate_public(key, depth);
+	if (selection == OSSL_KEYMGMT_SELECT_PUBLIC_KEY && key->algorithm->check_public) {
+		enum outcome outcome = key->algorithm->check_public(key, &depth);
+
+		if (outcome != OUTCOME_SOFTWARE)
+			return outcome;
+	}
 	return key->keymgmt->validate(key->software, selection, depth);
 }
 
@@ -139,48 +106,50 @@ static const OSSL_PARAM *list(OSSL_FUNC_keymgmt_gettable_params_fn *function,
 	return function ? function(provider->software_ctx) : none;
 }
 
-static const char *operation_name(enum key_kind kind, int operation)
+static const char *operation_name(const struct algorithm *algorithm, int operation)
 {
-	if (operation == OSSL_OP_KEYEXCH && kind == KIND_EC)
-		return "ECDH";
-	if (operation == OSSL_OP_SIGNATURE && kind == KIND_EC)
-		return "ECDSA";
-	return kind == KIND_RSA_PSS ? "RSA" : NULL;
+	if (operation == OSSL_OP_SIGNATURE)
+		return algorithm->signature_name;
+	if (operation == OSSL_OP_KEYEXCH)
+		return algorithm->exchange_name;
+	return algorithm->kind == KIND_RSA_PSS ? "RSA" : NULL;
 }
 
+#define KEYMGMT(software, name) ((software)->keymgmt[name##_algorithm.kind])
+
 /* These calls come with no key to say which kind is meant. */
-#define DEFINE_KEYMGMT(name, kind)                                                             \
+#define DEFINE_KEYMGMT(name)                                                                   \
 	static void *name##_create(void *provider)                                             \
 	{                                                                                      \
-		return key_new(provider, kind);                                                \
+		return key_new(provider, &name##_algorithm);                                   \
 	}                                                                                      \
 	static void *name##_gen_init(void *provider, int selection, const OSSL_PARAM params[]) \
 	{                                                                                      \
-		return generation_new(provider, kind, selection, params);                      \
+		return generation_new(provider, &name##_algorithm, selection, params);         \
 	}                                                                                      \
 	static const OSSL_PARAM *name##_gen_settable(void *generation, void *provider)         \
 	{                                                                                      \
-		return generation_settable(generation, provider, kind);                        \
+		return generation_settable(generation, provider, name##_algorithm.kind);       \
 	}                                                                                      \
 	static const OSSL_PARAM *name##_gettable(void *provider)                               \
 	{                                                                                      \
-		return list(tables_of(provider)->keymgmt[kind].gettable_params, provider);     \
+		return list(KEYMGMT(tables_of(provider), name).gettable_params, provider);     \
 	}                                                                                      \
 	static const OSSL_PARAM *name##_settable(void *provider)                               \
 	{                                                                                      \
-		return list(tables_of(provider)->keymgmt[kind].settable_params, provider);     \
+		return list(KEYMGMT(tables_of(provider), name).settable_params, provider);     \
 	}                                                                                      \
 	static const OSSL_PARAM *name##_import_types(int selection)                            \
 	{                                                                                      \
-		return software_any()->keymgmt[kind].import_types(selection);                  \
+		return KEYMGMT(software_any(), name).import_types(selection);                  \
 	}                                                                                      \
 	static const OSSL_PARAM *name##_export_types(int selection)                            \
 	{                                                                                      \
-		return software_any()->keymgmt[kind].export_types(selection);                  \
+		return KEYMGMT(software_any(), name).export_types(selection);                  \
 	}                                                                                      \
 	static const char *name##_operation_name(int operation)                                \
 	{                                                                                      \
-		return operation_name(kind, operation);                                        \
+		return operation_name(&name##_algorithm, operation);                           \
 	}                                                                                      \
 	static const OSSL_DISPATCH name##_functions[] = {                                      \
 		DISPATCH(KEYMGMT_NEW, name##_create),                                          \
@@ -208,11 +177,11 @@ static const char *operation_name(enum key_kind kind, int operation)
 		{},                                                                            \
 	}
 
-DEFINE_KEYMGMT(rsa, KIND_RSA);
-DEFINE_KEYMGMT(rsa_pss, KIND_RSA_PSS);
-DEFINE_KEYMGMT(ec, KIND_EC);
-DEFINE_KEYMGMT(x25519, KIND_X25519);
-DEFINE_KEYMGMT(dh, KIND_DH);
+DEFINE_KEYMGMT(rsa);
+DEFINE_KEYMGMT(rsa_pss);
+DEFINE_KEYMGMT(ec);
+DEFINE_KEYMGMT(x25519);
+DEFINE_KEYMGMT(dh);
 
 const OSSL_ALGORITHM keymgmt_algorithms[] = {
 	{ "RSA", PROPERTIES, rsa_functions, "Keyway RSA keys" },

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "prefer.h"
-#include "shared/software.h"
 
 #define PREFERENCE "?" PROPERTIES
 
@@ -18,13 +17,15 @@ void prefer_prepare(struct provider *provider, const char *properties)
 		*provider->preference = '\0';
 }
 
+/*
+ * OpenSSL gives a provider no call that sets the program's properties, and those of a child context
+ * do not reach its parent. provider-base(7) forbids this cast because the context may belong to
+ * another libcrypto, so we make it only when it does not.
+ */
 void prefer_us(const struct provider *provider)
 {
-	OSSL_FUNC_core_get_libctx_fn *get_libctx = software_function(provider->core,
-								     OSSL_FUNC_CORE_GET_LIBCTX);
-
-	/* Only our own libcrypto's context is an OSSL_LIB_CTX to us. */
-	if (provider->core_is_ours && *provider->preference)
-		EVP_set_default_properties((OSSL_LIB_CTX *)get_libctx(provider->handle),
+	if (provider->core.is_ours && *provider->preference)
+		EVP_set_default_properties((OSSL_LIB_CTX *)provider->core.get_libctx(
+						   provider->handle),
 					   provider->preference);
 }

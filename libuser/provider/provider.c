@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The entry point: settings, parameters, errors and the lists of algorithms. */
-#include <dlfcn.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "shared/card.h"
-#include "shared/digest.h"
-#include "shared/job.h"
+#include "dispatch.h"
 #include "prefer.h"
 #include "restore.h"
-#include "shared/software.h"
+#include "shared/card.h"
+#include "shared/job.h"
 #include "watch.h"
 
 #define VERSION	    "1.0"
@@ -48,53 +45,6 @@ static const struct {
 	{ "fallbacks-unsupported", KEYWAY_FALLBACK_UNSUPPORTED },
 	{ "fallbacks-card-error", KEYWAY_FALLBACK_CARD_ERROR },
 };
-
-int provider_error_at(const char *file, int line, const char *function,
-		      const struct provider *provider, enum reason reason, const char *format, ...)
-{
-	OSSL_FUNC_core_new_error_fn *new_error = software_function(provider->core,
-								   OSSL_FUNC_CORE_NEW_ERROR);
-	OSSL_FUNC_core_set_error_debug_fn *set_place =
-		software_function(provider->core, OSSL_FUNC_CORE_SET_ERROR_DEBUG);
-	OSSL_FUNC_core_vset_error_fn *set_error = software_function(provider->core,
-								    OSSL_FUNC_CORE_VSET_ERROR);
-	va_list arguments;
-
-	va_start(arguments, format);
-	new_error(provider->handle);
-	set_place(provider->handle, file, line, function);
-	set_error(provider->handle, reason, format, arguments);
-	va_end(arguments);
-	return 0;
-}
-
-/* PostgreSQL and Python show only an error's reason, so each common cause has its own. */
-static enum reason sealed_reason(int err)
-{
-	switch (err) {
-	case -EILSEQ:
-		return REASON_SEALED_DAMAGED;
-	case -EPROTO:
-		return REASON_SEALED_TOO_NEW;
-	case -ENOKEY:
-	case -ENOMEDIUM:
-		return REASON_SEALED_OTHER_MASTER;
-	case -EKEYEXPIRED:
-		return REASON_SEALED_PREVIOUS_MASTER;
-	case -EACCES:
-		return REASON_SEALED_NO_PERMISSION;
-	case -ENODEV:
-	case -ENOPKG:
-	case -ENXIO:
-		return REASON_SEALED_NO_CARD;
-	}
-	return REASON_SEALED_UNUSABLE;
-}
-
-int provider_sealed_error(const struct provider *provider, int err)
-{
-	return provider_error(provider, sealed_reason(err), "%s", keyway_strerror(err));
-}
 
 static const OSSL_ITEM *get_reason_strings(void *provider)
 {
@@ -138,7 +88,7 @@ static int get_param(const struct provider *provider, OSSL_PARAM *param)
 		return OSSL_PARAM_set_uint64(param, card_completed());
 	if (!strcmp(param->key, "abandoned-jobs"))
 		return OSSL_PARAM_set_uint64(param, job_count_abandoned());
-	for (size_t i = 0; i < ARRAY_SIZE(fallbacks); i++)
+	for (size_t i = 0; i < KW_ROWS(fallbacks); i++)
 		if (!strcmp(param->key, fallbacks[i].name))
 			return OSSL_PARAM_set_uint64(param, card_fallbacks(fallbacks[i].reason));
 	return 1;
@@ -155,7 +105,7 @@ static int get_params(void *provider, OSSL_PARAM params[])
 static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int *no_store)
 {
 	/* OpenSSL then asks again, and by that time the program may have changed its mind. */
-	*no_store = !watch_allows_default(provider);
+	*no_store = !provider_allows_default(provider);
 	if (*no_store)
 		return NULL;
 	switch (operation) {
@@ -186,7 +136,7 @@ static int get_capabilities(void *context, const char *name, OSSL_CALLBACK *call
 {
 	struct provider *provider = context;
 
-	if (OPENSSL_strcasecmp(name, "TLS-GROUP") || !watch_allows_default(provider))
+	if (OPENSSL_strcasecmp(name, "TLS-GROUP") || !provider_allows_default(provider))
 		return 1;
 	return provider->software->get_capabilities(provider->software_ctx, name, callback,
 						    argument);
@@ -204,8 +154,9 @@ static void teardown(void *context)
 
 	/* The child watches too, under our handle. OpenSSL may drop either, so both must go. */
 	watch_stop(provider);
-	if (provider->core_is_ours || our_libcrypto_is_running()) {
-		digests_free(provider);
+	if (provider->core.is_ours || our_libcrypto_is_running()) {
+		for (size_t hash = 0; hash < HASH_SLOTS; hash++)
+			EVP_MD_free(provider->digests[hash]);
 		OSSL_LIB_CTX_free(provider->libctx);
 	} else if (provider->libctx) {
 		watch_stop(provider);
@@ -224,8 +175,6 @@ static int parse_version(const char *text)
 
 static bool read_settings(struct provider *provider, bool *configured)
 {
-	OSSL_FUNC_core_get_params_fn *get_settings = software_function(provider->core,
-								       OSSL_FUNC_CORE_GET_PARAMS);
 	const char *offload = "auto", *activate = NULL, *version = "";
 	OSSL_PARAM settings[] = {
 		OSSL_PARAM_utf8_ptr("offload", &offload, 0),
@@ -234,10 +183,10 @@ static bool read_settings(struct provider *provider, bool *configured)
 		OSSL_PARAM_END,
 	};
 
-	if (!get_settings(provider->handle, settings))
+	if (!provider->core.get_settings(provider->handle, settings))
 		return false;
 	*configured = activate;
-	provider->core_version = parse_version(version);
+	provider->core.version = parse_version(version);
 	provider->always = !strcmp(offload, "always");
 	if (provider->always || !strcmp(offload, "auto"))
 		return true;
@@ -246,12 +195,28 @@ static bool read_settings(struct provider *provider, bool *configured)
 	return provider_error(provider, REASON_BAD_SETTING, BAD_OFFLOAD, offload);
 }
 
-static bool is_our_libcrypto(const OSSL_DISPATCH *core)
+static struct core find_core(const OSSL_DISPATCH *table)
 {
-	Dl_info theirs, ours;
-
-	return dladdr(software_function(core, OSSL_FUNC_CORE_GET_LIBCTX), &theirs) &&
-	       dladdr(EVP_set_default_properties, &ours) && theirs.dli_fbase == ours.dli_fbase;
+	return (struct core){
+		/*
+		 * Each libcrypto offers its own public functions (see provider-base(7)). Were one to
+		 * offer a wrapper, it would pass for another copy, which is the safe mistake.
+		 */
+		.is_ours = FUNCTION(table, CRYPTO_SECURE_ALLOCATED) == CRYPTO_secure_allocated,
+		.get_settings = FUNCTION(table, CORE_GET_PARAMS),
+		.get_libctx = FUNCTION(table, CORE_GET_LIBCTX),
+		.new_error = FUNCTION(table, CORE_NEW_ERROR),
+		.set_error_place = FUNCTION(table, CORE_SET_ERROR_DEBUG),
+		.set_error = FUNCTION(table, CORE_VSET_ERROR),
+		.set_error_mark = FUNCTION(table, CORE_SET_ERROR_MARK),
+		.pop_errors_to_mark = FUNCTION(table, CORE_POP_ERROR_TO_MARK),
+		.watch = FUNCTION(table, PROVIDER_REGISTER_CHILD_CB),
+		.stop_watching = FUNCTION(table, PROVIDER_DEREGISTER_CHILD_CB),
+		.name_of = FUNCTION(table, PROVIDER_NAME),
+		.context_of = FUNCTION(table, PROVIDER_GET0_PROVIDER_CTX),
+		.functions_of = FUNCTION(table, PROVIDER_GET0_DISPATCH),
+		.release = FUNCTION(table, PROVIDER_FREE),
+	};
 }
 
 __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HANDLE *handle,
@@ -274,10 +239,7 @@ __attribute__((visibility("default"))) int OSSL_provider_init(const OSSL_CORE_HA
 	if (!provider)
 		return 0;
 	provider->handle = handle;
-	provider->core = core;
-	provider->core_is_ours = is_our_libcrypto(core);
-	provider->set_error_mark = software_function(core, OSSL_FUNC_CORE_SET_ERROR_MARK);
-	provider->pop_errors_to_mark = software_function(core, OSSL_FUNC_CORE_POP_ERROR_TO_MARK);
+	provider->core = find_core(core);
 	valid = read_settings(provider, &configured);
 	/* A mistake in our own settings must not leave more allowed than the system allows. */
 	if (configured && !restore_system_providers(provider))

@@ -2,10 +2,9 @@
 #include <string.h>
 
 #include "restore.h"
-#include "shared/software.h"
 
 struct census {
-	const OSSL_DISPATCH *core;
+	const struct core *core;
 	const OSSL_CORE_HANDLE *default_provider;
 	bool has_others;
 };
@@ -13,10 +12,8 @@ struct census {
 static int count(const OSSL_CORE_HANDLE *active, void *context)
 {
 	struct census *census = context;
-	OSSL_FUNC_provider_name_fn *name_of = software_function(census->core,
-								OSSL_FUNC_PROVIDER_NAME);
 
-	if (!strcmp(name_of(active), "default"))
+	if (!strcmp(census->core->name_of(active), "default"))
 		census->default_provider = active;
 	else
 		census->has_others = true;
@@ -40,14 +37,10 @@ static int ignore_properties(const char *properties, void *context)
 /* A new watcher is told at once of the active providers. We are not yet among them. */
 static bool take_census(const struct provider *provider, struct census *census)
 {
-	OSSL_FUNC_provider_register_child_cb_fn *watch =
-		software_function(provider->core, OSSL_FUNC_PROVIDER_REGISTER_CHILD_CB);
-	OSSL_FUNC_provider_deregister_child_cb_fn *stop =
-		software_function(provider->core, OSSL_FUNC_PROVIDER_DEREGISTER_CHILD_CB);
-
-	if (!watch(provider->handle, count, ignore_provider, ignore_properties, census))
+	if (!provider->core.watch(provider->handle, count, ignore_provider, ignore_properties,
+				  census))
 		return false;
-	stop(provider->handle);
+	provider->core.stop_watching(provider->handle);
 	return true;
 }
 
@@ -56,16 +49,14 @@ static bool activates(const struct provider *provider, const char *value)
 {
 	static const char *const refusals[] = { "0", "no", "false", "off" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++)
+	for (size_t i = 0; i < KW_ROWS(refusals); i++)
 		if (!OPENSSL_strcasecmp(value, refusals[i]))
-			return !activate_takes_a_value(provider->core_version);
+			return !activate_takes_a_value(provider->core.version);
 	return *value;
 }
 
 static bool system_leaves_default_off(const struct provider *provider, const struct census *census)
 {
-	OSSL_FUNC_core_get_params_fn *get_settings = software_function(provider->core,
-								       OSSL_FUNC_CORE_GET_PARAMS);
 	const char *activate = NULL, *activate_fips = "";
 	/* OpenSSL expands a setting that names a section into that section's settings. */
 	OSSL_PARAM record[] = {
@@ -74,7 +65,7 @@ static bool system_leaves_default_off(const struct provider *provider, const str
 		OSSL_PARAM_END,
 	};
 
-	if (!get_settings(census->default_provider, record) || !activate ||
+	if (!provider->core.get_settings(census->default_provider, record) || !activate ||
 	    activates(provider, activate))
 		return false;
 	/* A FIPS module that fails its self-test is not active, and nothing may take its place. */
@@ -83,14 +74,12 @@ static bool system_leaves_default_off(const struct provider *provider, const str
 
 bool restore_system_providers(const struct provider *provider)
 {
-	OSSL_FUNC_provider_free_fn *release = software_function(provider->core,
-								OSSL_FUNC_PROVIDER_FREE);
-	struct census census = { .core = provider->core };
+	struct census census = { .core = &provider->core };
 
 	if (!take_census(provider, &census))
 		return false;
 	/* This takes back one activation, so a program that loaded it by itself keeps it. */
 	if (census.default_provider && system_leaves_default_off(provider, &census))
-		return release(census.default_provider, true);
+		return provider->core.release(census.default_provider, true);
 	return true;
 }

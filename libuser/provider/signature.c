@@ -1,45 +1,37 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * Signatures, up to where RSA and ECDSA part. We hash a message ourselves, so the default
+ * Signatures, up to where the families part. We hash a message ourselves, so the default
  * provider's context is always one that takes a digest.
  */
-#include "shared/digest.h"
 #include "alg/families.h"
-
-static const struct software_signature *functions_of(const struct operation *operation)
-{
-	const struct software *software = software_of(operation);
-
-	return operation->functions == &software->rsa.context ? &software->rsa : &software->ecdsa;
-}
+#include "dispatch.h"
 
 /* The query chose us. It must not also narrow the default provider's choice of digests. */
-static void *create(struct provider *provider, const struct software_signature *functions)
+static void *create(struct provider *provider, const struct software_operation *functions)
 {
-	return operation_wrap(provider, &functions->context,
-			      functions->create(provider->software_ctx, NULL));
+	OSSL_FUNC_signature_newctx_fn *create_software = FUNCTION(functions->table,
+								  SIGNATURE_NEWCTX);
+
+	return operation_wrap(provider, functions, create_software(provider->software_ctx, NULL));
 }
 
-static void *rsa_create(void *context, const char *query)
+static void *rsa_create(void *provider, const char *query)
 {
-	struct provider *provider = context;
-
 	(void)query;
-	return create(provider, &provider->software->rsa);
+	return create(provider, &tables_of(provider)->rsa);
 }
 
-static void *ecdsa_create(void *context, const char *query)
+static void *ecdsa_create(void *provider, const char *query)
 {
-	struct provider *provider = context;
-
 	(void)query;
-	return create(provider, &provider->software->ecdsa);
+	return create(provider, &tables_of(provider)->ecdsa);
 }
 
 /* With no key, it starts again with the last one. */
-static int start(struct operation *operation, OSSL_FUNC_signature_sign_init_fn *init,
-		 struct key *key, const OSSL_PARAM params[])
+static int start(struct operation *operation, int id, struct key *key, const OSSL_PARAM params[])
 {
+	OSSL_FUNC_signature_sign_init_fn *init = software_function(operation->functions->table, id);
+
 	EVP_MD_CTX_free(operation->hashing);
 	operation->hashing = NULL;
 	operation->plan.known = false;
@@ -50,17 +42,46 @@ static int start(struct operation *operation, OSSL_FUNC_signature_sign_init_fn *
 
 static int sign_init(void *operation, void *key, const OSSL_PARAM params[])
 {
-	return start(operation, functions_of(operation)->sign_init, key, params);
+	return start(operation, OSSL_FUNC_SIGNATURE_SIGN_INIT, key, params);
 }
 
 static int verify_init(void *operation, void *key, const OSSL_PARAM params[])
 {
-	return start(operation, functions_of(operation)->verify_init, key, params);
+	return start(operation, OSSL_FUNC_SIGNATURE_VERIFY_INIT, key, params);
 }
 
 static int recover_init(void *operation, void *key, const OSSL_PARAM params[])
 {
-	return start(operation, functions_of(operation)->recover_init, key, params);
+	return start(operation, OSSL_FUNC_SIGNATURE_VERIFY_RECOVER_INIT, key, params);
+}
+
+static int sign(void *context, unsigned char *out, size_t *out_length, size_t room,
+		const unsigned char *digest, size_t length)
+{
+	struct operation *operation = context;
+	OSSL_FUNC_signature_sign_fn *on_cpu = SOFTWARE(operation, SIGNATURE_SIGN);
+	enum outcome outcome = OUTCOME_SOFTWARE;
+
+	if (out)
+		outcome = operation->key->algorithm->sign(operation, out, out_length, room,
+							  (struct keyway_field){ digest, length });
+	if (outcome != OUTCOME_SOFTWARE)
+		return outcome;
+	return on_cpu(operation->software, out, out_length, room, digest, length);
+}
+
+static int verify(void *context, const unsigned char *signature, size_t signature_length,
+		  const unsigned char *digest, size_t length)
+{
+	struct operation *operation = context;
+	OSSL_FUNC_signature_verify_fn *on_cpu = SOFTWARE(operation, SIGNATURE_VERIFY);
+	enum outcome outcome = operation->key->algorithm->verify(
+		operation, (struct keyway_field){ signature, signature_length },
+		(struct keyway_field){ digest, length });
+
+	if (outcome != OUTCOME_SOFTWARE)
+		return outcome;
+	return on_cpu(operation->software, signature, signature_length, digest, length);
 }
 
 static int set_params(void *context, const OSSL_PARAM params[])
@@ -75,6 +96,24 @@ static int set_params(void *context, const OSSL_PARAM params[])
 		return provider_error(operation->provider, REASON_DIGEST_FIXED, NULL);
 	operation->plan.known = false;
 	return operation_set_params(operation, params);
+}
+
+/* The card's digests are fetched only once. */
+static bool digest_start(struct provider *provider, EVP_MD_CTX *hashing, const char *name,
+			 const OSSL_PARAM params[])
+{
+	enum keyway_hash hash = hash_by_name(name);
+	EVP_MD *digest = provider->digests[hash], *none = NULL;
+	bool started;
+
+	if (digest)
+		return EVP_DigestInit_ex2(hashing, digest, params);
+
+	digest = EVP_MD_fetch(provider->libctx, name, NULL);
+	started = digest && EVP_DigestInit_ex2(hashing, digest, params);
+	if (!hash || !atomic_compare_exchange_strong(&provider->digests[hash], &none, digest))
+		EVP_MD_free(digest);
+	return started;
 }
 
 /* With no name, the digest is the one that the parameters or the key chose. */
@@ -128,9 +167,7 @@ static int digest_sign_final(void *context, unsigned char *signature, size_t *le
 	if (!operation->hashing ||
 	    (signature && !EVP_DigestFinal_ex(operation->hashing, digest, &size)))
 		return 0;
-	if (key_is_rsa(operation->key))
-		return rsa_sign(operation, signature, length, room, digest, size);
-	return ecdsa_sign(operation, signature, length, room, digest, size);
+	return sign(operation, signature, length, room, digest, size);
 }
 
 static int digest_verify_final(void *context, const unsigned char *signature, size_t length)
@@ -141,9 +178,7 @@ static int digest_verify_final(void *context, const unsigned char *signature, si
 
 	if (!operation->hashing || !EVP_DigestFinal_ex(operation->hashing, digest, &size))
 		return 0;
-	if (key_is_rsa(operation->key))
-		return rsa_verify(operation, signature, length, digest, size);
-	return ecdsa_verify(operation, signature, length, digest, size);
+	return verify(operation, signature, length, digest, size);
 }
 
 static int get_digest_params(void *context, OSSL_PARAM params[])
@@ -173,25 +208,19 @@ static const OSSL_PARAM *settable_digest_params(void *context)
 DEFINE_PARAM_LISTS(rsa)
 DEFINE_PARAM_LISTS(ecdsa)
 
-#define SIGNATURE_FUNCTIONS(name)                                                                \
-	DISPATCH(SIGNATURE_NEWCTX, name##_create), DISPATCH(SIGNATURE_FREECTX, operation_free),  \
-		DISPATCH(SIGNATURE_DUPCTX, operation_dup),                                       \
-		DISPATCH(SIGNATURE_SIGN_INIT, sign_init), DISPATCH(SIGNATURE_SIGN, name##_sign), \
-		DISPATCH(SIGNATURE_VERIFY_INIT, verify_init),                                    \
-		DISPATCH(SIGNATURE_VERIFY, name##_verify),                                       \
-		DISPATCH(SIGNATURE_DIGEST_SIGN_INIT, digest_sign_init),                          \
-		DISPATCH(SIGNATURE_DIGEST_SIGN_UPDATE, digest_update),                           \
-		DISPATCH(SIGNATURE_DIGEST_SIGN_FINAL, digest_sign_final),                        \
-		DISPATCH(SIGNATURE_DIGEST_VERIFY_INIT, digest_verify_init),                      \
-		DISPATCH(SIGNATURE_DIGEST_VERIFY_UPDATE, digest_update),                         \
-		DISPATCH(SIGNATURE_DIGEST_VERIFY_FINAL, digest_verify_final),                    \
-		DISPATCH(SIGNATURE_GET_CTX_PARAMS, operation_get_params),                        \
-		DISPATCH(SIGNATURE_GETTABLE_CTX_PARAMS, name##_gettable),                        \
-		DISPATCH(SIGNATURE_SET_CTX_PARAMS, set_params),                                  \
-		DISPATCH(SIGNATURE_SETTABLE_CTX_PARAMS, name##_settable),                        \
-		DISPATCH(SIGNATURE_GET_CTX_MD_PARAMS, get_digest_params),                        \
-		DISPATCH(SIGNATURE_GETTABLE_CTX_MD_PARAMS, gettable_digest_params),              \
-		DISPATCH(SIGNATURE_SET_CTX_MD_PARAMS, set_digest_params),                        \
+#define SIGNATURE_FUNCTIONS(name)                                                                 \
+	CONTEXT_FUNCTIONS(SIGNATURE, name), PARAM_FUNCTIONS(SIGNATURE, name, set_params),         \
+		DISPATCH(SIGNATURE_SIGN_INIT, sign_init), DISPATCH(SIGNATURE_SIGN, sign),         \
+		DISPATCH(SIGNATURE_VERIFY_INIT, verify_init), DISPATCH(SIGNATURE_VERIFY, verify), \
+		DISPATCH(SIGNATURE_DIGEST_SIGN_INIT, digest_sign_init),                           \
+		DISPATCH(SIGNATURE_DIGEST_SIGN_UPDATE, digest_update),                            \
+		DISPATCH(SIGNATURE_DIGEST_SIGN_FINAL, digest_sign_final),                         \
+		DISPATCH(SIGNATURE_DIGEST_VERIFY_INIT, digest_verify_init),                       \
+		DISPATCH(SIGNATURE_DIGEST_VERIFY_UPDATE, digest_update),                          \
+		DISPATCH(SIGNATURE_DIGEST_VERIFY_FINAL, digest_verify_final),                     \
+		DISPATCH(SIGNATURE_GET_CTX_MD_PARAMS, get_digest_params),                         \
+		DISPATCH(SIGNATURE_GETTABLE_CTX_MD_PARAMS, gettable_digest_params),               \
+		DISPATCH(SIGNATURE_SET_CTX_MD_PARAMS, set_digest_params),                         \
 		DISPATCH(SIGNATURE_SETTABLE_CTX_MD_PARAMS, settable_digest_params)
 
 static const OSSL_DISPATCH rsa_functions[] = {

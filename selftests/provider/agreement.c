@@ -5,6 +5,7 @@
 #include <openssl/pem.h>
 
 #include "harness.h"
+#include "uapi/keyway_algorithms.h"
 
 static __attribute__((constructor)) void start(void)
 {
@@ -64,6 +65,33 @@ TEST(fresh_keys_agree_with_the_default_providers)
 		EXPECT_ROW(agrees(ours, theirs, ""), i);
 		EXPECT_ROW(!ERR_peek_error(), i);
 		EXPECT_ROW(offloaded(before, 3 + checks), i);
+	}
+}
+
+TEST(every_curve_in_the_table_generates_agrees_signs_and_verifies)
+{
+	kw_for_each(curve, kw_key_types) {
+		struct key ours, theirs;
+		struct bytes signature;
+		struct tally before;
+		char option[64];
+
+		if (curve->family != KW_FAMILY_EC)
+			continue;
+		snprintf(option, sizeof(option), "group:%s", curve->openssl_group);
+		theirs = generate(plain(), "EC", option);
+		before = tally();
+		ours = generate(subject(), "EC", option);
+		ASSERT_NE(NULL, ours.pkey);
+		EXPECT_ROW(agrees(ours, theirs, ""), curve->type);
+		signature = sign(ours, "SHA512", "", pattern(5));
+		EXPECT_ROW(verify(copy_to(plain(), ours, EVP_PKEY_PUBLIC_KEY), "SHA512", "",
+				  pattern(5), signature),
+			   curve->type);
+		EXPECT_ROW(verify(ours, "SHA512", "", pattern(5), signature), curve->type);
+		EXPECT_ROW(offloaded(before, 4), curve->type);
+		/* Even with no device, the provider must take the curve for one that a card has. */
+		EXPECT_ROW(!since(before).unsupported, curve->type);
 	}
 }
 

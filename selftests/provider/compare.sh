@@ -232,12 +232,12 @@ cases=("pkeyutl_derives P-256 -pkeyopt kdf-type:X963KDF -pkeyopt kdf-digest:sha2
 	rsa_writes
 	"ec_writes P-256"
 	rsa_signs_and_decrypts
-	"pkeyutl_derives "{P-384,secp256k1,X25519,ffdhe2048}
+	"pkeyutl_derives "{P-384,brainpoolP256r1,X25519,ffdhe2048}
 	"mail_is_signed_and_read "{rsa2048,P-256}
 	bad_requests_are_refused
 )
 [[ -e /dev/keyway || $KEYWAY_TIER != full ]] || cases+=(
 	"ecparam_"{writes,makes_keys}" "{secp521r1,secp256k1,sect283k1,brainpoolP256r1}
-	"pkey_writes "{three-primes,strict-pss,P-521,secp256k1,ffdhe2048}
+	"pkey_writes "{three-primes,strict-pss,P-521,brainpoolP256r1,ffdhe2048}
 )
 run_cases "${cases[@]}"

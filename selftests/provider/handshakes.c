@@ -117,7 +117,7 @@ TEST(dhe_is_offloaded)
 	struct tally before = tally();
 
 	if (!machine_allows_dhe())
-		SKIP(return, "this machine has finite-field DH switched off in TLS");
+		SKIP(return, "the system's settings switch off finite-field DH in TLS");
 	EXPECT_TRUE(shake_hands(subject(), plain(), &old));
 	EXPECT_TRUE(offloaded(before, count));
 	EXPECT_TRUE(works_at_either_end(&new));

@@ -6,8 +6,8 @@
 
 #include <kselftest_harness.h>
 
-static const struct key_shape rsa = { .type = KEYWAY_KEY_RSA, .bits = 2048 };
-static const struct key_shape large_rsa = { .type = KEYWAY_KEY_RSA, .bits = 4096 };
+static struct key_shape rsa = { .bits = 2048, .size = 256 };
+static struct key_shape large_rsa = { .bits = 4096, .size = 512 };
 
 static int64_t now, cost; /* of rsa on the CPU */
 static enum keyway_fallback reason;
@@ -30,6 +30,7 @@ static __attribute__((constructor)) void start(void)
 {
 	struct ticket ticket;
 
+	rsa.type = large_rsa.type = kw_key_info(KW_KEY_RSA);
 	policy_admits(&rsa, KEYWAY_SIGN, &ticket, &reason);
 	cost = ticket.cost;
 }
@@ -72,6 +73,24 @@ TEST(a_slow_card_gets_only_trials_until_it_is_quick_again)
 	EXPECT_TRUE(on_card(&large_rsa, 4 * cost, 0));
 	now += 2 * NS_PER_S;
 	EXPECT_EQ(1000, count_on_card(1000, cost / 10, 0));
+}
+
+TEST(each_curve_is_judged_by_itself_at_the_cost_in_its_row)
+{
+	kw_for_each(type, kw_key_types) {
+		struct key_shape curve = { .type = type, .bits = type->max_bits };
+		int64_t expected = cost * type->operations[KW_SIGN].cost / KW_RSA_2048_COST;
+		struct ticket ticket;
+
+		if (type->family != KW_FAMILY_EC)
+			continue;
+		/* The curves before it have been given up on by now. */
+		ASSERT_TRUE(policy_admits(&curve, KEYWAY_SIGN, &ticket, &reason));
+		EXPECT_LE(ticket.cost, expected);
+		EXPECT_GE(ticket.cost, expected / 2);
+		for (int i = 0; on_card(&curve, 10 * expected, 0); i++)
+			ASSERT_LT(i, 20);
+	}
 }
 
 TEST(a_busy_cpu_is_not_given_more_work)

@@ -157,7 +157,7 @@ TEST(what_the_card_lacks_falls_back_or_fails)
 		{ "rsa2048", "SHA3-256", "" },
 		{ "rsa2048", "SHA256", PSS "rsa_mgf1_md:SHA512-256" },
 		{ "rsa2048", "SHA256", "rsa_padding_mode:x931" },
-		{ "secp256k1", "SHA256", "" },
+		{ "brainpoolP256r1", "SHA256", "" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(lacking); i++) {

@@ -1,12 +1,17 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What RSA's and ECDSA's signatures each do for themselves. The calls are OpenSSL's sign and verify. */
-#ifndef KEYWAY_PROVIDER_SIGNATURE_H
-#define KEYWAY_PROVIDER_SIGNATURE_H
+/* What the file of each family gives the dispatch tables. */
+#ifndef KEYWAY_PROVIDER_FAMILIES_H
+#define KEYWAY_PROVIDER_FAMILIES_H
 
 #include "libuser/provider/shared/operation.h"
 
-OSSL_FUNC_signature_sign_fn rsa_sign, ecdsa_sign;
-OSSL_FUNC_signature_verify_fn rsa_verify, ecdsa_verify;
-OSSL_FUNC_signature_verify_recover_fn rsa_recover;
+extern const struct algorithm rsa_algorithm, rsa_pss_algorithm, ec_algorithm, x25519_algorithm,
+	dh_algorithm;
 
-#endif /* KEYWAY_PROVIDER_SIGNATURE_H */
+/* Only RSA has these. */
+OSSL_FUNC_signature_verify_recover_fn rsa_recover;
+OSSL_FUNC_asym_cipher_encrypt_fn rsa_encrypt;
+OSSL_FUNC_asym_cipher_decrypt_fn rsa_decrypt;
+OSSL_FUNC_kem_decapsulate_fn rsa_decapsulate;
+
+#endif /* KEYWAY_PROVIDER_FAMILIES_H */

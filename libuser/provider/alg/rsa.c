@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* RSA's signatures: PKCS#1 v1.5, PSS, and no padding. */
+/* RSA: signatures, encryption and key encapsulation. The card makes only sealed RSA keys. */
+#include <openssl/prov_ssl.h>
 #include <sys/param.h>
 
-#include "libuser/provider/shared/digest.h"
-#include "libuser/provider/shared/offload.h"
-#include "libuser/provider/legacy/padding.h"
 #include "families.h"
+#include "libuser/provider/legacy/padding.h"
+#include "libuser/provider/shared/offload.h"
 #include "libuser/provider/shared/values.h"
 
 #define MD5_SHA1_SIZE 36
+
+static struct key_shape describe(struct key *key)
+{
+	return values_modulus_shape(key, kw_key_info(KW_KEY_RSA), OSSL_KEYMGMT_SELECT_PUBLIC_KEY);
+}
 
 /* Negative if no salt fits. */
 static int salt_length(int asked, const struct key_shape *shape, int digest_size, bool verifying)
@@ -57,8 +62,8 @@ static const char *make_plan(struct operation *operation, bool verifying)
 
 	plan->padding.scheme = mode == RSA_PKCS1_PADDING ? KEYWAY_PADDING_PKCS1 :
 							   KEYWAY_PADDING_PSS;
-	plan->padding.hash = digest_for_card(digest);
-	plan->digest_size = digest_size(plan->padding.hash);
+	plan->padding.hash = hash_by_name(digest);
+	plan->digest_size = hash_bytes(plan->padding.hash);
 	if (mode == RSA_PKCS1_PADDING) {
 		/* The pair of digests that TLS signed before 1.2 has no DigestInfo. */
 		if (!OPENSSL_strcasecmp(digest, OSSL_DIGEST_NAME_MD5_SHA1))
@@ -66,7 +71,7 @@ static const char *make_plan(struct operation *operation, bool verifying)
 		return *digest && !plan->digest_size ? "this digest" : NULL;
 	}
 
-	plan->padding.mgf1_hash = digest_for_card(mgf1);
+	plan->padding.mgf1_hash = hash_by_name(mgf1);
 	if (!plan->padding.hash || !plan->padding.mgf1_hash)
 		return "this digest";
 	salt = salt_length(salt, &shape, plan->digest_size, verifying);
@@ -96,57 +101,208 @@ static enum outcome try_card(struct operation *operation, enum key_part part,
 	return offload(operation->key, part, request);
 }
 
-int rsa_sign(void *context, unsigned char *signature, size_t *signature_length, size_t room,
-	     const unsigned char *digest, size_t length)
+static enum outcome sign(struct operation *operation, uint8_t *out, size_t *out_length, size_t room,
+			 struct keyway_field digest)
 {
-	struct operation *operation = context;
 	struct keyway_request request = {
 		.operation = KEYWAY_SIGN,
-		.in = digest,
-		.length = length,
-		.out = signature,
+		.in = digest.data,
+		.length = digest.length,
+		.out = out,
 		.room = room,
 	};
-	enum outcome outcome = OUTCOME_SOFTWARE;
+	enum outcome outcome;
 
-	if (signature && room >= values_shape(operation->key).signature_size) {
-		if (operation->key->blob && plan_of(operation, false)->lacking)
-			return padding_sign(operation, signature, signature_length, digest, length);
-		outcome = try_card(operation, PART_PRIVATE, &request);
-	}
-	if (outcome == OUTCOME_SOFTWARE)
-		return software_of(operation)->rsa.sign(operation->software, signature,
-							signature_length, room, digest, length);
+	if (room < values_shape(operation->key).size)
+		return OUTCOME_SOFTWARE;
+	if (operation->key->blob && plan_of(operation, false)->lacking)
+		return padding_sign(operation, out, out_length, digest.data, digest.length);
+	outcome = try_card(operation, PART_PRIVATE, &request);
 	if (outcome == OUTCOME_DONE)
-		*signature_length = request.result;
+		*out_length = request.result;
 	return outcome;
 }
 
-int rsa_verify(void *context, const unsigned char *signature, size_t signature_length,
-	       const unsigned char *digest, size_t length)
+static enum outcome verify(struct operation *operation, struct keyway_field signature,
+			   struct keyway_field digest)
 {
-	struct operation *operation = context;
 	struct keyway_request request = {
 		.operation = KEYWAY_VERIFY,
-		.extra = { signature, signature_length },
-		.in = digest,
-		.length = length,
+		.extra = signature,
+		.in = digest.data,
+		.length = digest.length,
 	};
-	enum outcome outcome = try_card(operation, PART_PUBLIC, &request);
 
-	if (outcome != OUTCOME_SOFTWARE)
-		return outcome;
-	return software_of(operation)->rsa.verify(operation->software, signature, signature_length,
-						  digest, length);
+	return try_card(operation, PART_PUBLIC, &request);
 }
 
 int rsa_recover(void *context, unsigned char *out, size_t *length, size_t room,
 		const unsigned char *signature, size_t signature_length)
 {
 	struct operation *operation = context;
+	OSSL_FUNC_signature_verify_recover_fn *on_cpu = SOFTWARE(operation,
+								 SIGNATURE_VERIFY_RECOVER);
 
 	if (out && !offload_lacking(operation->key, PART_PUBLIC, "recovery of signed data"))
 		return 0;
-	return software_of(operation)->rsa.recover(operation->software, out, length, room,
-						   signature, signature_length);
+	return on_cpu(operation->software, out, length, room, signature, signature_length);
 }
+
+/* Returns what the card lacks, or NULL. The label stays the default provider's. */
+static const char *read_padding(struct operation *operation, bool decrypting,
+				struct keyway_padding *padding)
+{
+	char digest[DIGEST_NAME_MAX] = "", mgf1[DIGEST_NAME_MAX] = "";
+	unsigned int version = 0, version2 = 0, implicit_rejection = 0;
+	void *label = NULL;
+	int mode = 0;
+	OSSL_PARAM params[] = {
+		OSSL_PARAM_octet_ptr(OSSL_ASYM_CIPHER_PARAM_OAEP_LABEL, &label, 0),
+		OSSL_PARAM_int(OSSL_ASYM_CIPHER_PARAM_PAD_MODE, &mode),
+		OSSL_PARAM_utf8_string(OSSL_ASYM_CIPHER_PARAM_OAEP_DIGEST, digest, sizeof(digest)),
+		OSSL_PARAM_utf8_string(OSSL_ASYM_CIPHER_PARAM_MGF1_DIGEST, mgf1, sizeof(mgf1)),
+		OSSL_PARAM_uint(OSSL_ASYM_CIPHER_PARAM_TLS_CLIENT_VERSION, &version),
+		OSSL_PARAM_uint(OSSL_ASYM_CIPHER_PARAM_TLS_NEGOTIATED_VERSION, &version2),
+		OSSL_PARAM_uint(OSSL_ASYM_CIPHER_PARAM_IMPLICIT_REJECTION, &implicit_rejection),
+		OSSL_PARAM_END,
+	};
+
+	if (!operation_get_params(operation, params))
+		return "these parameters";
+	switch (mode) {
+	case RSA_NO_PADDING:
+		padding->scheme = KEYWAY_PADDING_NONE;
+		return NULL;
+	case RSA_PKCS1_PADDING:
+		padding->scheme = KEYWAY_PADDING_PKCS1;
+		/* To ask the CPU only after the card's refusal would tell the sender just as much. */
+		if (decrypting && implicit_rejection)
+			return "implicit rejection: use OAEP, or rsa_pkcs1_implicit_rejection:0";
+		return NULL;
+	case RSA_PKCS1_OAEP_PADDING:
+		padding->scheme = KEYWAY_PADDING_OAEP;
+		padding->hash = hash_by_name(digest);
+		padding->mgf1_hash = hash_by_name(mgf1);
+		padding->label = (struct keyway_field){ label, label ? params[0].return_size : 0 };
+		return padding->hash && padding->mgf1_hash ? NULL : "this digest";
+	case RSA_PKCS1_WITH_TLS_PADDING:
+		padding->scheme = KEYWAY_PADDING_TLS;
+		padding->tls_version = version;
+		padding->tls_version2 = version2;
+		if (!decrypting || !version || (version | version2) > UINT16_MAX)
+			break;
+		return NULL;
+	}
+	return "this padding";
+}
+
+int rsa_encrypt(void *context, unsigned char *out, size_t *out_length, size_t room,
+		const unsigned char *in, size_t length)
+{
+	struct operation *operation = context;
+	OSSL_FUNC_asym_cipher_encrypt_fn *on_cpu = SOFTWARE(operation, ASYM_CIPHER_ENCRYPT);
+	size_t size = values_shape(operation->key).size;
+	struct keyway_padding padding = {};
+	const char *lacking = read_padding(operation, false, &padding);
+	struct keyway_request request = {
+		.operation = KEYWAY_ENCRYPT,
+		.padding = &padding,
+		.in = in,
+		.length = length,
+		.out = out,
+		.room = room,
+	};
+	enum outcome outcome;
+
+	if (!lacking && size && padding.scheme == KEYWAY_PADDING_NONE && length != size)
+		lacking = "a way to encrypt input of this length";
+	if (!out)
+		outcome = OUTCOME_SOFTWARE;
+	else if (lacking)
+		outcome = offload_lacking(operation->key, PART_PUBLIC, lacking);
+	else
+		outcome = offload(operation->key, PART_PUBLIC, &request);
+
+	if (outcome == OUTCOME_SOFTWARE)
+		return on_cpu(operation->software, out, out_length, room, in, length);
+	if (outcome == OUTCOME_DONE)
+		*out_length = request.result;
+	return outcome;
+}
+
+int rsa_decrypt(void *context, unsigned char *out, size_t *out_length, size_t room,
+		const unsigned char *in, size_t length)
+{
+	struct operation *operation = context;
+	OSSL_FUNC_asym_cipher_decrypt_fn *on_cpu = SOFTWARE(operation, ASYM_CIPHER_DECRYPT);
+	size_t size = values_shape(operation->key).size;
+	struct keyway_padding padding = {};
+	const char *lacking = read_padding(operation, true, &padding);
+	uint8_t buffer[KEY_MAX_BYTES];
+	struct keyway_field ciphertext = values_widen(in, length, size, buffer);
+	struct keyway_request request = {
+		.operation = KEYWAY_DECRYPT,
+		.padding = &padding,
+		.in = ciphertext.data,
+		.length = ciphertext.length,
+		.out = out,
+		.room = room,
+	};
+	enum outcome outcome;
+
+	if (!out ||
+	    room < (padding.scheme == KEYWAY_PADDING_TLS ? SSL_MAX_MASTER_KEY_LENGTH : size))
+		outcome = OUTCOME_SOFTWARE;
+	else if (lacking && operation->key->blob && padding.scheme == KEYWAY_PADDING_OAEP)
+		return padding_decrypt_oaep(operation, padding.label, out, out_length, in, length);
+	else if (lacking)
+		outcome = offload_lacking(operation->key, PART_PRIVATE, lacking);
+	else
+		outcome = offload(operation->key, PART_PRIVATE, &request);
+
+	if (outcome == OUTCOME_SOFTWARE)
+		return on_cpu(operation->software, out, out_length, room, in, length);
+	if (outcome == OUTCOME_DONE)
+		*out_length = request.result;
+	return outcome;
+}
+
+/* The one mode, RSASVE, is raw RSA on a random number. Only a sealed key goes to the card. */
+int rsa_decapsulate(void *context, unsigned char *out, size_t *out_length, const unsigned char *in,
+		    size_t length)
+{
+	struct operation *operation = context;
+	OSSL_FUNC_kem_decapsulate_fn *on_cpu = SOFTWARE(operation, KEM_DECAPSULATE);
+	struct keyway_request request = {
+		.operation = KEYWAY_DECRYPT,
+		.in = in,
+		.length = length,
+		.out = out,
+	};
+	int result;
+
+	if (!out || !operation->key->blob)
+		return on_cpu(operation->software, out, out_length, in, length);
+	/* Asking for the size also checks the mode. */
+	result = on_cpu(operation->software, NULL, &request.room, in, length);
+	if (result <= 0)
+		return result;
+	if (out_length && *out_length < request.room)
+		request.room = *out_length;
+	if (offload(operation->key, PART_PRIVATE, &request) != OUTCOME_DONE)
+		return 0;
+	if (out_length)
+		*out_length = request.result;
+	return 1;
+}
+
+#define RSA_ALGORITHM(which)                                                                   \
+	{                                                                                      \
+		.kind = (which), .family = KW_FAMILY_RSA,                                      \
+		.fields = { [PART_PUBLIC] = FIELD(KEYWAY_RSA_N) | FIELD(KEYWAY_RSA_E),         \
+			    [PART_PRIVATE] = ALL_FIELDS },                                     \
+		.describe = describe, .signature_name = "RSA", .sign = sign, .verify = verify, \
+	}
+
+const struct algorithm rsa_algorithm = RSA_ALGORITHM(KIND_RSA);
+const struct algorithm rsa_pss_algorithm = RSA_ALGORITHM(KIND_RSA_PSS);

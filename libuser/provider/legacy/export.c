@@ -8,6 +8,7 @@
 #include <openssl/err.h>
 
 #include "export.h"
+#include "method.h"
 
 static _Atomic(OSSL_CALLBACK *) importers[KINDS];
 static __thread bool on_trial;
@@ -15,7 +16,7 @@ static __thread bool on_trial;
 bool legacy_note_importer(const struct key *key, OSSL_CALLBACK *callback)
 {
 	if (on_trial)
-		importers[key->kind] = callback;
+		importers[key->algorithm->kind] = callback;
 	return on_trial;
 }
 
@@ -58,11 +59,11 @@ static void find_importer(struct key *key)
 bool legacy_is_importer(struct key *key, OSSL_CALLBACK *callback)
 {
 	/* We cannot call the functions that would change another libcrypto's structures. */
-	if (!key->provider->core_is_ours)
+	if (!key->provider->core.is_ours)
 		return false;
-	if (!importers[key->kind])
+	if (!importers[key->algorithm->kind])
 		find_importer(key);
-	return callback == importers[key->kind];
+	return callback == importers[key->algorithm->kind];
 }
 
 /* The importer's argument is a context for the new key, which holds the structure. */
@@ -76,32 +77,4 @@ int legacy_export(struct key *key, OSSL_CALLBACK *importer, void *argument)
 	if (key_is_rsa(key))
 		return legacy_rsa_attach((RSA *)EVP_PKEY_get0_RSA(pkey), key);
 	return legacy_ec_attach((EC_KEY *)EVP_PKEY_get0_EC_KEY(pkey), key);
-}
-
-static int copy_reference(CRYPTO_EX_DATA *to, const CRYPTO_EX_DATA *from, void **key, int index,
-			  long number, void *pointer)
-{
-	struct key *reference = CRYPTO_get_ex_data(to, index);
-
-	(void)from;
-	(void)number;
-	(void)pointer;
-	key_hold(&reference, *key);
-	return 1;
-}
-
-static void drop_reference(void *parent, void *key, CRYPTO_EX_DATA *data, int index, long number,
-			   void *pointer)
-{
-	(void)parent;
-	(void)data;
-	(void)index;
-	(void)number;
-	(void)pointer;
-	key_put(key);
-}
-
-int legacy_new_index(int class)
-{
-	return CRYPTO_get_ex_new_index(class, 0, NULL, NULL, copy_reference, drop_reference);
 }

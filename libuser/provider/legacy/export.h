@@ -1,12 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/*
- * Sealed keys in OpenSSL's legacy structures, RSA and EC_KEY. Few programs expect that
- * EVP_PKEY_get1_RSA() can fail, or that a private key can lack its private value. So they get the
- * public key, a method that uses the card, and a stand-in for the private value. The stand-in is too
- * large for any format, so that no program can save it in place of the sealed key.
- */
-#ifndef KEYWAY_PROVIDER_LEGACY_H
-#define KEYWAY_PROVIDER_LEGACY_H
+/* Answers a request for a sealed key as one of OpenSSL's legacy structures. */
+#ifndef KEYWAY_PROVIDER_EXPORT_H
+#define KEYWAY_PROVIDER_EXPORT_H
 
 #include "libuser/provider/shared/key.h"
 
@@ -18,11 +13,4 @@ bool legacy_note_importer(const struct key *key, OSSL_CALLBACK *callback);
 
 int legacy_export(struct key *key, OSSL_CALLBACK *importer, void *argument);
 
-/* Each makes a structure that has the public key stand for the sealed one, and holds that. */
-bool legacy_rsa_attach(RSA *rsa, struct key *key);
-bool legacy_ec_attach(EC_KEY *ec, struct key *key);
-
-/* An index for a reference to a key, in one of the CRYPTO_EX_INDEX classes. */
-int legacy_new_index(int class);
-
-#endif /* KEYWAY_PROVIDER_LEGACY_H */
+#endif /* KEYWAY_PROVIDER_EXPORT_H */

@@ -3,9 +3,10 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <pthread.h>
 
-#include "export.h"
+#include "libuser/ossl/ecdsa.h"
 #include "libuser/provider/shared/offload.h"
 #include "libuser/provider/shared/values.h"
+#include "method.h"
 
 /* The stand-in is the group's order, shifted so far that no encoding of a private value holds it. */
 #define STAND_IN_SHIFT 8
@@ -17,7 +18,7 @@ static ECDSA_SIG *sign(const unsigned char *digest, int length, const BIGNUM *no
 		       const BIGNUM *r, EC_KEY *ec)
 {
 	struct key *key = EC_KEY_get_ex_data(ec, key_index);
-	uint8_t raw[2 * CURVE_MAX_BYTES];
+	uint8_t raw[ECDSA_RAW_MAX];
 	struct keyway_request request = {
 		.operation = KEYWAY_SIGN,
 		.in = digest,
@@ -32,7 +33,7 @@ static ECDSA_SIG *sign(const unsigned char *digest, int length, const BIGNUM *no
 	}
 	if (offload(key, PART_PRIVATE, &request) != OUTCOME_DONE)
 		return NULL;
-	return values_signature(raw, request.result / 2);
+	return ecdsa_from_raw(values_shape(key).type, raw);
 }
 
 static int agree(unsigned char **secret, size_t *length, const EC_POINT *peer, const EC_KEY *ec)
@@ -45,8 +46,8 @@ static int agree(unsigned char **secret, size_t *length, const EC_POINT *peer, c
 		.in = point + 1,
 		.length = size - 1,
 		/* OpenSSL wipes and frees it. */
-		.out = size ? OPENSSL_malloc(CURVE_MAX_BYTES) : NULL,
-		.room = CURVE_MAX_BYTES,
+		.out = size ? OPENSSL_malloc(KW_MAX_CURVE_BYTES) : NULL,
+		.room = KW_MAX_CURVE_BYTES,
 	};
 
 	if (!request.out ||

@@ -2,10 +2,10 @@
 /* The RSA_METHOD of a sealed key. Its public operations are OpenSSL's own. */
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <pthread.h>
-#include <string.h>
 
-#include "export.h"
 #include "libuser/provider/shared/offload.h"
+#include "libuser/provider/shared/values.h"
+#include "method.h"
 
 /*
  * More than the largest number that OpenSSH or Microsoft's formats take. PKCS#1 cannot be written
@@ -82,19 +82,11 @@ static int private_decrypt(int length, const unsigned char *in, unsigned char *o
 {
 	const struct key *key = RSA_get_ex_data(rsa, key_index);
 	struct keyway_padding padding = {};
-	uint8_t ciphertext[KEY_MAX_BYTES];
-	int size = RSA_size(rsa);
-
-	/* Some senders drop leading zeros, and OpenSSL allows it. */
-	if (length > 0 && length < size) {
-		memset(ciphertext, 0, size - length);
-		memcpy(ciphertext + size - length, in, length);
-		in = ciphertext;
-		length = size;
-	}
+	uint8_t buffer[KEY_MAX_BYTES];
+	struct keyway_field ciphertext = values_widen(in, length, RSA_size(rsa), buffer);
 
 	if (mode == RSA_PKCS1_PADDING &&
-	    legacy_pkcs1_rejects_implicitly(key->provider->core_version))
+	    legacy_pkcs1_rejects_implicitly(key->provider->core.version))
 		return refuse(rsa, "implicit rejection: use OAEP");
 	if (mode == RSA_PKCS1_PADDING || mode == RSA_PKCS1_NO_IMPLICIT_REJECT_PADDING) {
 		padding.scheme = KEYWAY_PADDING_PKCS1;
@@ -104,7 +96,7 @@ static int private_decrypt(int length, const unsigned char *in, unsigned char *o
 	} else if (mode != RSA_NO_PADDING) {
 		return refuse(rsa, "this padding");
 	}
-	return run(rsa, KEYWAY_DECRYPT, padding, in, length, out);
+	return run(rsa, KEYWAY_DECRYPT, padding, ciphertext.data, ciphertext.length, out);
 }
 
 static void make_method(void)

@@ -3,8 +3,7 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include <string.h>
 
-#include "libuser/provider/shared/digest.h"
-#include "export.h"
+#include "method.h"
 #include "libuser/base/secret_memory.h"
 #include "libuser/provider/shared/offload.h"
 #include "padding.h"

@@ -4,8 +4,8 @@
  * directly. So parameters, checks and errors are OpenSSL's own, falling back costs no fetch and no
  * copy of the key, and nothing that we ask for can lead back to us.
  */
-#ifndef KEYWAY_PROVIDER_PROVIDER_H
-#define KEYWAY_PROVIDER_PROVIDER_H
+#ifndef KEYWAY_PROVIDER_INSTANCE_H
+#define KEYWAY_PROVIDER_INSTANCE_H
 
 #include <openssl/core_dispatch.h>
 #include <openssl/evp.h>
@@ -13,24 +13,35 @@
 #include <stdatomic.h>
 
 #include "compat.h"
-#include "libuser/lib/keyway.h"
+#include "libuser/ossl/hash.h"
+#include "uapi/keyway_algorithms.h"
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define PROPERTIES "provider=keyway"
 
-#define DISPATCH(id, function)                             \
-	{                                                  \
-		OSSL_FUNC_##id, (void (*)(void))(function) \
-	}
+/* The libcrypto that loaded us, which need not be the one that we are linked with. */
+struct core {
+	bool is_ours;
+	int version; /* as VERSION_OF() gives it */
+	OSSL_FUNC_core_get_params_fn *get_settings;
+	OSSL_FUNC_core_get_libctx_fn *get_libctx;
+	OSSL_FUNC_core_new_error_fn *new_error;
+	OSSL_FUNC_core_set_error_debug_fn *set_error_place;
+	OSSL_FUNC_core_vset_error_fn *set_error;
+	OSSL_FUNC_core_set_error_mark_fn *set_error_mark;
+	OSSL_FUNC_core_pop_error_to_mark_fn *pop_errors_to_mark;
+	/* These are about the other providers. */
+	OSSL_FUNC_provider_register_child_cb_fn *watch;
+	OSSL_FUNC_provider_deregister_child_cb_fn *stop_watching;
+	OSSL_FUNC_provider_name_fn *name_of;
+	OSSL_FUNC_provider_get0_provider_ctx_fn *context_of;
+	OSSL_FUNC_provider_get0_dispatch_fn *functions_of;
+	OSSL_FUNC_provider_free_fn *release;
+};
 
 /* There is one for each library context that loads us. */
 struct provider {
 	const OSSL_CORE_HANDLE *handle;
-	/* The libcrypto that loaded us, which need not be the one that we are linked with. */
-	const OSSL_DISPATCH *core;
-	bool core_is_ours;
-	int core_version; /* as VERSION_OF() gives it */
-	OSSL_FUNC_core_set_error_mark_fn *set_error_mark;
-	OSSL_FUNC_core_pop_error_to_mark_fn *pop_errors_to_mark;
+	struct core core;
 	OSSL_LIB_CTX *libctx; /* a child of the program's */
 
 	/* Kept by watch.c. Once the program has activated the default provider, these two stay. */
@@ -41,9 +52,10 @@ struct provider {
 	atomic_bool default_is_active, default_is_excluded;
 
 	bool always; /* offload = always */
-	_Atomic(EVP_MD *) digests[KEYWAY_HASH_SHA512 + 1];
+	_Atomic(EVP_MD *) digests[HASH_SLOTS];
 };
 
+/* provider.c has the text of each. */
 enum reason {
 	REASON_BAD_SETTING = 1,
 	REASON_NO_DEFAULT_PROVIDER,
@@ -71,14 +83,12 @@ int provider_error_at(const char *file, int line, const char *function,
 /* The same for one of libkeyway's errors about a sealed key. */
 int provider_sealed_error(const struct provider *provider, int err);
 
-extern const OSSL_ALGORITHM keymgmt_algorithms[];
-extern const OSSL_ALGORITHM signature_algorithms[];
-extern const OSSL_ALGORITHM cipher_algorithms[];
-extern const OSSL_ALGORITHM kem_algorithms[];
-extern const OSSL_ALGORITHM exchange_algorithms[];
-extern const OSSL_ALGORITHM decoder_algorithms[];
-extern const OSSL_ALGORITHM encoder_algorithms[];
+static inline bool provider_allows_default(const struct provider *provider)
+{
+	return provider->default_is_active && !provider->default_is_excluded;
+}
 
-#define PROPERTIES "provider=keyway"
+/* The same, with an error. OpenSSL keeps the algorithms that we offered earlier. */
+bool provider_insist_on_default(const struct provider *provider);
 
-#endif /* KEYWAY_PROVIDER_PROVIDER_H */
+#endif /* KEYWAY_PROVIDER_INSTANCE_H */

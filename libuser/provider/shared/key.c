@@ -1,29 +1,31 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "key.h"
-#include "libuser/provider/watch.h"
+#include <openssl/core_object.h>
 
-struct key *key_wrap(struct provider *provider, enum key_kind kind, void *data)
+#include "key.h"
+
+struct key *key_wrap(struct provider *provider, const struct algorithm *algorithm, void *data)
 {
 	struct key *key = data ? OPENSSL_zalloc(sizeof(*key)) : NULL;
 
 	if (!key) {
-		provider->software->keymgmt[kind].destroy(data);
+		provider->software->keymgmt[algorithm->kind].destroy(data);
 		return NULL;
 	}
 	key->references = 1;
 	key->provider = provider;
-	key->kind = kind;
-	key->keymgmt = &provider->software->keymgmt[kind];
+	key->algorithm = algorithm;
+	key->keymgmt = &provider->software->keymgmt[algorithm->kind];
 	key->software = data;
 	return key;
 }
 
-struct key *key_new(struct provider *provider, enum key_kind kind)
+struct key *key_new(struct provider *provider, const struct algorithm *algorithm)
 {
-	if (!watch_insist_on_default(provider))
+	if (!provider_insist_on_default(provider))
 		return NULL;
-	return key_wrap(provider, kind,
-			provider->software->keymgmt[kind].create(provider->software_ctx));
+	return key_wrap(provider, algorithm,
+			provider->software->keymgmt[algorithm->kind].create(
+				provider->software_ctx));
 }
 
 void key_note_shape(struct key *key, struct key_shape shape)
@@ -40,7 +42,7 @@ struct key *key_dup(const struct key *key, int selection)
 {
 	struct key *copy;
 
-	copy = key_wrap(key->provider, key->kind, key->keymgmt->dup(key->software, selection));
+	copy = key_wrap(key->provider, key->algorithm, key->keymgmt->dup(key->software, selection));
 	if (!copy)
 		return NULL;
 	if (key->shape_state == SHAPE_KNOWN && !key_is_rsa(key) &&
@@ -82,17 +84,6 @@ void key_hold(struct key **holder, struct key *key)
 	*holder = key;
 }
 
-/* OpenSSL imports an X25519 key into ordinary memory, but copies one into the secure heap. */
-static void move_to_secure_heap(struct key *key)
-{
-	void *copy = key->keymgmt->dup(key->software, OSSL_KEYMGMT_SELECT_ALL);
-
-	if (!copy)
-		return;
-	key->keymgmt->destroy(key->software);
-	key->software = copy;
-}
-
 int key_import(struct key *key, int selection, const OSSL_PARAM params[])
 {
 	if (key->blob)
@@ -101,9 +92,8 @@ int key_import(struct key *key, int selection, const OSSL_PARAM params[])
 	key->shape_state = SHAPE_UNKNOWN;
 	if (!key->keymgmt->import_key(key->software, selection, params))
 		return 0;
-	if (key->kind == KIND_X25519 &&
-	    key->keymgmt->has(key->software, OSSL_KEYMGMT_SELECT_PRIVATE_KEY))
-		move_to_secure_heap(key);
+	if (key->algorithm->after_import)
+		key->algorithm->after_import(key);
 	return 1;
 }
 
@@ -116,4 +106,17 @@ int key_set_params(struct key *key, const OSSL_PARAM params[])
 		close_handles(key);
 	}
 	return !key->keymgmt->set_params || key->keymgmt->set_params(key->software, params);
+}
+
+int key_offer(struct key *key, const char *type_name, OSSL_CALLBACK *callback, void *argument)
+{
+	int type = OSSL_OBJECT_PKEY;
+	OSSL_PARAM params[] = {
+		OSSL_PARAM_int(OSSL_OBJECT_PARAM_TYPE, &type),
+		OSSL_PARAM_construct_utf8_string(OSSL_OBJECT_PARAM_DATA_TYPE, (char *)type_name, 0),
+		OSSL_PARAM_octet_string(OSSL_OBJECT_PARAM_REFERENCE, &key, sizeof(struct key *)),
+		OSSL_PARAM_END,
+	};
+
+	return callback(params, argument);
 }

@@ -3,29 +3,7 @@
 #ifndef KEYWAY_PROVIDER_KEY_H
 #define KEYWAY_PROVIDER_KEY_H
 
-#include "software.h"
-
-#define KEY_MAX_BYTES 1024 /* of a modulus that the card takes */
-#define KEY_NAME_MAX  64   /* of a group, an encoding or a point format */
-
-/* Which of a key's values a request needs. */
-enum key_part {
-	PART_GROUP,
-	PART_PUBLIC,
-	PART_PRIVATE,  /* to sign or decrypt, so the card keeps it prepared */
-	PART_AGREEING, /* the private value, which is usually used once */
-	PARTS,
-};
-
-struct key_shape {
-	enum keyway_key_type type; /* 0 if the card lacks the curve or the size */
-	int bits;
-	size_t size;	       /* of the modulus or curve, in bytes */
-	size_t signature_size; /* at most */
-	int security_bits;     /* DH */
-	bool named;	       /* DH: the group is a well-known one */
-	int order_bits;	       /* DH: of q, or 0 */
-};
+#include "algorithm.h"
 
 enum shape_state {
 	SHAPE_UNKNOWN,
@@ -36,7 +14,7 @@ enum shape_state {
 struct key {
 	atomic_int references;
 	struct provider *provider;
-	enum key_kind kind;
+	const struct algorithm *algorithm;
 	const struct software_keymgmt *keymgmt;
 	void *software; /* of a sealed key, only the public part */
 	void *blob;	/* of a sealed key */
@@ -50,7 +28,7 @@ struct key {
 
 static inline bool key_is_rsa(const struct key *key)
 {
-	return key->kind == KIND_RSA || key->kind == KIND_RSA_PSS;
+	return key->algorithm->family == KW_FAMILY_RSA;
 }
 
 /* Whether only a card has this part. */
@@ -60,8 +38,8 @@ static inline bool key_is_sealed(const struct key *key, enum key_part part)
 }
 
 /* Takes over data, and returns NULL if that is NULL. */
-struct key *key_wrap(struct provider *provider, enum key_kind kind, void *data);
-struct key *key_new(struct provider *provider, enum key_kind kind);
+struct key *key_wrap(struct provider *provider, const struct algorithm *algorithm, void *data);
+struct key *key_new(struct provider *provider, const struct algorithm *algorithm);
 struct key *key_dup(const struct key *key, int selection);
 void key_put(struct key *key);
 
@@ -72,5 +50,8 @@ void key_note_shape(struct key *key, struct key_shape shape);
 
 int key_import(struct key *key, int selection, const OSSL_PARAM params[]);
 int key_set_params(struct key *key, const OSSL_PARAM params[]);
+
+/* Offers a key that a decoder has read to the program. */
+int key_offer(struct key *key, const char *type_name, OSSL_CALLBACK *callback, void *argument);
 
 #endif /* KEYWAY_PROVIDER_KEY_H */

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <errno.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "card.h"
 #include "job.h"
+#include "libuser/base/secret_memory.h"
 #include "offload.h"
 #include "policy.h"
 #include "values.h"
@@ -109,4 +112,41 @@ enum outcome offload(struct key *key, enum key_part part, struct keyway_request 
 	provider_error(key->provider,
 		       result == -EBADMSG ? REASON_BAD_PADDING : REASON_BAD_SIGNATURE, NULL);
 	return OUTCOME_FAILED;
+}
+
+enum outcome offload_generate(struct key *key, uint8_t *values)
+{
+	struct keyway_request request = {
+		.operation = KEYWAY_GENERATE,
+		.out = values,
+		.room = 2 * KEY_MAX_BYTES,
+	};
+
+	return offload(key, PART_GROUP, &request);
+}
+
+enum outcome offload_agree(struct key *key, struct key *peer, uint8_t *out, size_t *length,
+			   size_t room)
+{
+	size_t size = values_shape(key).size;
+	uint8_t buffer[KEY_MAX_BYTES], *secret = secret_alloc(size);
+	struct keyway_field value = values_public(peer, buffer);
+	struct keyway_request request = {
+		.operation = KEYWAY_AGREE,
+		.in = value.data,
+		.length = value.length,
+		.out = secret,
+		.room = size,
+	};
+	enum outcome outcome;
+
+	if (!secret)
+		return offload_no_memory(key, PART_AGREEING);
+	outcome = offload(key, PART_AGREEING, &request);
+	if (outcome == OUTCOME_DONE) {
+		*length = MIN(size, room);
+		memcpy(out, secret, *length);
+	}
+	secret_free(secret, size);
+	return outcome;
 }

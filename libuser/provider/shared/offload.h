@@ -5,14 +5,15 @@
 
 #include "key.h"
 
-enum outcome {
-	OUTCOME_FAILED,	  /* with the reason on OpenSSL's error queue */
-	OUTCOME_DONE,	  /* by a card */
-	OUTCOME_SOFTWARE, /* counted, and now for the caller to hand over */
-};
-
 /* Sets the request's key. */
 enum outcome offload(struct key *key, enum key_part part, struct keyway_request *request);
+
+/* values has 2 * KEY_MAX_BYTES, and receives the private value and then the public one. */
+enum outcome offload_generate(struct key *key, uint8_t *values);
+
+/* Cuts the secret to fit the room. */
+enum outcome offload_agree(struct key *key, struct key *peer, uint8_t *out, size_t *length,
+			   size_t room);
 
 /* For work that no card can do. The message is "the card lacks" and then what. */
 enum outcome offload_lacking(struct key *key, enum key_part part, const char *what);

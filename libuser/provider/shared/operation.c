@@ -2,7 +2,7 @@
 #include "operation.h"
 
 struct operation *operation_wrap(struct provider *provider,
-				 const struct software_context *functions, void *data)
+				 const struct software_operation *functions, void *data)
 {
 	struct operation *operation;
 
@@ -17,6 +17,33 @@ struct operation *operation_wrap(struct provider *provider,
 	operation->functions = functions;
 	operation->software = data;
 	return operation;
+}
+
+struct operation *operation_new(struct provider *provider,
+				const struct software_operation *functions, int id)
+{
+	OSSL_FUNC_keyexch_newctx_fn *create = software_function(functions->table, id);
+
+	return operation_wrap(provider, functions, create(provider->software_ctx));
+}
+
+int operation_start(struct operation *operation, int id, struct key *key, const OSSL_PARAM params[])
+{
+	OSSL_FUNC_keyexch_init_fn *init = software_function(operation->functions->table, id);
+
+	key_hold(&operation->key, key);
+	return key && init(operation->software, key->software, params);
+}
+
+bool operation_has_kdf(struct operation *operation)
+{
+	char name[KEY_NAME_MAX] = "";
+	OSSL_PARAM params[] = {
+		OSSL_PARAM_utf8_string(OSSL_EXCHANGE_PARAM_KDF_TYPE, name, sizeof(name)),
+		OSSL_PARAM_END,
+	};
+
+	return !operation_get_params(operation, params) || *name;
 }
 
 void operation_free(void *context)

@@ -5,6 +5,8 @@
 
 #include "key.h"
 
+#define DIGEST_NAME_MAX 64
+
 /* A signature's parameters, as last read from the default provider. */
 struct signature_plan {
 	bool known;
@@ -15,7 +17,7 @@ struct signature_plan {
 
 struct operation {
 	struct provider *provider;
-	const struct software_context *functions;
+	const struct software_operation *functions;
 	void *software;
 	struct key *key;
 	struct key *peer;	    /* exchanges */
@@ -24,32 +26,28 @@ struct operation {
 	struct signature_plan plan; /* signatures */
 };
 
-static inline const struct software *software_of(const struct operation *operation)
-{
-	return operation->provider->software;
-}
+/* One of the default provider's functions for the operation. */
+#define SOFTWARE(operation, id) FUNCTION((operation)->functions->table, id)
 
 /* Takes over data, and returns NULL if that is NULL. */
 struct operation *operation_wrap(struct provider *provider,
-				 const struct software_context *functions, void *data);
+				 const struct software_operation *functions, void *data);
+
+/* Takes the number of the default provider's function that makes a context. */
+struct operation *operation_new(struct provider *provider,
+				const struct software_operation *functions, int id);
+
+/* Takes a reference to the key, and then calls the default provider's function of that number. */
+int operation_start(struct operation *operation, int id, struct key *key,
+		    const OSSL_PARAM params[]);
+
+/* Whether an exchange is to hash its secret. */
+bool operation_has_kdf(struct operation *operation);
 
 OSSL_FUNC_signature_freectx_fn operation_free;
 OSSL_FUNC_signature_dupctx_fn operation_dup;
 OSSL_FUNC_signature_get_ctx_params_fn operation_get_params;
 OSSL_FUNC_signature_set_ctx_params_fn operation_set_params;
-
-/* OpenSSL also asks for these lists with no context, so each algorithm needs its own pair. */
-#define DEFINE_PARAM_LISTS(name)                                                         \
-	static const OSSL_PARAM *name##_gettable(void *operation, void *provider)        \
-	{                                                                                \
-		return operation_list(tables_of(provider)->name.context.gettable_params, \
-				      operation, provider);                              \
-	}                                                                                \
-	static const OSSL_PARAM *name##_settable(void *operation, void *provider)        \
-	{                                                                                \
-		return operation_list(tables_of(provider)->name.context.settable_params, \
-				      operation, provider);                              \
-	}
 
 const OSSL_PARAM *operation_list(OSSL_FUNC_signature_gettable_ctx_params_fn *list,
 				 const struct operation *operation,

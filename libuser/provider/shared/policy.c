@@ -12,15 +12,18 @@
 
 #include "clock.h"
 #include "job.h"
+#include "libuser/base/operations.h"
 #include "policy.h"
 
-/* Costs are in Montgomery multiplications of this size. */
-#define UNIT_BITS	   1024
-#define RSA_2048_UNITS	   2200
-#define DH_EXPONENT_BITS   256
-#define ROUND_TRIP_UNITS   30 /* what even an instant card costs the caller */
-#define CALIBRATION_ROUNDS 6
-#define CALIBRATION_UNITS  16
+/* Costs are in the table's units. */
+#define ROUND_TRIP_COST	  14 /* what even an instant card costs the caller */
+#define DH_EXPONENT_BYTES 32 /* in a well-known group */
+
+/* The CPU is timed on Montgomery multiplications, and an RSA-2048 signature is worth this many. */
+#define RSA_2048_PRODUCTS    2200
+#define PRODUCT_BITS	     1024
+#define CALIBRATION_ROUNDS   6
+#define CALIBRATION_PRODUCTS 16
 
 /* A debt is time lost to the card, in hundredths of one request's cost. */
 #define MAX_LOSS   300 /* so that one hiccup decides nothing */
@@ -34,9 +37,11 @@ struct record {
 	_Atomic int64_t next_trial;
 };
 
-static struct record records[KEYWAY_KEY_DH + 1][KEYWAY_CHECK + 1]
-			    [8 * KEY_MAX_BYTES / UNIT_BITS + 1];
-static int64_t calibration;	     /* the time of CALIBRATION_UNITS */
+/* For each row of the table, each operation, and each step in size. */
+#define SIZE_STEP_BITS 1024
+static struct record records[KW_ROWS(kw_key_types)][KW_OPERATIONS]
+			    [8 * KEY_MAX_BYTES / SIZE_STEP_BITS + 1];
+static int64_t calibration;	     /* the time of CALIBRATION_PRODUCTS */
 static _Atomic int64_t service_time; /* between answers, while requests overlap */
 static _Atomic int64_t busy_until;
 
@@ -45,7 +50,7 @@ static void calibrate(void)
 	BIGNUM *modulus = BN_new(), *number = BN_new();
 	BN_MONT_CTX *montgomery = BN_MONT_CTX_new();
 	BN_CTX *scratch = BN_CTX_new();
-	bool ok = modulus && number && montgomery && scratch && BN_set_bit(modulus, UNIT_BITS) &&
+	bool ok = modulus && number && montgomery && scratch && BN_set_bit(modulus, PRODUCT_BITS) &&
 		  BN_sub_word(modulus, 105) && BN_rshift1(number, modulus) &&
 		  BN_MONT_CTX_set(montgomery, modulus, scratch);
 	BIGNUM *product = ok ? BN_dup(number) : NULL;
@@ -55,7 +60,7 @@ static void calibrate(void)
 	for (int round = 0; product && round < CALIBRATION_ROUNDS; round++) {
 		int64_t start = clock_now(), time;
 
-		for (int i = 0; i < CALIBRATION_UNITS; i++)
+		for (int i = 0; i < CALIBRATION_PRODUCTS; i++)
 			BN_mod_mul_montgomery(product, product, number, montgomery, scratch);
 		time = clock_now() - start;
 		if (time > 0)
@@ -68,42 +73,35 @@ static void calibrate(void)
 	BN_free(modulus);
 }
 
-static int64_t units_of(const struct key_shape *shape, enum keyway_operation operation)
+static int64_t table_cost(const struct key_shape *shape, enum kw_operation operation)
 {
-	static const short curves[][KEYWAY_CHECK + 1] = {
-		[KEYWAY_KEY_P256] = { [KEYWAY_SIGN] = 90,
-				      [KEYWAY_VERIFY] = 250,
-				      [KEYWAY_GENERATE] = 45,
-				      [KEYWAY_AGREE] = 200 },
-		[KEYWAY_KEY_P384] = { [KEYWAY_SIGN] = 2000,
-				      [KEYWAY_VERIFY] = 2000,
-				      [KEYWAY_GENERATE] = 2000,
-				      [KEYWAY_AGREE] = 2000 },
-		[KEYWAY_KEY_P521] = { [KEYWAY_SIGN] = 1000,
-				      [KEYWAY_VERIFY] = 2000,
-				      [KEYWAY_GENERATE] = 600,
-				      [KEYWAY_AGREE] = 1200 },
-		[KEYWAY_KEY_X25519] = { [KEYWAY_GENERATE] = 140, [KEYWAY_AGREE] = 140 },
-	};
-	int64_t bits = shape->bits, exponent_bits = shape->order_bits ?: bits;
+	size_t size = shape->size;
 
-	if (shape->type == KEYWAY_KEY_RSA)
-		return RSA_2048_UNITS * bits * bits * bits / 2048 / 2048 / 2048;
-	if (shape->type != KEYWAY_KEY_DH)
-		return curves[shape->type][operation];
-	if (shape->named && operation != KEYWAY_CHECK)
-		exponent_bits = DH_EXPONENT_BITS;
-	return exponent_bits * bits * bits / UNIT_BITS / UNIT_BITS;
+	if (shape->type->operations[operation].cost)
+		return shape->type->operations[operation].cost;
+	/* The private operation is one power for each prime. */
+	if (shape->type->family == KW_FAMILY_RSA)
+		return 2 * (int64_t)kw_power_cost(size / 2, size / 2);
+	if (shape->named && operation != KW_CHECK)
+		return kw_power_cost(size, DH_EXPONENT_BYTES);
+	return kw_power_cost(size, (shape->order_bits ?: shape->bits) / 8);
 }
 
-static int64_t cost_of(const struct key_shape *shape, enum keyway_operation operation)
+/* What sending the request spares this CPU. */
+static int64_t cpu_time(const struct key_shape *shape, enum kw_operation operation)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	int64_t cost = MAX(table_cost(shape, operation) - ROUND_TRIP_COST, 1);
 
 	pthread_once(&once, calibrate);
-	return MAX(units_of(shape, operation) - ROUND_TRIP_UNITS, 1) * calibration /
-		       CALIBRATION_UNITS +
-	       1;
+	return 1 + cost * RSA_2048_PRODUCTS * calibration / KW_RSA_2048_COST / CALIBRATION_PRODUCTS;
+}
+
+static struct record *record_of(const struct key_shape *shape, enum kw_operation operation)
+{
+	size_t row = kw_key_info(shape->type->type) - kw_key_types;
+
+	return &records[row][operation][shape->bits / SIZE_STEP_BITS];
 }
 
 /*
@@ -120,16 +118,17 @@ static int64_t queue_time(const struct ticket *ticket)
 bool policy_admits(const struct key_shape *shape, enum keyway_operation operation,
 		   struct ticket *ticket, enum keyway_fallback *reason)
 {
+	enum kw_operation column = operation_row(operation)->operation;
 	int64_t queue;
 
 	*reason = KEYWAY_FALLBACK_CHEAPER;
 	/* RSA's public operation is a few multiplications, which is less than the round trip. */
-	if (shape->type == KEYWAY_KEY_RSA &&
+	if (shape->type->family == KW_FAMILY_RSA &&
 	    (operation == KEYWAY_VERIFY || operation == KEYWAY_ENCRYPT))
 		return false;
 
-	ticket->record = &records[shape->type][operation][shape->bits / UNIT_BITS];
-	ticket->cost = cost_of(shape, operation);
+	ticket->record = record_of(shape, column);
+	ticket->cost = cpu_time(shape, column);
 	ticket->start = clock_now();
 	ticket->ahead = job_requests_in_flight();
 	if (ticket->start < ticket->record->next_trial)

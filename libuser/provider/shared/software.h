@@ -33,57 +33,15 @@ struct software_keymgmt {
 	OSSL_FUNC_keymgmt_gen_set_template_fn *gen_set_template;
 };
 
-/* What signatures, ciphers and exchanges have in common. X25519 has no parameters. */
-struct software_context {
+/* What every operation has, under numbers of its own. X25519 has no parameters. */
+struct software_operation {
+	const OSSL_DISPATCH *table; /* for the rest */
 	OSSL_FUNC_signature_freectx_fn *destroy;
 	OSSL_FUNC_signature_dupctx_fn *dup;
 	OSSL_FUNC_signature_get_ctx_params_fn *get_params;
 	OSSL_FUNC_signature_gettable_ctx_params_fn *gettable_params;
 	OSSL_FUNC_signature_set_ctx_params_fn *set_params;
 	OSSL_FUNC_signature_settable_ctx_params_fn *settable_params;
-};
-
-struct software_signature {
-	struct software_context context;
-	OSSL_FUNC_signature_newctx_fn *create;
-	OSSL_FUNC_signature_sign_init_fn *sign_init;
-	OSSL_FUNC_signature_sign_fn *sign;
-	OSSL_FUNC_signature_verify_init_fn *verify_init;
-	OSSL_FUNC_signature_verify_fn *verify;
-	OSSL_FUNC_signature_verify_recover_init_fn *recover_init;
-	OSSL_FUNC_signature_verify_recover_fn *recover;
-};
-
-struct software_cipher {
-	struct software_context context;
-	OSSL_FUNC_asym_cipher_newctx_fn *create;
-	OSSL_FUNC_asym_cipher_encrypt_init_fn *encrypt_init;
-	OSSL_FUNC_asym_cipher_encrypt_fn *encrypt;
-	OSSL_FUNC_asym_cipher_decrypt_init_fn *decrypt_init;
-	OSSL_FUNC_asym_cipher_decrypt_fn *decrypt;
-};
-
-struct software_kem {
-	struct software_context context;
-	OSSL_FUNC_kem_newctx_fn *create;
-	OSSL_FUNC_kem_encapsulate_init_fn *encapsulate_init;
-	OSSL_FUNC_kem_encapsulate_fn *encapsulate;
-	OSSL_FUNC_kem_decapsulate_init_fn *decapsulate_init;
-	OSSL_FUNC_kem_decapsulate_fn *decapsulate;
-};
-
-struct software_exchange {
-	struct software_context context;
-	OSSL_FUNC_keyexch_newctx_fn *create;
-	OSSL_FUNC_keyexch_init_fn *init;
-	OSSL_FUNC_keyexch_set_peer_fn *set_peer;
-	OSSL_FUNC_keyexch_derive_fn *derive;
-};
-
-struct software_decoder {
-	OSSL_FUNC_decoder_newctx_fn *create;
-	OSSL_FUNC_decoder_freectx_fn *destroy;
-	OSSL_FUNC_decoder_decode_fn *decode;
 };
 
 enum key_kind {
@@ -97,11 +55,8 @@ enum key_kind {
 
 struct software {
 	struct software_keymgmt keymgmt[KINDS];
-	struct software_signature rsa, ecdsa;
-	struct software_cipher cipher;
-	struct software_kem kem;
-	struct software_exchange ecdh, x25519, dh;
-	struct software_decoder dh_group;
+	struct software_operation rsa, ecdsa, cipher, kem, ecdh, x25519, dh;
+	const OSSL_DISPATCH *dh_group_decoder;
 	const OSSL_ALGORITHM *encoders;
 	OSSL_FUNC_provider_get_capabilities_fn *get_capabilities;
 };
@@ -126,7 +81,8 @@ const struct software *software_any(void);
 const OSSL_DISPATCH *software_algorithm(const OSSL_ALGORITHM *algorithms, const char *name,
 					const char *properties);
 
-/* NULL if the table has none of that number. */
+/* NULL if there is no table, or it has none of that number. */
 void *software_function(const OSSL_DISPATCH *table, int id);
+#define FUNCTION(table, id) software_function(table, OSSL_FUNC_##id)
 
 #endif /* KEYWAY_PROVIDER_SOFTWARE_H */

@@ -3,17 +3,18 @@
 #ifndef KEYWAY_PROVIDER_VALUES_H
 #define KEYWAY_PROVIDER_VALUES_H
 
-#include <openssl/ec.h>
-
 #include "key.h"
-#include "libuser/base/fields.h"
+#include "libuser/ossl/params.h"
 
-#define POINT_MAX_BYTES (1 + 2 * CURVE_MAX_BYTES)
+/* Leaves nothing on OpenSSL's error queue. */
+bool values_get(struct key *key, OSSL_PARAM params[]);
 
 struct key_shape values_shape(struct key *key);
 
-/* By either of OpenSSL's names for it. */
-struct key_shape values_curve(const char *name);
+/* These are for a family's describe(). A key has its modulus if it has the selection. */
+struct key_shape values_fixed_shape(const struct kw_key_info *type);
+struct key_shape values_modulus_shape(struct key *key, const struct kw_key_info *type,
+				      int selection);
 
 /* The handle belongs to the key. Returns 0 or libkeyway's error. */
 int values_handle(struct key *key, struct keyway *keyway, enum key_part part,
@@ -22,14 +23,11 @@ int values_handle(struct key *key, struct keyway *keyway, enum key_part part,
 /* Of a curve's or DH key. The result is in buffer, or is empty. */
 struct keyway_field values_public(struct key *key, uint8_t buffer[KEY_MAX_BYTES]);
 
-/* Turns the card's number, in place, into a parameter. */
-OSSL_PARAM values_number(const char *name, uint8_t *number, size_t length);
+/* Imports values that leave the key's shape as it is. */
+enum outcome values_import(struct key *key, int selection, const OSSL_PARAM params[]);
 
-/* Turns the card's point into two parameters, for the curve and the point. They refer to buffer. */
-void values_point(OSSL_PARAM params[2], enum keyway_key_type type, const void *point,
-		  uint8_t buffer[POINT_MAX_BYTES]);
-
-/* From the card's r and s, each of that size. NULL if memory runs out. */
-ECDSA_SIG *values_signature(const uint8_t *raw, size_t size);
+/* Pads a short ciphertext to the size, in buffer. */
+struct keyway_field values_widen(const void *in, size_t length, size_t size,
+				 uint8_t buffer[KEY_MAX_BYTES]);
 
 #endif /* KEYWAY_PROVIDER_VALUES_H */
