@@ -213,11 +213,11 @@ static int kw_time_card(struct kw_round *round, u64 patience_ns)
 {
 	struct crypto_wait *wait = &round->requests[0].wait;
 	u64 deadline = local_clock() + patience_ns;
-	unsigned int sent = 0, answered = 0;
+	unsigned int answered = 0;
 	int err;
 
 	do {
-		bool large = sent++ % 2;
+		bool large = answered % 2;
 		u64 start = local_clock();
 
 		err = kw_send(round, 0, large ? KW_LARGE_BYTES : KW_SMALL_BYTES, KW_REQ_POLL);

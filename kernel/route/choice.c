@@ -10,7 +10,7 @@
 /* What a wait for a slow card costs, in sleeps: the CPU also goes idle, unless it has work. */
 #define KW_SLEEPS_IF_IDLE 5
 #define KW_SLEEPS_IF_BUSY 3
-/* Where no poll could be timed, one is taken to be worth trying up to this size. */
+/* Unless polls of both sizes were answered, one is taken to be worth trying up to this size. */
 #define KW_UNTIMED_POLL_KIB 64
 
 static struct kw_linear_cost kw_line_through(__u32 small_ns, __u32 large_ns)
@@ -38,7 +38,7 @@ struct kw_costs kw_costs_from(const __u32 ns[KW_TIMINGS])
 	};
 
 	costs.quick_card = costs.latency_ns < costs.request_ns + costs.sleep_ns;
-	if (!costs.quick_card)
+	if (!costs.quick_card || ns[KW_TIME_CARD_LARGE] >= costs.request_ns + costs.sleep_ns)
 		costs.poll = (struct kw_linear_cost){ 0, costs.sleep_ns / KW_UNTIMED_POLL_KIB };
 	if (costs.poll.fixed_ns < costs.request_ns)
 		costs.poll.fixed_ns = costs.request_ns;

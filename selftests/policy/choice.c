@@ -108,10 +108,28 @@ TEST(how_late_a_slow_card_answers_moves_no_threshold)
 	EXPECT_EQ(threshold(late, single), threshold(later, single));
 }
 
+/* Such a request may never be measured again, so a busy moment must not end its polls. */
+TEST(a_lone_request_that_needs_a_card_polls_however_late_the_timed_answers_were)
+{
+	const struct kw_situation alone = { .batch = 1, .may_poll = true, .needs_card = true };
+
+	seed();
+	for (int i = 0; i < SAMPLES; i++) {
+		struct timings timings = quick_card;
+		struct kw_costs costs;
+
+		timings.ns[KW_TIME_CARD_SMALL] += random_below_bits(23);
+		timings.ns[KW_TIME_CARD_LARGE] += random_below_bits(23);
+		costs = costs_of(timings);
+		ASSERT_EQ(kw_cheapest_way(&costs, 4 * KIB, alone), KW_WAY_POLL);
+	}
+}
+
 TEST(a_poll_that_grows_nearly_as_fast_as_the_cpu_is_not_chosen)
 {
 	struct timings timings = quick_card;
 
+	timings.ns[KW_TIME_SLEEP] = 100000;
 	for (__u32 ns_per_kib = 4800; ns_per_kib < 8000; ns_per_kib += 100) {
 		timings.ns[KW_TIME_CARD_LARGE] = timings.ns[KW_TIME_CARD_SMALL] + 8 * ns_per_kib;
 		EXPECT_EQ(threshold(timings, polled), threshold(timings, single));
