@@ -63,7 +63,7 @@ static __always_inline bool kw_policy_is_plainly_for_cpu(struct kw_cipher_policy
 		return true;
 
 	if (unlikely(READ_ONCE(cipher->uses) < KW_USES_TO_MEASURE))
-		data_race(cipher->uses++);
+		data_race(cipher->uses++); /* a lost count only delays the measurement */
 	return length < READ_ONCE(cipher->least_for_card) ||
 	       kw_stream_follows_to_cpu(raw_cpu_ptr(&kw_streams), &cipher->costs, length);
 }

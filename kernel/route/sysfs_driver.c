@@ -42,6 +42,7 @@ static const struct kw_pace {
 
 static ssize_t kw_show_threshold(unsigned int file, char *buf)
 {
+	/* A copy torn by a new measurement still mixes only plausible costs. */
 	struct kw_costs costs = data_race(kw_policy.ciphers[file / KW_ROWS(kw_paces)].costs);
 
 	return sysfs_emit(buf, "%u\n",
