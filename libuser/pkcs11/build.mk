@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause
 PKCS11_SRCS := $(filter-out %/survey.c,$(wildcard libuser/pkcs11/*/*.c)) $(OSSL_SRCS) \
 	libuser/base/secret_memory.c
+# These need libuser/ossl/hash.c too.
 TOKEN_SURVEY_SRCS := $(patsubst %,libuser/pkcs11/%.c,base/buffer base/cpu base/table store/file \
 	store/format store/layout store/store store/survey) libuser/base/secret_memory.c
 PKCS11_CFLAGS = -Ilibuser/pkcs11 $(patsubst -I%,-isystem %,$(shell pkg-config --cflags p11-kit-1))

@@ -253,9 +253,10 @@ SESSION_TEST(ecdh_on_each_curve_with_a_bare_or_encoded_point)
 {
 	struct attributes generic = readable_secret(CKK_GENERIC_SECRET);
 	struct attributes aes = WITH(readable_secret(CKK_AES), number(CKA_VALUE_LEN, 16));
+	size_t curves;
 
-	for (enum kw_key_type type = KW_KEY_P256; type <= KW_KEY_P521; type++) {
-		struct key own = ec_key(type), peer = ec_key(type);
+	for (curves = 0; nth_curve(curves); curves++) {
+		struct key own = ec_key(nth_curve(curves)), peer = ec_key(own.type);
 		struct bytes point = oracle_public(&peer), secret = oracle_agree(&own, point);
 		struct bytes bare = bytes_join(bytes_hex("04"), point);
 		CK_OBJECT_HANDLE key = create(session, private_key(&own)), derived;
@@ -274,5 +275,6 @@ SESSION_TEST(ecdh_on_each_curve_with_a_bare_or_encoded_point)
 		EXPECT_NE(CKR_OK, try_derive(session, key, bare,
 					     WITH(generic, number(CKA_VALUE_LEN, 67)), &derived));
 	}
-	EXPECT_EQ(3 * 3, count_matches(session, NO_ATTRIBUTES));
+	EXPECT_GE(curves, 3);
+	EXPECT_EQ(3 * curves, count_matches(session, NO_ATTRIBUTES));
 }

@@ -68,9 +68,9 @@ SESSION_TEST(a_generated_rsa_key_is_unreadable_and_signs_after_a_restart)
 SESSION_TEST(generated_ec_keys_match_their_public_points)
 {
 	log_in(session);
-	for (int i = 0; i < 4; i++) {
-		struct key peer = ec_key(KW_KEY_P256 + i % 3);
-		struct attributes where = ATTRIBUTES(i < 3 ? yes(CKA_TOKEN) : no(CKA_TOKEN));
+	for (size_t i = 0; nth_curve(i / 2); i++) {
+		struct key peer = ec_key(nth_curve(i / 2));
+		struct attributes where = ATTRIBUTES(i % 2 ? no(CKA_TOKEN) : yes(CKA_TOKEN));
 		struct attributes curve = WITH(where, octets(CKA_EC_PARAMS, curve_name(peer.type)));
 		size_t size = 2 * curve_size(peer.type);
 		struct bytes encoded, point;
@@ -89,6 +89,31 @@ SESSION_TEST(generated_ec_keys_match_their_public_points)
 			  try_derive(session, pair.private, encoded_point(oracle_public(&peer)),
 				     readable_secret(CKK_GENERIC_SECRET), &secret));
 		EXPECT_BYTES(oracle_agree(&peer, point), value_of(session, secret, CKA_VALUE));
+	}
+}
+
+SESSION_TEST(a_readable_ec_key_can_be_generated_and_then_sealed_on_each_curve)
+{
+	struct attributes readable = ATTRIBUTES(no(CKA_SENSITIVE), yes(CKA_EXTRACTABLE));
+	struct operation signing = { SIGN, session, MECHANISM(CKM_ECDSA) };
+	struct bytes digest = bytes_random(32);
+
+	log_in(session);
+	for (size_t i = 0; nth_curve(i); i++) {
+		struct key key = { .type = nth_curve(i) };
+		struct attributes curve = ATTRIBUTES(octets(CKA_EC_PARAMS, curve_name(key.type)));
+		struct pair pair;
+
+		ASSERT_EQ(CKR_OK, ON_CARD(try_generate(session, CKM_EC_KEY_PAIR_GEN, curve,
+						       readable, &pair)));
+		key.field[KW_EC_PRIVATE] = value_of(session, pair.private, CKA_VALUE);
+		EXPECT_BYTES(encoded_point(oracle_public(&key)),
+			     value_of(session, pair.public, CKA_EC_POINT));
+		ASSERT_EQ(CKR_OK, try_copy(session, pair.private, ATTRIBUTES(yes(CKA_TOKEN)),
+					   &signing.key));
+		EXPECT_EQ(CKR_ATTRIBUTE_SENSITIVE, try_read(session, signing.key, CKA_VALUE));
+		EXPECT_TRUE(oracle_verifies(&key, (struct kw_rsa_params){},
+					    ON_CARD(in_one_part(signing, digest)), digest));
 	}
 }
 
@@ -112,7 +137,7 @@ SESSION_TEST(a_pair_that_cannot_be_made_leaves_neither_half)
 		{ CKR_ATTRIBUTE_VALUE_INVALID, CKM_RSA_PKCS_KEY_PAIR_GEN,
 		  WITH(rsa, octets(CKA_PUBLIC_EXPONENT, bytes_hex("03"))), stored },
 		{ CKR_CURVE_NOT_SUPPORTED, CKM_EC_KEY_PAIR_GEN,
-		  WITH(ec, octets(CKA_EC_PARAMS, bytes_hex("06052b8104000a"))), stored },
+		  WITH(ec, octets(CKA_EC_PARAMS, bytes_hex("06092b2403030208010107"))), stored },
 		{ CKR_TEMPLATE_INCONSISTENT, CKM_EC_KEY_PAIR_GEN, ec,
 		  WITH(stored, number(CKA_KEY_TYPE, CKK_RSA)) },
 		{ CKR_TEMPLATE_INCONSISTENT, CKM_EC_KEY_PAIR_GEN, ec,

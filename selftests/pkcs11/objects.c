@@ -84,7 +84,7 @@ SESSION_TEST(a_bad_template_makes_nothing_and_names_its_fault)
 {
 	struct key rsa = rsa_key(1024), ec = ec_key(KW_KEY_P256);
 	struct attributes data = data_object("bad"), twice = data;
-	CK_ATTRIBUTE secp256k1 = octets(CKA_EC_PARAMS, bytes_hex("06052b8104000a"));
+	CK_ATTRIBUTE brainpool = octets(CKA_EC_PARAMS, bytes_hex("06092b2403030208010107"));
 
 	twice.at[twice.count++] = string(CKA_LABEL, "another");
 	EXPECT_EQ(CKR_TEMPLATE_INCONSISTENT, try_create(session, twice));
@@ -104,7 +104,7 @@ SESSION_TEST(a_bad_template_makes_nothing_and_names_its_fault)
 	EXPECT_EQ(CKR_ATTRIBUTE_VALUE_INVALID, try_create(session, secret_key(bytes_random(17))));
 	EXPECT_EQ(CKR_ATTRIBUTE_VALUE_INVALID,
 		  try_create(session, WITH(public_key(&ec), string(CKA_EC_POINT, "\x04\x41\x04"))));
-	EXPECT_EQ(CKR_CURVE_NOT_SUPPORTED, try_create(session, WITH(public_key(&ec), secp256k1)));
+	EXPECT_EQ(CKR_CURVE_NOT_SUPPORTED, try_create(session, WITH(public_key(&ec), brainpool)));
 	EXPECT_EQ(CKR_ATTRIBUTE_READ_ONLY,
 		  try_create(session, WITH(readable_key(), yes(CKA_LOCAL))));
 	EXPECT_NE(CKR_OK, try_create(session, WITH(data, { CKA_VALUE, NULL, 1 })));

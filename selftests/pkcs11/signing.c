@@ -157,11 +157,12 @@ SESSION_TEST(ecdsa_on_each_curve_and_with_each_hash)
 	struct kw_rsa_params none = {};
 	struct signer signer;
 
-	for (enum kw_key_type type = KW_KEY_P521; type >= KW_KEY_P256; type--) {
-		signer = signer_with(session, ec_key(type));
+	for (size_t i = 0; nth_curve(i); i++) {
+		signer = signer_with(session, ec_key(nth_curve(i)));
 		check_mechanism(_metadata, &signer, MECHANISM(CKM_ECDSA), NULL, none,
 				bytes_random(32));
 	}
+	signer = signer_with(session, ec_key(KW_KEY_P256));
 	for_each_hash(hash)
 		check_mechanism(_metadata, &signer, MECHANISM(hash->ecdsa), hash, none,
 				bytes_random(250));

@@ -143,6 +143,25 @@ SESSION_TEST(each_mechanism_is_listed_once_with_what_it_can_do)
 	EXPECT_EQ(CKR_MECHANISM_INVALID, p11->C_GetMechanismInfo(slot, CKM_DES_CBC, &info));
 }
 
+SESSION_TEST(each_family_states_its_key_sizes)
+{
+	static const struct {
+		CK_MECHANISM_TYPE type;
+		CK_ULONG least, most;
+	} expected[] = {
+		{ CKM_RSA_PKCS, 1024, 4096 }, { CKM_ECDSA, 256, 521 },
+		{ CKM_AES_GCM, 16, 32 },      { CKM_GENERIC_SECRET_KEY_GEN, 8, 8192 },
+		{ CKM_SHA256, 0, 0 },
+	};
+	CK_MECHANISM_INFO info;
+
+	kw_for_each(row, expected) {
+		ASSERT_EQ(CKR_OK, p11->C_GetMechanismInfo(slot, row->type, &info));
+		EXPECT_EQ(row->least, info.ulMinKeySize);
+		EXPECT_EQ(row->most, info.ulMaxKeySize);
+	}
+}
+
 SESSION_TEST(a_missing_pointer_is_an_error_and_no_crash)
 {
 	CK_OBJECT_HANDLE object = create(session, data_object("any"));

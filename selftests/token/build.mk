@@ -10,9 +10,9 @@ endef
 $(foreach name,access contents damage erasure formats memory pins sharing,$(eval $(call token_test,$(name))))
 $(foreach name,crashes reseal,$(eval $(call token_test,$(name),selftests/token/interrupt.c)))
 $(eval $(call token_test,sealed,selftests/token/interrupt.c selftests/lib/counters.c \
-	$(TOKEN_SURVEY_SRCS)))
+	$(TOKEN_SURVEY_SRCS) libuser/ossl/hash.c))
 
-$(eval $(call token_test,survey,$(TOKEN_SURVEY_SRCS)))
+$(eval $(call token_test,survey,$(TOKEN_SURVEY_SRCS) libuser/ossl/hash.c))
 
 OUTPUTS += selftests/token/fuzz
 selftests/token/fuzz.cc := clang

@@ -11,7 +11,7 @@
 
 #include "libuser/pkcs11/store/layout.h"
 #include "libuser/pkcs11/store/mirror.h"
-#include "libuser/pkcs11/api/session.h"
+#include "libuser/pkcs11/object/handles.h"
 #include "libuser/pkcs11/store/unlock.h"
 #include "support.h"
 
@@ -117,15 +117,13 @@ static bool log_in(void)
 
 	state_lock();
 	rv = mirror_log_in(CKU_USER, &fuzz_keys);
-	if (rv)
-		mirror_log_out();
 	state_unlock();
 	return !rv;
 }
 
 static void use(CK_OBJECT_HANDLE handle)
 {
-	CK_BYTE iv[AES_BLOCK] = {};
+	CK_BYTE iv[KW_AES_BLOCK_BYTES] = {};
 	CK_MECHANISM rsa = { CKM_RSA_X_509, NULL, 0 }, ecdsa = { CKM_ECDSA, NULL, 0 };
 	CK_MECHANISM aes = { CKM_AES_CBC_PAD, iv, sizeof(iv) };
 	CK_ATTRIBUTE not_stored = ATTRIBUTE(CKA_TOKEN, no);

@@ -76,7 +76,12 @@ TOKEN_TEST(a_login_follows_a_change_of_the_other_pin)
 
 TOKEN_TEST(initializing_elsewhere_ends_the_login)
 {
+	const CK_OBJECT_CLASS data = CKO_DATA;
+	CK_ATTRIBUTE private[] = { ATTRIBUTE(CKA_CLASS, data), ATTRIBUTE(CKA_PRIVATE, yes) };
+	CK_OBJECT_HANDLE in_session;
+
 	make_token();
+	MUST(p11->C_CreateObject(session, LIST(private), &in_session));
 	MUST(add_data("old", false, 10));
 	IN_CHILD(make_token())
 		;

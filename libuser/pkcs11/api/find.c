@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* The calls that search for objects. */
-#include "base/card.h"
 #include "session_objects.h"
 #include "store/token.h"
 
@@ -13,22 +12,19 @@ static bool names_a_private_key(struct attributes template)
 
 static CK_RV prove(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle)
 {
+	SCOPED_OBJECT *object = NULL;
 	struct keyway_key *key;
-	struct object *object;
-	CK_RV rv = CKR_OK;
 
-	if (keep_fetch(session, handle, &object))
+	if (session_fetch(session, handle, &object) ||
+	    !attribute_find(object->list, CKA_KEYWAY_SEALED))
 		return CKR_OK;
-	if (attribute_find(object->list, CKA_KEYWAY_SEALED))
-		rv = card_key(object, &key);
-	object_put(object);
-	return rv;
+	return object_key(object, &key);
 }
 
 /* Fails, and says why, if the search finds keys of which no card can use any. */
 static CK_RV load_keys(CK_SESSION_HANDLE session, struct attributes template)
 {
-	struct buffer found = {};
+	SCOPED_BUFFER found = {};
 	CK_RV rv;
 
 	state_lock();
@@ -39,15 +35,14 @@ static CK_RV load_keys(CK_SESSION_HANDLE session, struct attributes template)
 		if (!rv)
 			break;
 	}
-	buffer_free(&found);
 	return rv;
 }
 
 CK_RV C_FindObjectsInit(CK_SESSION_HANDLE handle, CK_ATTRIBUTE *items, CK_ULONG count)
 {
 	struct attributes template = { items, count };
-	struct session *session;
-	CK_RV rv = session_check(handle) ?: template_check(template);
+	SCOPED_SESSION *session = NULL;
+	CK_RV rv = session_check(handle, true) ?: template_check(template);
 	CK_RV loaded = CKR_OK;
 
 	if (!rv)
@@ -56,72 +51,47 @@ CK_RV C_FindObjectsInit(CK_SESSION_HANDLE handle, CK_ATTRIBUTE *items, CK_ULONG 
 		loaded = load_keys(handle, template);
 	if (!rv)
 		rv = session_enter(handle, &session);
-	if (rv)
-		return rv;
-	if (session->searching) {
-		rv = CKR_OPERATION_ACTIVE;
-	} else if (loaded && !session->read_write) {
-		/* A read-write session may have come to destroy the key, so it only hears why. */
-		rv = loaded;
-	} else {
-		session->found.length = 0;
-		session->next_found = 0;
-		rv = handle_search(template, &session->found);
-		session->searching = !rv;
-	}
-	state_unlock();
+	if (rv || session->searching)
+		return rv ?: CKR_OPERATION_ACTIVE;
+	/* A read-write session may have come to destroy the key, so it only hears why. */
+	if (loaded && !session->read_write)
+		return loaded;
+	session->found.length = 0;
+	session->next_found = 0;
+	rv = handle_search(template, &session->found);
+	session->searching = !rv;
 	return rv;
-}
-
-static CK_RV enter_search(CK_SESSION_HANDLE handle, struct session **session)
-{
-	CK_RV rv = session_enter(handle, session);
-
-	if (rv || (*session)->searching)
-		return rv;
-	state_unlock();
-	return CKR_OPERATION_NOT_INITIALIZED;
-}
-
-static CK_ULONG take_found(struct session *session, CK_OBJECT_HANDLE *handles, CK_ULONG room)
-{
-	const CK_OBJECT_HANDLE *found = (const CK_OBJECT_HANDLE *)session->found.data;
-	CK_ULONG taken = 0;
-
-	while (taken < room && session->next_found < session->found.length / sizeof(*found)) {
-		CK_OBJECT_HANDLE next = found[session->next_found++];
-
-		if (handle_find(next))
-			handles[taken++] = next;
-	}
-	return taken;
 }
 
 CK_RV C_FindObjects(CK_SESSION_HANDLE handle, CK_OBJECT_HANDLE *handles, CK_ULONG room,
 		    CK_ULONG *count)
 {
-	struct session *session;
-	CK_RV rv = enter_search(handle, &session);
+	SCOPED_SESSION *session = NULL;
+	CK_RV rv = session_enter(handle, &session);
 
-	if (rv)
-		return rv;
-	if (handles && count)
-		*count = take_found(session, handles, room);
-	else
-		rv = CKR_ARGUMENTS_BAD;
-	state_unlock();
-	return rv;
+	if (rv || !session->searching)
+		return rv ?: CKR_OPERATION_NOT_INITIALIZED;
+	if (!handles || !count)
+		return CKR_ARGUMENTS_BAD;
+	*count = 0;
+	while (*count < room && session->next_found < session->found.length / sizeof(*handles)) {
+		CK_OBJECT_HANDLE next =
+			((CK_OBJECT_HANDLE *)session->found.data)[session->next_found++];
+
+		if (handle_find(next))
+			handles[(*count)++] = next;
+	}
+	return CKR_OK;
 }
 
 CK_RV C_FindObjectsFinal(CK_SESSION_HANDLE handle)
 {
-	struct session *session;
-	CK_RV rv = enter_search(handle, &session);
+	SCOPED_SESSION *session = NULL;
+	CK_RV rv = session_enter(handle, &session);
 
-	if (rv)
-		return rv;
+	if (rv || !session->searching)
+		return rv ?: CKR_OPERATION_NOT_INITIALIZED;
 	session->searching = false;
 	buffer_free(&session->found);
-	state_unlock();
 	return CKR_OK;
 }

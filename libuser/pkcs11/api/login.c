@@ -2,7 +2,6 @@
 /* The calls that take a PIN. */
 #include <string.h>
 
-#include "base/random.h"
 #include "reseal.h"
 #include "session.h"
 #include "store/mirror.h"
@@ -26,7 +25,7 @@ static CK_RV check_pin_can_stay(struct keyway_field so_pin)
 static CK_RV initialize(struct keyway_field so_pin, const char *label)
 {
 	struct store_header header = {};
-	struct buffer keys = {};
+	SCOPED_BUFFER keys = {};
 	CK_RV rv;
 
 	/* The standard has it padded with spaces, but some callers give a C string. */
@@ -34,10 +33,7 @@ static CK_RV initialize(struct keyway_field so_pin, const char *label)
 	memcpy(header.label, label, strnlen(label, sizeof(header.label)));
 	rv = random_bytes(header.serial, sizeof(header.serial)) ?:
 		     rekey_new_token(&header, so_pin, &keys);
-	if (!rv)
-		rv = token_initialize(&header, buffer_contents(&keys), so_pin);
-	buffer_free(&keys);
-	return rv;
+	return rv ?: token_initialize(&header, buffer_contents(&keys), so_pin);
 }
 
 CK_RV C_InitToken(CK_SLOT_ID slot, CK_UTF8CHAR *pin, CK_ULONG length, CK_UTF8CHAR *label)
@@ -60,59 +56,43 @@ CK_RV C_InitToken(CK_SLOT_ID slot, CK_UTF8CHAR *pin, CK_ULONG length, CK_UTF8CHA
 /* Whose PIN the session may change. */
 static CK_RV pin_owner(CK_SESSION_HANDLE handle, CK_USER_TYPE *user)
 {
-	struct session *session;
+	SCOPED_SESSION *session = NULL;
 	CK_RV rv = session_enter(handle, &session);
 
 	if (rv)
 		return rv;
 	*user = logged_in() == CKU_SO ? CKU_SO : CKU_USER;
-	rv = session->read_write ? CKR_OK : CKR_SESSION_READ_ONLY;
-	state_unlock();
-	return rv;
+	return session->read_write ? CKR_OK : CKR_SESSION_READ_ONLY;
 }
 
 /* With no @old PIN, this is the officer setting the user's. */
 static CK_RV change_pin(CK_SESSION_HANDLE session, const struct keyway_field *old,
 			struct keyway_field pin)
 {
-	struct unlocked *unlocked = NULL;
+	SCOPED_UNLOCKED *unlocked = NULL;
+	SCOPED_STORE *store = NULL;
 	CK_USER_TYPE user = NOBODY;
-	CK_RV rv = token_begin(FILE_WRITE);
+	CK_RV rv = token_begin(FILE_WRITE, &store) ?: pin_owner(session, &user);
 
-	if (rv)
-		return rv;
-	rv = pin_owner(session, &user);
 	if (!old && user == CKU_USER)
-		rv = CKR_USER_NOT_LOGGED_IN;
+		return CKR_USER_NOT_LOGGED_IN;
 	if (!rv)
-		rv = unlocked_new(&unlocked);
-	if (!rv)
-		rv = old ? token_try_pin(user, *old, unlocked) : token_unlock_again(unlocked);
-	if (!rv)
-		rv = rekey_set_pin(unlocked, old ? user : CKU_USER, pin);
-	token_end();
-	unlocked_free(unlocked);
-	return rv;
+		rv = old ? token_try_pin(user, *old, &unlocked) : token_unlock_again(&unlocked);
+	return rv ?: rekey_set_pin(store, unlocked, old ? user : CKU_USER, pin);
 }
 
 CK_RV C_InitPIN(CK_SESSION_HANDLE session, CK_UTF8CHAR *pin, CK_ULONG length)
 {
-	CK_RV rv = session_check(session);
-
-	if (rv || !pin)
-		return rv ?: CKR_ARGUMENTS_BAD;
-	return change_pin(session, NULL, (struct keyway_field){ pin, length });
+	return session_check(session, pin) ?: change_pin(session, NULL, BYTES(pin, length));
 }
 
 CK_RV C_SetPIN(CK_SESSION_HANDLE session, CK_UTF8CHAR *old_pin, CK_ULONG old_length,
 	       CK_UTF8CHAR *pin, CK_ULONG length)
 {
 	struct keyway_field old = { old_pin, old_length };
-	CK_RV rv = session_check(session);
 
-	if (rv || !old_pin || !pin)
-		return rv ?: CKR_ARGUMENTS_BAD;
-	return change_pin(session, &old, (struct keyway_field){ pin, length });
+	return session_check(session, old_pin && pin) ?:
+							change_pin(session, &old, BYTES(pin, length));
 }
 
 static CK_RV may_log_in(CK_USER_TYPE user)
@@ -132,26 +112,30 @@ static CK_RV may_log_in(CK_USER_TYPE user)
 static CK_RV log_in(CK_SESSION_HANDLE handle, CK_USER_TYPE user,
 		    const struct credentials *credentials)
 {
-	struct session *session;
-	CK_RV rv = session_enter(handle, &session);
+	SCOPED_SESSION *session = NULL;
+	CK_RV rv = session_enter(handle, &session) ?: may_log_in(user);
 
-	if (rv)
-		return rv;
-	rv = may_log_in(user);
-	if (!rv && credentials) {
-		rv = token_explain(mirror_log_in(user, credentials));
-		if (rv && logged_in() != NOBODY)
-			sessions_log_out();
-	}
-	state_unlock();
+	return rv || !credentials ? rv : token_explain(mirror_log_in(user, credentials));
+}
+
+static CK_RV log_in_by_pin(CK_SESSION_HANDLE session, CK_USER_TYPE user, struct keyway_field pin,
+			   bool *upgrade)
+{
+	SCOPED_UNLOCKED *unlocked = NULL;
+	SCOPED_STORE *store = NULL;
+	CK_RV rv = token_begin(FILE_READ, &store) ?: log_in(session, user, NULL);
+
+	if (rv || !pin.data)
+		return rv ?: CKR_ARGUMENTS_BAD;
+	rv = token_try_pin(user, pin, &unlocked) ?: log_in(session, user, &unlocked->credentials);
+	*upgrade = !rv && rekey_is_due(store, unlocked);
 	return rv;
 }
 
 CK_RV C_Login(CK_SESSION_HANDLE session, CK_USER_TYPE user, CK_UTF8CHAR *pin, CK_ULONG length)
 {
-	struct unlocked *unlocked = NULL;
-	bool upgrade;
-	CK_RV rv = session_check(session);
+	bool upgrade = false;
+	CK_RV rv = session_check(session, true);
 
 	if (rv)
 		return rv;
@@ -160,21 +144,7 @@ CK_RV C_Login(CK_SESSION_HANDLE session, CK_USER_TYPE user, CK_UTF8CHAR *pin, CK
 		return CKR_OPERATION_NOT_INITIALIZED;
 	if (user != CKU_SO && user != CKU_USER)
 		return CKR_USER_TYPE_INVALID;
-	rv = token_begin(FILE_READ);
-	if (rv)
-		return rv;
-	rv = log_in(session, user, NULL);
-	if (!rv && !pin)
-		rv = CKR_ARGUMENTS_BAD;
-	if (!rv)
-		rv = unlocked_new(&unlocked) ?:
-			     token_try_pin(user, (struct keyway_field){ pin, length }, unlocked);
-	if (!rv)
-		rv = log_in(session, user, &unlocked->credentials);
-	upgrade = !rv && rekey_is_due(unlocked);
-	token_end();
-	unlocked_free(unlocked);
-
+	rv = log_in_by_pin(session, user, BYTES(pin, length), &upgrade);
 	if (upgrade)
 		rekey_upgrade();
 	if (!rv && user == CKU_USER) {
@@ -187,15 +157,11 @@ CK_RV C_Login(CK_SESSION_HANDLE session, CK_USER_TYPE user, CK_UTF8CHAR *pin, CK
 
 CK_RV C_Logout(CK_SESSION_HANDLE handle)
 {
-	struct session *session;
+	SCOPED_SESSION *session = NULL;
 	CK_RV rv = session_enter(handle, &session);
 
-	if (rv)
-		return rv;
-	if (logged_in() == NOBODY)
-		rv = CKR_USER_NOT_LOGGED_IN;
-	else
-		sessions_log_out();
-	state_unlock();
-	return rv;
+	if (rv || logged_in() == NOBODY)
+		return rv ?: CKR_USER_NOT_LOGGED_IN;
+	mirror_log_out();
+	return CKR_OK;
 }

@@ -87,7 +87,7 @@ static CK_RV check_arguments(const CK_C_INITIALIZE_ARGS *arguments)
 CK_RV C_Initialize(void *arguments)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	CK_RV rv = check_arguments(arguments) ?: software_start();
+	CK_RV rv = check_arguments(arguments) ?: cpu_start();
 
 	if (rv)
 		return rv;

@@ -2,7 +2,6 @@
 /* The calls that create, copy, destroy, read and change objects. */
 #include <string.h>
 
-#include "object/make_object.h"
 #include "session_objects.h"
 #include "store/mirror.h"
 #include "store/token.h"
@@ -11,12 +10,22 @@
 static CK_RV fetch_latest(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle,
 			  struct object **object)
 {
-	CK_RV rv = keep_fetch(session, handle, object);
+	CK_RV rv = session_fetch(session, handle, object);
 
 	if (rv || !attribute_true((*object)->list, CKA_TOKEN))
 		return rv;
 	object_put(*object);
-	return token_refresh() ?: keep_fetch(session, handle, object);
+	*object = NULL;
+	return token_refresh() ?: session_fetch(session, handle, object);
+}
+
+static CK_RV add(CK_SESSION_HANDLE session, struct draft *draft, struct attributes template,
+		 enum template_use use, CK_OBJECT_HANDLE *handle)
+{
+	CK_RV rv = make_draft(draft, template, use) ?:
+						      session_may_add(session, draft->list, template);
+
+	return rv ?: session_add_draft(session, draft, handle);
 }
 
 CK_RV C_CreateObject(CK_SESSION_HANDLE session, CK_ATTRIBUTE *items, CK_ULONG count,
@@ -24,15 +33,10 @@ CK_RV C_CreateObject(CK_SESSION_HANDLE session, CK_ATTRIBUTE *items, CK_ULONG co
 {
 	struct attributes template = { items, count };
 	struct draft draft;
-	CK_RV rv = session_check(session);
 
-	if (rv || !handle)
-		return rv ?: CKR_ARGUMENTS_BAD;
-	draft_start(&draft, (struct attributes){});
-	rv = make_draft(&draft, template, TEMPLATE_CREATE);
-	if (!rv)
-		rv = keep_check(session, draft.list, template);
-	return rv ?: keep_draft(session, &draft, handle);
+	draft_start(&draft, EMPTY_LIST);
+	return session_check(session, handle) ?:
+		       add(session, &draft, template, TEMPLATE_CREATE, handle);
 }
 
 /* Trust is in an object as the officer left it, so nobody else may change it or hand it on. */
@@ -54,38 +58,23 @@ static void start_copy(struct draft *draft, struct attributes old, struct attrib
 		draft_set_bool(draft, CKA_EXTRACTABLE, false);
 }
 
-static CK_RV copy(CK_SESSION_HANDLE session, const struct object *old, struct attributes template,
-		  CK_OBJECT_HANDLE *handle)
-{
-	struct draft draft;
-	CK_RV rv;
-
-	if (!attribute_true(old->list, CKA_COPYABLE))
-		return CKR_ACTION_PROHIBITED;
-	if (object_is_locked(old))
-		return CKR_USER_NOT_LOGGED_IN;
-	rv = template_check(template);
-	if (rv)
-		return rv;
-	start_copy(&draft, old->list, template);
-	rv = make_draft(&draft, template, TEMPLATE_COPY);
-	if (!rv)
-		rv = keep_check(session, draft.list, template);
-	return rv ?: keep_draft(session, &draft, handle);
-}
-
 CK_RV C_CopyObject(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE original, CK_ATTRIBUTE *items,
 		   CK_ULONG count, CK_OBJECT_HANDLE *handle)
 {
-	struct object *old;
+	struct attributes template = { items, count };
+	SCOPED_OBJECT *old = NULL;
+	struct draft draft;
 	CK_RV rv = fetch_latest(session, original, &old);
 
+	if (rv || !handle)
+		return rv ?: CKR_ARGUMENTS_BAD;
+	if (!attribute_true(old->list, CKA_COPYABLE))
+		return CKR_ACTION_PROHIBITED;
+	rv = object_is_locked(old) ? CKR_USER_NOT_LOGGED_IN : template_check(template);
 	if (rv)
 		return rv;
-	rv = handle ? copy(session, old, (struct attributes){ items, count }, handle) :
-		      CKR_ARGUMENTS_BAD;
-	object_put(old);
-	return rv;
+	start_copy(&draft, old->list, template);
+	return add(session, &draft, template, TEMPLATE_COPY, handle);
 }
 
 static CK_RV destroy(const struct session *session, const struct object *old,
@@ -99,12 +88,12 @@ static CK_RV destroy(const struct session *session, const struct object *old,
 	    !needs_token_key(old->list))
 		return report(CKR_ACTION_PROHIBITED,
 			      "only the officer may remove a trusted object");
-	return keep_may_write(session, old->list, (struct attributes){});
+	return session_may_write(session, old->list, EMPTY_LIST);
 }
 
 CK_RV C_DestroyObject(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle)
 {
-	return keep_edit(session, handle, destroy, NULL);
+	return session_edit(session, handle, destroy, NULL);
 }
 
 static CK_RV change(const struct session *session, const struct object *old, const void *argument,
@@ -112,7 +101,7 @@ static CK_RV change(const struct session *session, const struct object *old, con
 {
 	const struct attributes *template = argument;
 	struct draft draft;
-	CK_RV rv = template_check(*template) ?: keep_may_write(session, old->list, *template);
+	CK_RV rv = template_check(*template) ?: session_may_write(session, old->list, *template);
 
 	if (rv)
 		return rv;
@@ -129,7 +118,7 @@ CK_RV C_SetAttributeValue(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle, CK
 {
 	struct attributes template = { items, count };
 
-	return keep_edit(session, handle, change, &template);
+	return session_edit(session, handle, change, &template);
 }
 
 static CK_RV get_attribute(struct attributes list, CK_ATTRIBUTE *wanted)
@@ -148,29 +137,24 @@ static CK_RV get_attribute(struct attributes list, CK_ATTRIBUTE *wanted)
 CK_RV C_GetAttributeValue(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle, CK_ATTRIBUTE *items,
 			  CK_ULONG count)
 {
-	struct object *object;
+	SCOPED_OBJECT *object = NULL;
 	CK_RV rv = fetch_latest(session, handle, &object);
 
-	if (rv)
-		return rv;
-	if (count && !items)
-		rv = CKR_ARGUMENTS_BAD;
+	if (rv || (count && !items))
+		return rv ?: CKR_ARGUMENTS_BAD;
 	/* One attribute's error does not stop the others from being read. */
-	for (size_t i = 0; items && i < count; i++)
+	for (size_t i = 0; i < count; i++)
 		rv = get_attribute(object->list, &items[i]) ?: rv;
-	object_put(object);
 	return rv;
 }
 
 CK_RV C_GetObjectSize(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle, CK_ULONG *size)
 {
-	struct object *object;
+	SCOPED_OBJECT *object = NULL;
 	CK_RV rv = fetch_latest(session, handle, &object);
 
-	if (rv)
-		return rv;
-	if (size)
-		*size = object->size;
-	object_put(object);
-	return size ? CKR_OK : CKR_ARGUMENTS_BAD;
+	if (rv || !size)
+		return rv ?: CKR_ARGUMENTS_BAD;
+	*size = object->size;
+	return CKR_OK;
 }

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/card.h"
 #include "reseal.h"
 #include "session_objects.h"
 #include "store/rekey.h"
@@ -10,7 +9,7 @@
 static CK_RV set_blob(const struct session *session __attribute__((unused)),
 		      const struct object *old, const void *argument, struct object **object)
 {
-	const struct keyway_field *blob = argument;
+	const struct blob *blob = argument;
 	struct draft draft;
 
 	draft_start(&draft, old->list);
@@ -20,23 +19,19 @@ static CK_RV set_blob(const struct session *session __attribute__((unused)),
 
 static CK_RV reseal(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle, size_t *moved)
 {
-	uint8_t room[KEYWAY_SEALED_MAX];
-	struct keyway_field old, blob;
-	struct object *key;
-	CK_RV rv = keep_fetch(session, handle, &key);
-	ssize_t length;
+	SCOPED_OBJECT *key = NULL;
+	struct keyway_field old;
+	struct blob blob;
+	CK_RV rv = session_fetch(session, handle, &key);
 
 	if (rv)
 		return rv;
 	old = attribute_bytes(key->list, CKA_KEYWAY_SEALED);
-	length = keyway_reseal(card_context(), old.data, old.length, room, sizeof(room));
-	blob = (struct keyway_field){ room, length };
-	rv = card_error(length, CKR_DEVICE_ERROR);
-	if (!rv && sealed_master(blob) != sealed_master(old)) {
-		rv = keep_edit(session, handle, set_blob, &blob);
-		*moved += !rv;
-	}
-	object_put(key);
+	rv = card_error(card_reseal(old, &blob), CKR_DEVICE_ERROR);
+	if (rv || sealed_master(blob_contents(&blob)) == sealed_master(old))
+		return rv;
+	rv = session_edit(session, handle, set_blob, &blob);
+	*moved += !rv;
 	return rv;
 }
 
@@ -44,13 +39,13 @@ CK_RV reseal_if_asked(CK_SESSION_HANDLE session)
 {
 	const char *asked = secure_getenv("KEYWAY_TOKEN_RESEAL");
 	size_t count, moved = 0, failed = 0;
-	struct buffer found = {};
+	SCOPED_BUFFER found = {};
 	struct draft template;
 	CK_RV rv, token_rv;
 
 	if (!asked || strcmp(asked, "1"))
 		return CKR_OK;
-	draft_start(&template, (struct attributes){});
+	draft_start(&template, EMPTY_LIST);
 	draft_set_number(&template, CKA_CLASS, CKO_PRIVATE_KEY);
 	draft_set_bool(&template, CKA_TOKEN, true);
 	state_lock();
@@ -65,7 +60,6 @@ CK_RV reseal_if_asked(CK_SESSION_HANDLE session)
 		failed += result != CKR_OK;
 		rv = rv ?: result;
 	}
-	buffer_free(&found);
 	say("private keys: %zu resealed, %zu already current, %zu failed", moved,
 	    count - moved - failed, failed);
 

@@ -1,25 +1,61 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include <pthread.h>
 #include <stdlib.h>
 
-#include "mech/operation.h"
+#include "session.h"
 #include "store/mirror.h"
 #include "store/token.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool started;
 static struct table sessions;
 static CK_SESSION_HANDLE last_handle;
 static size_t read_write_count;
 
-void state_lock(void)
+void session_detach(struct operation *operation)
 {
-	pthread_mutex_lock(&lock);
+	if (operation->place)
+		*operation->place = NULL;
+	operation->place = NULL;
 }
 
-void state_unlock(void)
+/* If a thread is in the operation, that thread frees it. */
+static void cancel(struct operation *operation)
 {
-	pthread_mutex_unlock(&lock);
+	session_detach(operation);
+	if (!operation->busy)
+		operation_free(operation);
+}
+
+static void drop_private_things(struct session *session)
+{
+	struct entry *entry, *next;
+
+	for (size_t i = 0; i < PURPOSES; i++) {
+		struct operation *operation = session->operations[i];
+
+		if (operation && operation->key &&
+		    (attribute_true(operation->key->list, CKA_PRIVATE) ||
+		     needs_token_key(operation->key->list)))
+			cancel(operation);
+	}
+	for (entry = LIST_FIRST(&session->objects); entry; entry = next) {
+		next = LIST_NEXT(entry, same_session);
+		if (attribute_true(entry->object->list, CKA_PRIVATE))
+			handle_remove(entry->handle);
+	}
+}
+
+/* The store ends a login too, when the token is replaced, and it knows nothing of sessions. */
+static void follow_logouts(void)
+{
+	static unsigned long seen;
+	struct session *session;
+	size_t cursor = 0;
+
+	if (seen == mirror_logouts())
+		return;
+	seen = mirror_logouts();
+	while ((session = table_next(&sessions, &cursor)))
+		drop_private_things(session);
 }
 
 CK_RV slot_enter(CK_SLOT_ID slot)
@@ -27,6 +63,7 @@ CK_RV slot_enter(CK_SLOT_ID slot)
 	CK_RV rv;
 
 	state_lock();
+	follow_logouts();
 	if (started && slot == THE_SLOT)
 		return CKR_OK;
 	rv = started ? CKR_SLOT_ID_INVALID : CKR_CRYPTOKI_NOT_INITIALIZED;
@@ -47,23 +84,28 @@ CK_RV session_enter(CK_SESSION_HANDLE handle, struct session **session)
 	return CKR_SESSION_HANDLE_INVALID;
 }
 
-CK_RV slot_check(CK_SLOT_ID slot)
+void session_leave(struct session **session)
+{
+	if (!*session)
+		return;
+	follow_logouts();
+	state_unlock();
+}
+
+CK_RV slot_check(CK_SLOT_ID slot, bool arguments_good)
 {
 	CK_RV rv = slot_enter(slot);
 
 	if (!rv)
 		state_unlock();
-	return rv;
+	return rv || arguments_good ? rv : CKR_ARGUMENTS_BAD;
 }
 
-CK_RV session_check(CK_SESSION_HANDLE handle)
+CK_RV session_check(CK_SESSION_HANDLE handle, bool arguments_good)
 {
-	struct session *session;
-	CK_RV rv = session_enter(handle, &session);
+	SCOPED_SESSION *session = NULL;
 
-	if (!rv)
-		state_unlock();
-	return rv;
+	return session_enter(handle, &session) ?: (arguments_good ? CKR_OK : CKR_ARGUMENTS_BAD);
 }
 
 void sessions_count(CK_ULONG *all, CK_ULONG *read_write)
@@ -72,40 +114,11 @@ void sessions_count(CK_ULONG *all, CK_ULONG *read_write)
 	*read_write = read_write_count;
 }
 
-static void drop_private_things(struct session *session)
-{
-	struct entry *entry, *next;
-
-	for (size_t i = 0; i < OPERATION_KINDS; i++) {
-		struct operation *operation = session->operations[i];
-
-		if (operation && operation->key &&
-		    (attribute_true(operation->key->list, CKA_PRIVATE) ||
-		     needs_token_key(operation->key->list)))
-			operation_cancel(operation);
-	}
-	for (entry = LIST_FIRST(&session->objects); entry; entry = next) {
-		next = LIST_NEXT(entry, same_session);
-		if (attribute_true(entry->object->list, CKA_PRIVATE))
-			handle_remove(entry->handle);
-	}
-}
-
-void sessions_log_out(void)
-{
-	struct session *session;
-	size_t cursor = 0;
-
-	while ((session = table_next(&sessions, &cursor)))
-		drop_private_things(session);
-	mirror_log_out();
-}
-
 static void close_session(struct session *session)
 {
-	for (size_t i = 0; i < OPERATION_KINDS; i++)
+	for (size_t i = 0; i < PURPOSES; i++)
 		if (session->operations[i])
-			operation_cancel(session->operations[i]);
+			cancel(session->operations[i]);
 	while (!LIST_EMPTY(&session->objects))
 		handle_remove(LIST_FIRST(&session->objects)->handle);
 	buffer_free(&session->found);
@@ -144,7 +157,7 @@ void sessions_after_fork(void)
 
 	/* They may have been half way through anything, so it is not safe even to free them. */
 	while ((session = table_next(&sessions, &cursor)))
-		for (size_t i = 0; i < OPERATION_KINDS; i++)
+		for (size_t i = 0; i < PURPOSES; i++)
 			if (session->operations[i] && session->operations[i]->busy)
 				session->operations[i] = NULL;
 }
@@ -171,12 +184,10 @@ static CK_RV add_session(bool read_write, CK_SESSION_HANDLE *handle)
 CK_RV C_OpenSession(CK_SLOT_ID slot, CK_FLAGS flags, void *application __attribute__((unused)),
 		    CK_NOTIFY notify __attribute__((unused)), CK_SESSION_HANDLE *handle)
 {
-	CK_RV rv = slot_check(slot);
+	CK_RV rv = slot_check(slot, handle);
 
 	if (rv)
 		return rv;
-	if (!handle)
-		return CKR_ARGUMENTS_BAD;
 	if (!(flags & CKF_SERIAL_SESSION))
 		return CKR_SESSION_PARALLEL_NOT_SUPPORTED;
 	/* NSS opens a session for each signature, so the file is read only if it was in trouble. */
@@ -193,14 +204,12 @@ CK_RV C_OpenSession(CK_SLOT_ID slot, CK_FLAGS flags, void *application __attribu
 
 CK_RV C_CloseSession(CK_SESSION_HANDLE handle)
 {
-	struct session *session;
+	SCOPED_SESSION *session = NULL;
 	CK_RV rv = session_enter(handle, &session);
 
-	if (rv)
-		return rv;
-	close_session(session);
-	state_unlock();
-	return CKR_OK;
+	if (!rv)
+		close_session(session);
+	return rv;
 }
 
 CK_RV C_CloseAllSessions(CK_SLOT_ID slot)
@@ -225,17 +234,15 @@ static CK_STATE state_of(const struct session *session)
 
 CK_RV C_GetSessionInfo(CK_SESSION_HANDLE handle, CK_SESSION_INFO *info)
 {
-	struct session *session;
+	SCOPED_SESSION *session = NULL;
 	CK_RV rv = session_enter(handle, &session);
 
-	if (rv)
-		return rv;
-	if (info)
-		*info = (CK_SESSION_INFO){
-			.slotID = THE_SLOT,
-			.state = state_of(session),
-			.flags = CKF_SERIAL_SESSION | (session->read_write ? CKF_RW_SESSION : 0),
-		};
-	state_unlock();
-	return info ? CKR_OK : CKR_ARGUMENTS_BAD;
+	if (rv || !info)
+		return rv ?: CKR_ARGUMENTS_BAD;
+	*info = (CK_SESSION_INFO){
+		.slotID = THE_SLOT,
+		.state = state_of(session),
+		.flags = CKF_SERIAL_SESSION | (session->read_write ? CKF_RW_SESSION : 0),
+	};
+	return CKR_OK;
 }

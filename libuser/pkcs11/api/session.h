@@ -1,48 +1,40 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* Sessions, and the lock over everything that threads share in memory. */
+/* Sessions, and the way into the module for every call. */
 #ifndef KEYWAY_PKCS11_SESSION_H
 #define KEYWAY_PKCS11_SESSION_H
 
+#include "mech/operation.h"
 #include "object/handles.h"
 
 #define THE_SLOT 0
-
-enum operation_kind {
-	OPERATION_ENCRYPT,
-	OPERATION_DECRYPT,
-	OPERATION_SIGN,
-	OPERATION_VERIFY,
-	OPERATION_DIGEST,
-	OPERATION_KINDS,
-};
 
 struct session {
 	CK_SESSION_HANDLE handle;
 	bool read_write;
 	struct entry_list objects;
-	struct operation *operations[OPERATION_KINDS];
+	struct operation *operations[PURPOSES];
 
 	bool searching;
 	struct buffer found; /* handles */
 	size_t next_found;
 };
 
-/* Guards sessions, handles and the mirror. It is never held while a card or the disk works. */
-void state_lock(void);
-void state_unlock(void);
-
-/* These take the lock, and keep it only if they succeed. */
+/* These take the state lock, and keep it only if they succeed. */
 CK_RV slot_enter(CK_SLOT_ID slot);
 CK_RV session_enter(CK_SESSION_HANDLE handle, struct session **session);
-/* These only check. */
-CK_RV slot_check(CK_SLOT_ID slot);
-CK_RV session_check(CK_SESSION_HANDLE handle);
+/* A session that has been entered holds the lock until its variable goes out of scope. */
+void session_leave(struct session **session);
+#define SCOPED_SESSION SCOPED(session_leave) struct session
+/* These only check. A bad slot or session is reported before bad arguments. */
+CK_RV slot_check(CK_SLOT_ID slot, bool arguments_good);
+CK_RV session_check(CK_SESSION_HANDLE handle, bool arguments_good);
 
 /* The rest need the lock. */
 void sessions_start(void);
 void sessions_stop(void);
 void sessions_count(CK_ULONG *all, CK_ULONG *read_write);
-void sessions_log_out(void);
+/* Takes an operation out of its session, if it is still in one. */
+void session_detach(struct operation *operation);
 /* In a child of fork(), gives up the operations that the parent's other threads were in. */
 void sessions_after_fork(void);
 

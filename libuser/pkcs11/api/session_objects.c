@@ -1,26 +1,33 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include "object/make_object.h"
 #include "session_objects.h"
 #include "store/mirror.h"
 #include "store/token.h"
 
-CK_RV keep_fetch(CK_SESSION_HANDLE session_handle, CK_OBJECT_HANDLE handle, struct object **object)
+/* As session_enter(), and finds an object too. */
+static CK_RV enter_object(CK_SESSION_HANDLE session_handle, CK_OBJECT_HANDLE handle,
+			  struct session **session, struct entry **entry)
 {
-	struct session *session;
-	struct entry *entry;
-	CK_RV rv = session_enter(session_handle, &session);
+	CK_RV rv = session_enter(session_handle, session);
 
 	if (rv)
 		return rv;
-	entry = handle_find(handle);
-	if (entry)
-		*object = object_get(entry->object);
-	state_unlock();
-	return entry ? CKR_OK : CKR_OBJECT_HANDLE_INVALID;
+	*entry = handle_find(handle);
+	return *entry ? CKR_OK : CKR_OBJECT_HANDLE_INVALID;
 }
 
-CK_RV keep_may_write(const struct session *session, struct attributes list,
-		     struct attributes template)
+CK_RV session_fetch(CK_SESSION_HANDLE session_handle, CK_OBJECT_HANDLE handle,
+		    struct object **object)
+{
+	SCOPED_SESSION *session = NULL;
+	struct entry *entry;
+	CK_RV rv = enter_object(session_handle, handle, &session, &entry);
+
+	*object = rv ? NULL : object_get(entry->object);
+	return rv;
+}
+
+CK_RV session_may_write(const struct session *session, struct attributes list,
+			struct attributes template)
 {
 	if (attribute_true(list, CKA_TOKEN) && !session->read_write)
 		return CKR_SESSION_READ_ONLY;
@@ -36,16 +43,11 @@ CK_RV keep_may_write(const struct session *session, struct attributes list,
 	return CKR_OK;
 }
 
-CK_RV keep_check(CK_SESSION_HANDLE handle, struct attributes list, struct attributes template)
+CK_RV session_may_add(CK_SESSION_HANDLE handle, struct attributes list, struct attributes template)
 {
-	struct session *session;
-	CK_RV rv = session_enter(handle, &session);
+	SCOPED_SESSION *session = NULL;
 
-	if (rv)
-		return rv;
-	rv = keep_may_write(session, list, template);
-	state_unlock();
-	return rv;
+	return session_enter(handle, &session) ?: session_may_write(session, list, template);
 }
 
 struct addition {
@@ -57,16 +59,14 @@ struct addition {
 static CK_RV start_adding(CK_SESSION_HANDLE handle, struct object **objects, size_t count,
 			  struct addition *added, struct buffer *log)
 {
-	struct session *session;
+	SCOPED_SESSION *session = NULL;
 	CK_RV rv = session_enter(handle, &session);
 
-	if (rv)
-		return rv;
 	for (size_t i = 0; i < count && !rv; i++) {
 		struct attributes list = objects[i]->list;
 
 		/* Again, because the user may have logged out while the card worked. */
-		rv = keep_may_write(session, list, (struct attributes){});
+		rv = session_may_write(session, list, EMPTY_LIST);
 		if (!rv && attribute_true(list, CKA_TOKEN)) {
 			added[i].record = token_new_id();
 			rv = record_encode(log, added[i].record, list, mirror_token_key());
@@ -74,24 +74,23 @@ static CK_RV start_adding(CK_SESSION_HANDLE handle, struct object **objects, siz
 			rv = handle_add(objects[i], &session->objects, 0, &added[i].handle);
 		}
 	}
-	state_unlock();
 	return rv;
 }
 
-CK_RV keep_add(CK_SESSION_HANDLE session, struct object **objects, size_t count,
-	       CK_OBJECT_HANDLE *handles)
+CK_RV session_add(CK_SESSION_HANDLE session, struct object **objects, size_t count,
+		  CK_OBJECT_HANDLE *handles)
 {
-	struct addition added[KEEP_MAX] = {};
-	struct buffer log = {};
+	struct addition added[MAX_ADDED] = {};
+	SCOPED_STORE *store = NULL;
+	SCOPED_BUFFER log = {};
 	bool stored = false;
 	CK_RV rv;
 
 	for (size_t i = 0; i < count; i++)
 		stored |= attribute_true(objects[i]->list, CKA_TOKEN);
-	rv = stored ? token_begin(FILE_WRITE) : CKR_OK;
-	if (rv)
-		return rv;
-	rv = start_adding(session, objects, count, added, &log);
+	rv = stored ? token_begin(FILE_WRITE, &store) : CKR_OK;
+	if (!rv)
+		rv = start_adding(session, objects, count, added, &log);
 	if (!rv && stored)
 		rv = token_change(buffer_contents(&log));
 
@@ -103,19 +102,14 @@ CK_RV keep_add(CK_SESSION_HANDLE session, struct object **objects, size_t count,
 			handles[i] = added[i].handle ?: mirror_handle(added[i].record);
 	}
 	state_unlock();
-	if (stored)
-		token_end();
-	buffer_free(&log);
 	return rv;
 }
 
-CK_RV keep_draft(CK_SESSION_HANDLE session, struct draft *draft, CK_OBJECT_HANDLE *handle)
+CK_RV session_add_draft(CK_SESSION_HANDLE session, struct draft *draft, CK_OBJECT_HANDLE *handle)
 {
-	struct object *object = NULL;
-	CK_RV rv = make_object(draft, &object) ?: keep_add(session, &object, 1, handle);
+	SCOPED_OBJECT *object = NULL;
 
-	object_put(object);
-	return rv;
+	return make_object(draft, &object) ?: session_add(session, &object, 1, handle);
 }
 
 static CK_RV replace(struct entry *entry, struct object *object, struct buffer *log)
@@ -136,45 +130,27 @@ static CK_RV replace(struct entry *entry, struct object *object, struct buffer *
 static CK_RV start_editing(CK_SESSION_HANDLE session_handle, CK_OBJECT_HANDLE handle,
 			   editor_fn editor, const void *argument, struct buffer *log)
 {
-	struct object *object = NULL;
-	struct session *session;
+	SCOPED_OBJECT *object = NULL;
+	SCOPED_SESSION *session = NULL;
 	struct entry *entry;
-	CK_RV rv = session_enter(session_handle, &session);
+	CK_RV rv = enter_object(session_handle, handle, &session, &entry);
 
-	if (rv)
-		return rv;
-	entry = handle_find(handle);
-	if (entry)
-		rv = editor(session, entry->object, argument, &object) ?:
-									 replace(entry, object, log);
-	else
-		rv = CKR_OBJECT_HANDLE_INVALID;
-	state_unlock();
-	object_put(object);
-	return rv;
+	if (!rv)
+		rv = editor(session, entry->object, argument, &object);
+	return rv ?: replace(entry, object, log);
 }
 
-CK_RV keep_edit(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle, editor_fn editor,
-		const void *argument)
+CK_RV session_edit(CK_SESSION_HANDLE session, CK_OBJECT_HANDLE handle, editor_fn editor,
+		   const void *argument)
 {
-	struct buffer log = {};
-	struct object *object;
-	CK_RV rv = keep_fetch(session, handle, &object);
-	bool stored;
+	SCOPED_OBJECT *object = NULL;
+	SCOPED_STORE *store = NULL;
+	SCOPED_BUFFER log = {};
+	CK_RV rv = session_fetch(session, handle, &object);
 
-	if (rv)
-		return rv;
-	stored = attribute_true(object->list, CKA_TOKEN);
-	object_put(object);
-	if (!stored)
-		return start_editing(session, handle, editor, argument, &log);
-
-	rv = token_begin(FILE_WRITE);
-	if (rv)
-		return rv;
-	rv = start_editing(session, handle, editor, argument, &log) ?:
-		     token_change(buffer_contents(&log));
-	token_end();
-	buffer_free(&log);
-	return rv;
+	if (!rv && attribute_true(object->list, CKA_TOKEN))
+		rv = token_begin(FILE_WRITE, &store);
+	if (!rv)
+		rv = start_editing(session, handle, editor, argument, &log);
+	return rv || !store ? rv : token_change(buffer_contents(&log));
 }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* The calls that describe the module, its one slot and the token in it. */
+/* The calls that describe the module, its one slot, the token in it and its mechanisms. */
 #include <stdio.h>
 #include <string.h>
 
+#include "mech/mechanism.h"
 #include "session.h"
-#include "store/pin.h"
 #include "store/token.h"
 
 static const CK_VERSION version = { 1, 0 };
@@ -19,10 +19,10 @@ static void set_text(CK_UTF8CHAR *field, size_t size, const char *text)
 
 CK_RV C_GetInfo(CK_INFO *info)
 {
-	CK_RV rv = slot_check(THE_SLOT);
+	CK_RV rv = slot_check(THE_SLOT, info);
 
-	if (rv || !info)
-		return rv ?: CKR_ARGUMENTS_BAD;
+	if (rv)
+		return rv;
 	*info = (CK_INFO){ .cryptokiVersion = { CRYPTOKI_MAJOR, CRYPTOKI_MINOR },
 			   .libraryVersion = version };
 	SET_TEXT(info->manufacturerID, "Keyway");
@@ -32,21 +32,19 @@ CK_RV C_GetInfo(CK_INFO *info)
 
 CK_RV C_GetSlotList(CK_BBOOL with_token, CK_SLOT_ID *slots, CK_ULONG *count)
 {
-	CK_RV rv = slot_check(THE_SLOT);
+	CK_RV rv = slot_check(THE_SLOT, count);
 
-	if (rv || !count)
-		return rv ?: CKR_ARGUMENTS_BAD;
-	if (output_fits(slots, count, !with_token || token_is_present(), &rv) && *count)
+	if (!rv && output_fits(slots, count, !with_token || token_is_present(), &rv) && *count)
 		slots[0] = THE_SLOT;
 	return rv;
 }
 
 CK_RV C_GetSlotInfo(CK_SLOT_ID slot, CK_SLOT_INFO *info)
 {
-	CK_RV rv = slot_check(slot);
+	CK_RV rv = slot_check(slot, info);
 
-	if (rv || !info)
-		return rv ?: CKR_ARGUMENTS_BAD;
+	if (rv)
+		return rv;
 	*info = (CK_SLOT_INFO){ .flags = CKF_TOKEN_PRESENT | CKF_HW_SLOT,
 				.hardwareVersion = version,
 				.firmwareVersion = version };
@@ -86,11 +84,8 @@ CK_RV C_GetTokenInfo(CK_SLOT_ID slot, CK_TOKEN_INFO *info)
 {
 	struct store_header header;
 	bool has_user_pin;
-	CK_RV rv = slot_check(slot);
+	CK_RV rv = slot_check(slot, info) ?: token_describe(&header, &has_user_pin);
 
-	if (rv || !info)
-		return rv ?: CKR_ARGUMENTS_BAD;
-	rv = token_describe(&header, &has_user_pin);
 	if (rv)
 		return rv;
 	*info = (CK_TOKEN_INFO){
@@ -113,10 +108,32 @@ CK_RV C_GetTokenInfo(CK_SLOT_ID slot, CK_TOKEN_INFO *info)
 	return CKR_OK;
 }
 
+CK_RV C_GetMechanismList(CK_SLOT_ID slot, CK_MECHANISM_TYPE *list, CK_ULONG *count)
+{
+	CK_RV rv = slot_check(slot, count);
+
+	if (!rv && output_fits(list, count, mechanism_list(NULL), &rv))
+		mechanism_list(list);
+	return rv;
+}
+
+CK_RV C_GetMechanismInfo(CK_SLOT_ID slot, CK_MECHANISM_TYPE type, CK_MECHANISM_INFO *info)
+{
+	const struct family *family;
+	const struct mechanism *mechanism = mechanism_find(type, &family);
+	CK_RV rv = slot_check(slot, info);
+
+	if (rv || !mechanism)
+		return rv ?: CKR_MECHANISM_INVALID;
+	*info = (CK_MECHANISM_INFO){ .flags = mechanism->flags };
+	key_size_range(family->key_type, info);
+	return CKR_OK;
+}
+
 /* The slot never changes, so waiting would be for ever. */
 CK_RV C_WaitForSlotEvent(CK_FLAGS flags, CK_SLOT_ID *slot __attribute__((unused)),
 			 void *unused __attribute__((unused)))
 {
-	return slot_check(THE_SLOT) ?:
+	return slot_check(THE_SLOT, true) ?:
 		       (flags & CKF_DONT_BLOCK ? CKR_NO_EVENT : CKR_FUNCTION_NOT_SUPPORTED);
 }

@@ -7,7 +7,7 @@
 #define REFUSE(name, rv, ...)                                \
 	CK_RV name(CK_SESSION_HANDLE session, ##__VA_ARGS__) \
 	{                                                    \
-		return session_check(session) ?: (rv);       \
+		return session_check(session, true) ?: (rv); \
 	}
 #define UNSUPPORTED(name, ...)	REFUSE(name, CKR_FUNCTION_NOT_SUPPORTED, __VA_ARGS__)
 #define UNSUPPORTED_START(name) UNSUPPORTED(name, CK_MECHANISM_PTR mechanism, CK_OBJECT_HANDLE key)

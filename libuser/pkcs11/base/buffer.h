@@ -15,10 +15,11 @@ struct buffer {
 uint8_t *buffer_extend(struct buffer *buffer, size_t length);
 CK_RV buffer_append(struct buffer *buffer, const void *data, size_t length);
 void buffer_free(struct buffer *buffer);
+#define SCOPED_BUFFER SCOPED(buffer_free) struct buffer
 
 static inline struct keyway_field buffer_contents(const struct buffer *buffer)
 {
-	return (struct keyway_field){ buffer->data, buffer->length };
+	return BYTES(buffer->data, buffer->length);
 }
 
 #endif /* KEYWAY_PKCS11_BUFFER_H */

@@ -2,7 +2,6 @@
 #include <errno.h>
 
 #include "card.h"
-#include "object/key_values.h"
 
 static struct keyway *context;
 
@@ -86,70 +85,21 @@ CK_RV card_refusal(int error, const char *whom, struct keyway_field blob)
 	return answer_to(error);
 }
 
-/* Threads may race to load a key. Returns @handle if it lost, for the caller to close. */
-static void *install(lazy_handle *place, void *handle)
+int blob_made(struct blob *blob, ssize_t result)
 {
-	void *none = NULL;
-
-	return atomic_compare_exchange_strong(place, &none, handle) ? NULL : handle;
+	blob->length = result < 0 ? 0 : result;
+	return result < 0 ? result : 0;
 }
 
-static CK_RV load_key(struct attributes list, struct keyway_key **key)
+int card_reseal(struct keyway_field old, struct blob *blob)
 {
-	struct keyway_field blob = attribute_bytes(list, CKA_KEYWAY_SEALED), fields[KW_KEY_FIELDS];
-	enum keyway_key_type type;
-	size_t count;
-	int err;
-
-	if (blob.length) {
-		err = keyway_key_import_sealed(context, blob.data, blob.length, key);
-		return err ? card_refusal(err, "this key", blob) : CKR_OK;
-	}
-	count = fields_of(list, &type, fields);
-	err = keyway_key_import(context, type, fields, count, key);
-	if (err == -EINVAL)
-		say("the card does not accept this key's values");
-	return card_error(err, CKR_KEY_TYPE_INCONSISTENT);
+	return blob_made(blob, keyway_reseal(context, old.data, old.length, blob->data,
+					     sizeof(blob->data)));
 }
 
-CK_RV card_key(struct object *object, struct keyway_key **key)
+int card_generate(const struct kw_key_info *type, unsigned int bits, unsigned int uses,
+		  struct blob *blob)
 {
-	if (!object->key) {
-		CK_RV rv = load_key(object->list, key);
-
-		if (rv)
-			return rv;
-		keyway_key_close(install(&object->key, *key));
-	}
-	*key = object->key;
-	return CKR_OK;
-}
-
-CK_RV card_cbc(struct object *object, struct keyway_cipher **cipher)
-{
-	if (!object->cbc) {
-		struct keyway_field key = attribute_bytes(object->list, CKA_VALUE);
-		int err = keyway_cipher_open(context, KEYWAY_AES_CBC, key.data, key.length, cipher);
-
-		if (err)
-			return card_error(err, CKR_KEY_SIZE_RANGE);
-		keyway_cipher_close(install(&object->cbc, *cipher));
-	}
-	*cipher = object->cbc;
-	return CKR_OK;
-}
-
-CK_RV card_gcm(struct object *object, size_t tag_length, struct keyway_aead **aead)
-{
-	if (!object->gcm[tag_length]) {
-		struct keyway_field key = attribute_bytes(object->list, CKA_VALUE);
-		int err = keyway_aead_open(context, KEYWAY_AES_GCM, key.data, key.length,
-					   tag_length, aead);
-
-		if (err)
-			return card_error(err, CKR_KEY_SIZE_RANGE);
-		keyway_aead_close(install(&object->gcm[tag_length], *aead));
-	}
-	*aead = object->gcm[tag_length];
-	return CKR_OK;
+	return blob_made(blob, keyway_sealed_generate(context, type->type, bits, uses, blob->data,
+						      sizeof(blob->data)));
 }

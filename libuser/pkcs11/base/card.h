@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* libkeyway's context, its handles for our keys, and its errors. None of it needs a lock. */
+/* libkeyway's context, its errors, and sealed blobs. None of it needs a lock. */
 #ifndef KEYWAY_PKCS11_CARD_H
 #define KEYWAY_PKCS11_CARD_H
 
-#include "object/object.h"
+#include "cryptoki.h"
 
 /* Does nothing if it is open. */
 CK_RV card_open(void);
@@ -18,9 +18,21 @@ CK_RV card_refusal(int error, const char *whom, struct keyway_field blob);
 /* The fingerprint of a blob's master key, or 0. */
 uint64_t sealed_master(struct keyway_field blob);
 
-/* These belong to the object. */
-CK_RV card_key(struct object *object, struct keyway_key **key);
-CK_RV card_cbc(struct object *object, struct keyway_cipher **cipher);
-CK_RV card_gcm(struct object *object, size_t tag_length, struct keyway_aead **aead);
+struct blob {
+	size_t length;
+	uint8_t data[KEYWAY_SEALED_MAX];
+};
+
+static inline struct keyway_field blob_contents(const struct blob *blob)
+{
+	return BYTES(blob->data, blob->length);
+}
+
+/* These return 0, or libkeyway's error with nothing said, and then the blob is empty. */
+int card_reseal(struct keyway_field old, struct blob *blob);
+int card_generate(const struct kw_key_info *type, unsigned int bits, unsigned int uses,
+		  struct blob *blob);
+/* Takes the @result of a call that has written to the blob's data. */
+int blob_made(struct blob *blob, ssize_t result);
 
 #endif /* KEYWAY_PKCS11_CARD_H */

@@ -1,24 +1,21 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/random.h>
 
 #include <openssl/core_names.h>
 #include <openssl/kdf.h>
 #include <openssl/provider.h>
 
 #include "cpu.h"
-
-static const char *const hash_names[] = {
-	[KEYWAY_HASH_SHA1] = "SHA1",	 [KEYWAY_HASH_SHA224] = "SHA224",
-	[KEYWAY_HASH_SHA256] = "SHA256", [KEYWAY_HASH_SHA384] = "SHA384",
-	[KEYWAY_HASH_SHA512] = "SHA512",
-};
-
-static const char *const cbc_names[] = { "AES-128-CBC", "AES-192-CBC", "AES-256-CBC" };
+#include "libuser/ossl/hash.h"
 
 /* Fetched ahead, because a fetch takes locks that a child of fork() may find held for ever. */
-static EVP_MD *hashes[ARRAY_SIZE(hash_names)];
-static EVP_CIPHER *cbc[ARRAY_SIZE(cbc_names)], *gcm;
+static EVP_MD *hashes[HASH_SLOTS];
+static EVP_CIPHER *cbc[EVP_MAX_KEY_LENGTH + 1]; /* by the key's length */
+static EVP_CIPHER *gcm;
 static EVP_KDF *hkdf;
 static OSSL_LIB_CTX *context;
 
@@ -29,14 +26,17 @@ static void fetch_all(void)
 	context = OSSL_LIB_CTX_new();
 	if (!context || !OSSL_PROVIDER_load(context, "default"))
 		return;
-	for (size_t i = KEYWAY_HASH_SHA1; i < ARRAY_SIZE(hashes); i++) {
-		hashes[i] = EVP_MD_fetch(context, hash_names[i], NULL);
-		if (!hashes[i])
+	for (size_t i = 0; i < HASH_SLOTS; i++) {
+		hashes[i] = hash_name(i) ? EVP_MD_fetch(context, hash_name(i), NULL) : NULL;
+		if (hash_name(i) && !hashes[i])
 			return;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(cbc); i++) {
-		cbc[i] = EVP_CIPHER_fetch(context, cbc_names[i], NULL);
-		if (!cbc[i])
+	kw_for_each(size, kw_cipher_info(KW_OP_AES_CBC)->key_bytes) {
+		char name[16];
+
+		snprintf(name, sizeof(name), "AES-%d-CBC", 8 * *size);
+		cbc[*size] = EVP_CIPHER_fetch(context, name, NULL);
+		if (!cbc[*size])
 			return;
 	}
 	hkdf = EVP_KDF_fetch(context, "HKDF", NULL);
@@ -44,7 +44,7 @@ static void fetch_all(void)
 		gcm = EVP_CIPHER_fetch(context, "AES-256-GCM", NULL);
 }
 
-CK_RV software_start(void)
+CK_RV cpu_start(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -52,22 +52,22 @@ CK_RV software_start(void)
 	return gcm ? CKR_OK : report(CKR_GENERAL_ERROR, "cannot load OpenSSL's default provider");
 }
 
-OSSL_LIB_CTX *software_context(void)
+OSSL_LIB_CTX *cpu_context(void)
 {
 	return context;
 }
 
-const EVP_MD *software_hash(enum keyway_hash hash)
+const EVP_MD *cpu_hash(enum keyway_hash hash)
 {
 	return hashes[hash];
 }
 
-const EVP_CIPHER *software_cbc(size_t key_length)
+const EVP_CIPHER *cpu_cbc(size_t key_length)
 {
-	return cbc[(key_length - 16) / 8];
+	return cbc[key_length];
 }
 
-const EVP_CIPHER *software_gcm(void)
+const EVP_CIPHER *cpu_gcm(void)
 {
 	return gcm;
 }
@@ -99,4 +99,18 @@ CK_RV derive_key(struct keyway_field secret, const char *purpose, uint8_t *out)
 
 	EVP_KDF_CTX_free(kdf);
 	return ok ? CKR_OK : CKR_HOST_MEMORY;
+}
+
+/* The kernel's generator keeps no state in the process, so fork() cannot repeat its output. */
+CK_RV random_bytes(void *out, size_t length)
+{
+	for (size_t done = 0; done < length;) {
+		ssize_t got = getrandom((uint8_t *)out + done, length - done, 0);
+
+		if (got >= 0)
+			done += got;
+		else if (errno != EINTR)
+			return report(CKR_FUNCTION_FAILED, "getrandom: %m");
+	}
+	return CKR_OK;
 }

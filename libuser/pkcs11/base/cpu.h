@@ -8,18 +8,19 @@
 #include "cryptoki.h"
 
 #define SHA256_SIZE 32
-#define AES_BLOCK   16
 
 /* What this sets up is never freed: C_Finalize may come after libcrypto's own clean-up. */
-CK_RV software_start(void);
-OSSL_LIB_CTX *software_context(void);
-const EVP_MD *software_hash(enum keyway_hash hash);
-const EVP_CIPHER *software_cbc(size_t key_length);
-const EVP_CIPHER *software_gcm(void); /* with AES-256 */
+CK_RV cpu_start(void);
+OSSL_LIB_CTX *cpu_context(void);
+const EVP_MD *cpu_hash(enum keyway_hash hash);
+const EVP_CIPHER *cpu_cbc(size_t key_length);
+const EVP_CIPHER *cpu_gcm(void); /* with AES-256 */
 
 /* Of @first and then @second. */
 CK_RV sha256(struct keyway_field first, struct keyway_field second, uint8_t *out);
 /* 32 bytes of HKDF-SHA256, with no salt. */
 CK_RV derive_key(struct keyway_field secret, const char *purpose, uint8_t *out);
+
+CK_RV random_bytes(void *out, size_t length);
 
 #endif /* KEYWAY_PKCS11_CPU_H */

@@ -10,12 +10,19 @@
 #include <p11-kit/pkcs11.h>
 
 #include "libuser/lib/keyway.h"
+#include "uapi/keyway_algorithms.h"
 
 /* Not the header's, which may be newer than the list of functions that we fill in. */
 #define CRYPTOKI_MAJOR 2
 #define CRYPTOKI_MINOR 40
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+#define BYTES(data, length) ((struct keyway_field){ data, length })
+#define BYTES_OF(thing)	    BYTES(&(thing), sizeof(thing))
+
+/* Calls @release with a variable's address when it goes out of scope. Always initialise it. */
+#define SCOPED(release) __attribute__((cleanup(release)))
 
 /* Says on standard error what a return value cannot, unless that was the last thing said. */
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));

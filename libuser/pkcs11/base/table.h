@@ -24,5 +24,6 @@ void table_remove(struct table *table, uint64_t key);
 /* Start with *cursor at 0. Items may be removed or replaced on the way, but not added. */
 void *table_next(const struct table *table, size_t *cursor);
 void table_free(struct table *table);
+#define SCOPED_TABLE SCOPED(table_free) struct table
 
 #endif /* KEYWAY_PKCS11_TABLE_H */

@@ -4,12 +4,20 @@
 
 #include <openssl/err.h>
 
-#include "base/card.h"
 #include "operation.h"
 #include "uapi/keyway_dev.h"
 
 /* The card takes a message whole: its associated data, text and tag. */
 #define GCM_MAX_MESSAGE KW_DEV_MAX_BULK_BYTES
+
+#define BLOCK KW_AES_BLOCK_BYTES
+
+static const struct mechanism mechanisms[] = {
+	{ CKM_AES_KEY_GEN, .flags = CKF_GENERATE },
+	{ CKM_AES_CBC, .flags = ENCRYPTS },
+	{ CKM_AES_CBC_PAD, .flags = ENCRYPTS },
+	{ CKM_AES_GCM, .flags = ENCRYPTS },
+};
 
 static CK_RV prepare_gcm(struct operation *operation, const CK_MECHANISM *mechanism)
 {
@@ -20,7 +28,7 @@ static CK_RV prepare_gcm(struct operation *operation, const CK_MECHANISM *mechan
 	if (rv)
 		return rv;
 	tag = given.ulTagBits / 8;
-	if (given.ulTagBits % 8 || (tag != 4 && tag != 8 && (tag < 12 || tag > GCM_MAX_TAG)) ||
+	if (given.ulTagBits % 8 || !kw_cipher_takes_tag(kw_cipher_info(KW_OP_AES_GCM), tag) ||
 	    given.ulAADLen > GCM_MAX_MESSAGE - tag || (given.ulAADLen && !given.pAAD))
 		return CKR_MECHANISM_PARAM_INVALID;
 	if (!given.pIv || given.ulIvLen != KEYWAY_NONCE_SIZE)
@@ -29,15 +37,15 @@ static CK_RV prepare_gcm(struct operation *operation, const CK_MECHANISM *mechan
 	memcpy(operation->iv, given.pIv, KEYWAY_NONCE_SIZE);
 	operation->tag_length = tag;
 	return buffer_append(&operation->extra, given.pAAD, given.ulAADLen) ?:
-		       card_gcm(operation->key, tag, &operation->gcm);
+		       object_gcm(operation->key, tag, &operation->gcm);
 }
 
-CK_RV aes_prepare(struct operation *operation, const CK_MECHANISM *mechanism)
+static CK_RV prepare(struct operation *operation, const CK_MECHANISM *mechanism)
 {
 	if (mechanism->mechanism == CKM_AES_GCM)
 		return prepare_gcm(operation, mechanism);
-	return mechanism_parameter(mechanism, operation->iv, AES_BLOCK) ?:
-		       card_cbc(operation->key, &operation->cbc);
+	return mechanism_parameter(mechanism, operation->iv, BLOCK) ?:
+		       object_cbc(operation->key, &operation->cbc);
 }
 
 /* Nothing comes out before the last call, so no plaintext does before its tag is checked. */
@@ -45,15 +53,11 @@ static CK_RV gcm(struct operation *operation, const struct call *call, bool encr
 {
 	size_t tag = operation->tag_length, limit = GCM_MAX_MESSAGE - operation->extra.length;
 	struct keyway_field in;
-	CK_RV rv = operation_gather(operation, call, encrypt ? limit - tag : limit, &in);
 	ssize_t length;
+	CK_RV rv;
 
-	if (rv)
+	if (!operation_gather(operation, call, encrypt ? limit - tag : limit, &in, &rv))
 		return rv;
-	if (call->step == STEP_PART) {
-		*call->room = 0;
-		return CKR_OK;
-	}
 	if (!encrypt && in.length < tag)
 		return CKR_DATA_LEN_RANGE;
 	if (!output_fits(call->out, call->room, encrypt ? in.length + tag : in.length - tag, &rv))
@@ -86,7 +90,7 @@ static CK_RV cbc_padded_block(struct operation *operation, bool encrypt, const u
 
 	ERR_set_mark();
 	if (cipher &&
-	    EVP_CipherInit_ex2(cipher, software_cbc(key.length), key.data, iv, encrypt, NULL) &&
+	    EVP_CipherInit_ex2(cipher, cpu_cbc(key.length), key.data, iv, encrypt, NULL) &&
 	    EVP_CipherUpdate(cipher, out, &first, in.data, in.length))
 		rv = EVP_CipherFinal_ex(cipher, out + first, &last) ? CKR_OK :
 								      CKR_ENCRYPTED_DATA_INVALID;
@@ -104,13 +108,13 @@ static bool is_padded(const struct operation *operation)
 static CK_RV cbc_part(struct operation *operation, const struct call *call, bool encrypt)
 {
 	struct buffer *waiting = &operation->input;
-	size_t total = waiting->length + call->in.length, rest = total % AES_BLOCK;
+	size_t total = waiting->length + call->in.length, rest = total % BLOCK;
 	const uint8_t *in = call->in.data;
 	CK_RV rv;
 
 	/* Any whole block could turn out to be the one with the padding. */
 	if (total && !rest && !encrypt && is_padded(operation))
-		rest = AES_BLOCK;
+		rest = BLOCK;
 	if (!output_fits(call->out, call->room, total - rest, &rv) || !total)
 		return rv;
 	if (!waiting->length)
@@ -129,12 +133,12 @@ static CK_RV cbc_part(struct operation *operation, const struct call *call, bool
 static CK_RV cbc_pad_encrypt(struct operation *operation, const struct call *call,
 			     struct keyway_field in)
 {
-	size_t bulk = in.length - in.length % AES_BLOCK, length = 0;
+	size_t bulk = in.length - in.length % BLOCK, length = 0;
 	struct keyway_field rest = { (const uint8_t *)in.data + bulk, in.length - bulk };
-	uint8_t last[2 * AES_BLOCK];
+	uint8_t last[2 * BLOCK];
 	CK_RV rv;
 
-	if (!output_fits(call->out, call->room, bulk + AES_BLOCK, &rv))
+	if (!output_fits(call->out, call->room, bulk + BLOCK, &rv))
 		return rv;
 	rv = cbc_blocks(operation, true, in.data, bulk, call->out) ?:
 		     cbc_padded_block(operation, true, operation->iv, rest, last, &length);
@@ -147,17 +151,17 @@ static CK_RV cbc_pad_encrypt(struct operation *operation, const struct call *cal
 static CK_RV cbc_pad_decrypt(struct operation *operation, const struct call *call,
 			     struct keyway_field in)
 {
-	size_t bulk = in.length - AES_BLOCK, length;
+	size_t bulk = in.length - BLOCK, length;
 	const uint8_t *block = (const uint8_t *)in.data + bulk;
-	uint8_t last[2 * AES_BLOCK];
+	uint8_t last[2 * BLOCK];
 	CK_RV rv;
 
 	if (!call->out) {
 		*call->room = in.length;
 		return CKR_OK;
 	}
-	rv = cbc_padded_block(operation, false, bulk ? block - AES_BLOCK : operation->iv,
-			      (struct keyway_field){ block, AES_BLOCK }, last, &length);
+	rv = cbc_padded_block(operation, false, bulk ? block - BLOCK : operation->iv,
+			      BYTES(block, BLOCK), last, &length);
 	if (!rv && output_fits(call->out, call->room, bulk + length, &rv))
 		rv = cbc_blocks(operation, false, in.data, bulk, call->out);
 	if (!rv)
@@ -175,12 +179,11 @@ static CK_RV cbc(struct operation *operation, const struct call *call, bool encr
 		return CKR_DATA_LEN_RANGE;
 	if (call->step == STEP_PART)
 		return cbc_part(operation, call, encrypt);
-	rv = operation_gather(operation, call, SIZE_MAX, &in);
-	if (rv)
+	if (!operation_gather(operation, call, SIZE_MAX, &in, &rv))
 		return rv;
 	if (is_padded(operation) && encrypt)
 		return cbc_pad_encrypt(operation, call, in);
-	if (in.length % AES_BLOCK)
+	if (in.length % BLOCK)
 		return CKR_DATA_LEN_RANGE;
 	if (is_padded(operation))
 		return in.length ? cbc_pad_decrypt(operation, call, in) : CKR_DATA_LEN_RANGE;
@@ -189,14 +192,21 @@ static CK_RV cbc(struct operation *operation, const struct call *call, bool encr
 	return cbc_blocks(operation, encrypt, in.data, in.length, call->out);
 }
 
-CK_RV aes_encrypt(struct operation *operation, const struct call *call)
+static CK_RV aes_encrypt(struct operation *operation, const struct call *call)
 {
 	return operation->gcm ? gcm(operation, call, true) : cbc(operation, call, true);
 }
 
-CK_RV aes_decrypt(struct operation *operation, const struct call *call)
+static CK_RV aes_decrypt(struct operation *operation, const struct call *call)
 {
-	CK_RV rv = operation->gcm ? gcm(operation, call, false) : cbc(operation, call, false);
-
-	return rv == CKR_DATA_LEN_RANGE ? CKR_ENCRYPTED_DATA_LEN_RANGE : rv;
+	return operation->gcm ? gcm(operation, call, false) : cbc(operation, call, false);
 }
+
+const struct family aes_family = {
+	.key_type = CKK_AES,
+	.mechanisms = mechanisms,
+	.count = ARRAY_SIZE(mechanisms),
+	.prepare = prepare,
+	.encrypt = aes_encrypt,
+	.decrypt = aes_decrypt,
+};

@@ -23,8 +23,8 @@ struct keyway_field attribute_bytes(struct attributes list, CK_ATTRIBUTE_TYPE ty
 	const CK_ATTRIBUTE *found = attribute_find(list, type);
 
 	if (!found)
-		return (struct keyway_field){ "", 0 };
-	return (struct keyway_field){ found->pValue, found->ulValueLen };
+		return BYTES("", 0);
+	return BYTES(found->pValue, found->ulValueLen);
 }
 
 bool attribute_true(struct attributes list, CK_ATTRIBUTE_TYPE type)
@@ -95,20 +95,4 @@ void draft_default_bool(struct draft *draft, CK_ATTRIBUTE_TYPE type, bool truth)
 {
 	if (!attribute_find(draft->list, type))
 		draft_set_bool(draft, type, truth);
-}
-
-void draft_remove(struct draft *draft, CK_ATTRIBUTE_TYPE type)
-{
-	const CK_ATTRIBUTE *found = attribute_find(draft->list, type);
-	size_t at, last = draft->list.count - 1;
-
-	if (!found)
-		return;
-	at = found - draft->items;
-	draft->items[at] = draft->items[last];
-	if (draft->items[at].pValue == &draft->numbers[last]) {
-		draft->numbers[at] = draft->numbers[last];
-		draft->items[at].pValue = &draft->numbers[at];
-	}
-	draft->list.count--;
 }

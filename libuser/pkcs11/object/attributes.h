@@ -10,11 +10,14 @@
 
 #define MAX_ATTRIBUTES 64 /* more than the schema gives any object */
 #define MAX_MECHANISMS 64
+#define POINT_MAX_DER  (4 + 2 * KW_MAX_CURVE_BYTES)
 
 struct attributes {
 	const CK_ATTRIBUTE *items;
 	size_t count;
 };
+
+#define EMPTY_LIST ((struct attributes){})
 
 const CK_ATTRIBUTE *attribute_find(struct attributes list, CK_ATTRIBUTE_TYPE type);
 bool attribute_equal(const CK_ATTRIBUTE *a, const CK_ATTRIBUTE *b);
@@ -26,12 +29,13 @@ struct keyway_field attribute_bytes(struct attributes list, CK_ATTRIBUTE_TYPE ty
 /* Checks the pointers of a template whose values are to be read. */
 CK_RV template_check(struct attributes template);
 
-/* Has room for its numbers, but only points to its strings. */
+/* Has room for its numbers and its point, but only points to its strings. */
 struct draft {
 	struct attributes list;
 	CK_ATTRIBUTE items[MAX_ATTRIBUTES];
 	CK_ULONG numbers[MAX_ATTRIBUTES];
 	CK_MECHANISM_TYPE mechanisms[MAX_MECHANISMS];
+	uint8_t point[POINT_MAX_DER];
 };
 
 void draft_start(struct draft *draft, struct attributes from);
@@ -39,6 +43,5 @@ void draft_set(struct draft *draft, CK_ATTRIBUTE_TYPE type, const void *data, si
 void draft_set_bool(struct draft *draft, CK_ATTRIBUTE_TYPE type, bool truth);
 void draft_set_number(struct draft *draft, CK_ATTRIBUTE_TYPE type, CK_ULONG number);
 void draft_default_bool(struct draft *draft, CK_ATTRIBUTE_TYPE type, bool truth);
-void draft_remove(struct draft *draft, CK_ATTRIBUTE_TYPE type);
 
 #endif /* KEYWAY_PKCS11_ATTRIBUTES_H */

@@ -1,13 +1,25 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/table.h"
 #include "handles.h"
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct table entries;
 static CK_OBJECT_HANDLE last_handle;
 /* Nearly every search for one object among many is by CKA_ID. */
 static struct entry_list by_id[4096];
+
+void state_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+void state_unlock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
 
 static struct entry_list *bucket_of(struct attributes list)
 {

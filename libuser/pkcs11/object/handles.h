@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The objects that callers can see now, by handle. All of it needs the state lock. */
+/* The objects that callers can see now, by handle. */
 #ifndef KEYWAY_PKCS11_HANDLES_H
 #define KEYWAY_PKCS11_HANDLES_H
 
@@ -19,6 +19,11 @@ struct entry {
 	LIST_ENTRY(entry) same_session;
 };
 
+/* Guards handles, sessions and the mirror. It is never held while a card or the disk works. */
+void state_lock(void);
+void state_unlock(void);
+
+/* The rest need that lock. */
 struct entry *handle_find(CK_OBJECT_HANDLE handle);
 /* These take references of their own. An object has either a @session's list or a @record. */
 CK_RV handle_add(struct object *object, struct entry_list *session, uint64_t record,

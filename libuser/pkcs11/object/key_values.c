@@ -1,45 +1,80 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <string.h>
+#include <sys/param.h>
 
 #include <openssl/ec.h>
 #include <openssl/err.h>
-#include <openssl/obj_mac.h>
 
 #include "base/cpu.h"
 #include "key_values.h"
+#include "libuser/ossl/curve.h"
 
 #define DER_OCTET_STRING 0x04
 #define DER_ONE_BYTE	 0x81 /* of length follows */
 
-static const struct curve curves[] = {
-	{ KEYWAY_KEY_P256,
-	  NID_X9_62_prime256v1,
-	  32,
-	  { "\x06\x08\x2a\x86\x48\xce\x3d\x03\x01\x07", 10 } },
-	{ KEYWAY_KEY_P384, NID_secp384r1, 48, { "\x06\x05\x2b\x81\x04\x00\x22", 7 } },
-	{ KEYWAY_KEY_P521, NID_secp521r1, 66, { "\x06\x05\x2b\x81\x04\x00\x23", 7 } },
+/* The standard's names for a family's keys, and for each of their fields. Zero if none is offered. */
+static const struct encoding {
+	CK_KEY_TYPE key_type;
+	CK_ATTRIBUTE_TYPE fields[KW_KEY_FIELDS];
+} encodings[KW_FAMILIES] = {
+	[KW_FAMILY_RSA] = { CKK_RSA,
+			    { CKA_MODULUS, CKA_PUBLIC_EXPONENT, CKA_PRIVATE_EXPONENT, CKA_PRIME_1,
+			      CKA_PRIME_2, CKA_EXPONENT_1, CKA_EXPONENT_2, CKA_COEFFICIENT } },
+	[KW_FAMILY_EC] = { CKK_EC, { CKA_VALUE, CKA_EC_POINT } },
 };
 
-const CK_ATTRIBUTE_TYPE rsa_attributes[KW_KEY_FIELDS] = {
-	CKA_MODULUS, CKA_PUBLIC_EXPONENT, CKA_PRIVATE_EXPONENT, CKA_PRIME_1,
-	CKA_PRIME_2, CKA_EXPONENT_1,	  CKA_EXPONENT_2,	CKA_COEFFICIENT,
-};
-
-const struct curve *curve_of(struct attributes list)
+const struct kw_key_info *key_type_of(struct attributes list)
 {
-	struct keyway_field given = attribute_bytes(list, CKA_EC_PARAMS);
+	if (schema_shape(list) & SHAPE_RSA)
+		return kw_key_info(KW_KEY_RSA);
+	return curve_by_oid(attribute_bytes(list, CKA_EC_PARAMS));
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(curves); i++)
-		if (given.length == curves[i].parameters.length &&
-		    !memcmp(given.data, curves[i].parameters.data, given.length))
-			return &curves[i];
-	return NULL;
+static void widen_range(CK_MECHANISM_INFO *info, CK_ULONG least, CK_ULONG most)
+{
+	info->ulMinKeySize = MIN(info->ulMinKeySize ?: least, least);
+	info->ulMaxKeySize = MAX(info->ulMaxKeySize, most);
+}
+
+/* The standard counts AES keys in bytes, and the others in bits. */
+void key_size_range(CK_KEY_TYPE type, CK_MECHANISM_INFO *info)
+{
+	if (type == CKK_GENERIC_SECRET)
+		widen_range(info, 8, 8 * SECRET_MAX_SIZE);
+	kw_for_each(size, kw_cipher_info(KW_OP_AES_CBC)->key_bytes)
+		if (type == CKK_AES)
+			widen_range(info, *size, *size);
+	kw_for_each(key, kw_key_types) {
+		const struct encoding *encoding = &encodings[key->family];
+
+		if (encoding->fields[0] && encoding->key_type == type)
+			widen_range(info, key->min_bits, key->max_bits);
+	}
+}
+
+bool secret_size_fits(struct attributes list, size_t size)
+{
+	if (attribute_number(list, CKA_KEY_TYPE) == CKK_AES)
+		return kw_cipher_takes_key(kw_cipher_info(KW_OP_AES_CBC), size);
+	return size >= 1 && size <= SECRET_MAX_SIZE;
+}
+
+size_t modulus_bits(struct attributes list)
+{
+	return number_bits(attribute_bytes(list, CKA_MODULUS));
+}
+
+bool modulus_bits_fit(CK_ULONG bits)
+{
+	const struct kw_key_info *rsa = kw_key_info(KW_KEY_RSA);
+
+	return bits >= rsa->min_bits && bits <= rsa->max_bits;
 }
 
 /* Writes what comes before x in the DER form, and returns its length. */
-static size_t point_prefix(const struct curve *curve, uint8_t *out)
+static size_t point_prefix(const struct kw_key_info *curve, uint8_t *out)
 {
-	size_t length = 1 + 2 * curve->size, used = 0;
+	size_t length = 1 + curve->public_bytes, used = 0;
 
 	out[used++] = DER_OCTET_STRING;
 	if (length >= 0x80)
@@ -49,50 +84,66 @@ static size_t point_prefix(const struct curve *curve, uint8_t *out)
 	return used;
 }
 
-struct keyway_field point_unwrap(const struct curve *curve, struct keyway_field point)
+struct keyway_field point_unwrap(const struct kw_key_info *curve, struct keyway_field point)
 {
 	uint8_t prefix[4];
-	size_t whole = point_prefix(curve, prefix), given = point.length - 2 * curve->size;
+	size_t whole = point_prefix(curve, prefix), given = point.length - curve->public_bytes;
 
 	if ((given != 1 && given != whole) || memcmp(point.data, prefix + whole - given, given))
 		return (struct keyway_field){};
-	return (struct keyway_field){ (const uint8_t *)point.data + given, 2 * curve->size };
+	return BYTES((const uint8_t *)point.data + given, curve->public_bytes);
 }
 
-void draft_set_point(struct draft *draft, const struct curve *curve, const void *xy, uint8_t *room)
+void fields_of(struct attributes list, const struct kw_key_info *type, struct keyway_field *fields)
 {
-	size_t used = point_prefix(curve, room);
+	for (size_t i = 0; i < type->fields; i++) {
+		CK_ATTRIBUTE_TYPE name = encodings[type->family].fields[i];
+		struct keyway_field value = attribute_bytes(list, name);
 
-	memcpy(room + used, xy, 2 * curve->size);
-	draft_set(draft, CKA_EC_POINT, room, used + 2 * curve->size);
-}
-
-static struct keyway_field number_of(struct attributes list, CK_ATTRIBUTE_TYPE type)
-{
-	return without_leading_zeros(attribute_bytes(list, type));
-}
-
-size_t modulus_bits(struct attributes list)
-{
-	return number_bits(attribute_bytes(list, CKA_MODULUS));
-}
-
-size_t fields_of(struct attributes list, enum keyway_key_type *type, struct keyway_field *fields)
-{
-	const struct curve *curve = curve_of(list);
-
-	if (schema_shape(list) & SHAPE_RSA) {
-		*type = KEYWAY_KEY_RSA;
-		for (size_t i = 0; i < KW_KEY_FIELDS; i++)
-			fields[i] = number_of(list, rsa_attributes[i]);
-		return KW_KEY_FIELDS;
+		fields[i] = name == CKA_EC_POINT ? point_unwrap(type, value) :
+						   without_leading_zeros(value);
 	}
-	*type = curve ? curve->type : 0;
-	if (!curve)
-		return 0;
-	fields[KEYWAY_EC_PRIVATE] = number_of(list, CKA_VALUE);
-	fields[KEYWAY_EC_POINT] = point_unwrap(curve, attribute_bytes(list, CKA_EC_POINT));
-	return KEYWAY_EC_POINT + 1;
+}
+
+/* @xy may be in the draft's own room already. */
+static void set_point(struct draft *draft, const struct kw_key_info *curve, struct keyway_field xy)
+{
+	size_t used = point_prefix(curve, draft->point);
+
+	memmove(draft->point + used, xy.data, xy.length);
+	draft_set(draft, CKA_EC_POINT, draft->point, used + xy.length);
+}
+
+void draft_set_fields(struct draft *draft, const struct kw_key_info *type,
+		      const struct keyway_field *fields, unsigned int wanted)
+{
+	for (size_t i = 0; i < type->fields; i++) {
+		CK_ATTRIBUTE_TYPE name = encodings[type->family].fields[i];
+
+		if (!(wanted & 1U << i) || !fields[i].length)
+			continue;
+		if (name == CKA_EC_POINT)
+			set_point(draft, type, fields[i]);
+		else
+			draft_set(draft, name, fields[i].data, fields[i].length);
+	}
+}
+
+void draft_complete_key(struct draft *draft)
+{
+	const struct kw_key_info *type = key_type_of(draft->list);
+	struct keyway_field fields[KW_KEY_FIELDS];
+	enum shape shape = schema_shape(draft->list);
+
+	if (shape == SHAPE_SECRET) {
+		draft_set_number(draft, CKA_VALUE_LEN,
+				 attribute_bytes(draft->list, CKA_VALUE).length);
+	} else if (shape & SHAPE_RSA) {
+		draft_set_number(draft, CKA_MODULUS_BITS, modulus_bits(draft->list));
+	} else if (type) {
+		fields_of(draft->list, type, fields);
+		draft_set_fields(draft, type, fields, type->public_fields);
+	}
 }
 
 static bool is_odd(struct keyway_field number)
@@ -100,22 +151,20 @@ static bool is_odd(struct keyway_field number)
 	return number.length && ((const uint8_t *)number.data)[number.length - 1] & 1;
 }
 
-static CK_RV check_rsa(struct attributes list)
+static CK_RV check_rsa(struct attributes list, const struct kw_key_info *rsa,
+		       const struct keyway_field *fields)
 {
-	struct keyway_field n = number_of(list, CKA_MODULUS);
-	struct keyway_field e = number_of(list, CKA_PUBLIC_EXPONENT);
-	size_t bits = modulus_bits(list);
+	struct keyway_field n = fields[KEYWAY_RSA_N], e = fields[KEYWAY_RSA_E];
 
-	if (bits < KW_RSA_MIN_BITS || bits > KW_RSA_MAX_BITS)
+	if (!modulus_bits_fit(number_bits(n)))
 		return report(CKR_ATTRIBUTE_VALUE_INVALID, "an RSA key has %d to %d bits, not %zu",
-			      KW_RSA_MIN_BITS, KW_RSA_MAX_BITS, bits);
-	if (!is_odd(n) || !is_odd(e) || (e.length == 1 && *(const uint8_t *)e.data == 1))
+			      rsa->min_bits, rsa->max_bits, number_bits(n));
+	if (!is_odd(n) || !is_odd(e) || number_bits(e) == 1)
 		return CKR_ATTRIBUTE_VALUE_INVALID;
-	for (size_t i = 0; i < KW_KEY_FIELDS; i++)
-		if (number_of(list, rsa_attributes[i]).length > n.length)
+	for (size_t i = 0; i < rsa->fields; i++)
+		if (fields[i].length > n.length)
 			return CKR_ATTRIBUTE_VALUE_INVALID;
-	if (schema_shape(list) == SHAPE_RSA_PRIVATE &&
-	    !number_of(list, CKA_PRIVATE_EXPONENT).length)
+	if (schema_shape(list) == SHAPE_RSA_PRIVATE && !fields[KEYWAY_RSA_D].length)
 		return CKR_ATTRIBUTE_VALUE_INVALID;
 	return CKR_OK;
 }
@@ -140,28 +189,46 @@ static bool is_scalar(const EC_GROUP *group, struct keyway_field number)
 	return good;
 }
 
-static CK_RV check_ec(struct attributes list)
+static CK_RV check_ec(struct attributes list, const struct kw_key_info *curve,
+		      const struct keyway_field *fields)
 {
-	const struct curve *curve = curve_of(list);
-	EC_GROUP *group;
+	EC_GROUP *group = EC_GROUP_new_by_curve_name_ex(cpu_context(), NULL, curve_nid(curve));
 	bool good = true;
 
-	if (!curve)
-		return CKR_CURVE_NOT_SUPPORTED;
-	group = EC_GROUP_new_by_curve_name_ex(software_context(), NULL, curve->nid);
 	if (!group)
 		return CKR_HOST_MEMORY;
 	ERR_set_mark();
 	if (attribute_find(list, CKA_EC_POINT))
-		good = is_on_curve(group, point_unwrap(curve, attribute_bytes(list, CKA_EC_POINT)));
+		good = is_on_curve(group, fields[KEYWAY_EC_POINT]);
 	if (good && attribute_find(list, CKA_VALUE))
-		good = is_scalar(group, number_of(list, CKA_VALUE));
+		good = is_scalar(group, fields[KEYWAY_EC_PRIVATE]);
 	ERR_pop_to_mark();
 	EC_GROUP_free(group);
 	return good ? CKR_OK : CKR_ATTRIBUTE_VALUE_INVALID;
 }
 
-CK_RV numbers_check(struct attributes list)
+/* A size that the template gave along with the key must be the key's own. */
+static CK_RV check_size(struct attributes list, CK_ATTRIBUTE_TYPE type, CK_ULONG size)
 {
-	return schema_shape(list) & SHAPE_RSA ? check_rsa(list) : check_ec(list);
+	if (attribute_find(list, type) && attribute_number(list, type) != size)
+		return CKR_TEMPLATE_INCONSISTENT;
+	return CKR_OK;
+}
+
+CK_RV key_values_check(struct attributes list)
+{
+	size_t size = attribute_bytes(list, CKA_VALUE).length;
+	const struct kw_key_info *type = key_type_of(list);
+	struct keyway_field fields[KW_KEY_FIELDS] = {};
+
+	if (schema_shape(list) == SHAPE_SECRET)
+		return secret_size_fits(list, size) ? check_size(list, CKA_VALUE_LEN, size) :
+						      CKR_ATTRIBUTE_VALUE_INVALID;
+	if (!type)
+		return CKR_CURVE_NOT_SUPPORTED;
+	fields_of(list, type, fields);
+	if (type->family == KW_FAMILY_EC)
+		return check_ec(list, type, fields);
+	return check_rsa(list, type, fields) ?:
+					       check_size(list, CKA_MODULUS_BITS, modulus_bits(list));
 }

@@ -1,35 +1,33 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A key's numbers: PKCS #11's attributes, and libkeyway's fields. */
+/* A key's type, size and numbers: between PKCS #11's attributes and libkeyway's fields. */
 #ifndef KEYWAY_PKCS11_KEY_VALUES_H
 #define KEYWAY_PKCS11_KEY_VALUES_H
 
-#include "libuser/ossl/pkey.h"
+#include "libuser/base/fields.h"
 #include "schema.h"
 
-#define RSA_MAX_SIZE  (KW_RSA_MAX_BITS / 8)
-#define POINT_MAX_DER (4 + 2 * CURVE_MAX_BYTES)
+#define SECRET_MAX_SIZE 1024
 
-struct curve {
-	enum keyway_key_type type;
-	int nid;
-	size_t size;
-	struct keyway_field parameters; /* as CKA_EC_PARAMS */
-};
-
-/* Indexed by enum keyway_rsa_field. */
-extern const CK_ATTRIBUTE_TYPE rsa_attributes[KW_KEY_FIELDS];
-
-/* NULL unless CKA_EC_PARAMS names a curve of the card's. */
-const struct curve *curve_of(struct attributes list);
-/* x and y out of an uncompressed point, which may be in a DER string. Empty if it is not one. */
-struct keyway_field point_unwrap(const struct curve *curve, struct keyway_field point);
-/* Sets CKA_EC_POINT, using POINT_MAX_DER bytes of @room. */
-void draft_set_point(struct draft *draft, const struct curve *curve, const void *xy, uint8_t *room);
-
+/* The row of a public or private key. NULL for any other object, or a curve that has none. */
+const struct kw_key_info *key_type_of(struct attributes list);
+/* Sets the least and greatest size of such keys, in the standard's unit for them. */
+void key_size_range(CK_KEY_TYPE type, CK_MECHANISM_INFO *info);
+bool secret_size_fits(struct attributes list, size_t size);
 size_t modulus_bits(struct attributes list);
-/* Fills in KW_KEY_FIELDS fields, and returns how many apply: none for an unknown curve. */
-size_t fields_of(struct attributes list, enum keyway_key_type *type, struct keyway_field *fields);
+bool modulus_bits_fit(CK_ULONG bits);
+
+/* x and y out of an uncompressed point, which may be in a DER string. Empty if it is not one. */
+struct keyway_field point_unwrap(const struct kw_key_info *curve, struct keyway_field point);
+
+/* Fills in as many fields as the @type has. */
+void fields_of(struct attributes list, const struct kw_key_info *type, struct keyway_field *fields);
+/* The reverse, for the fields whose bits are in @wanted. Empty ones are left out. */
+void draft_set_fields(struct draft *draft, const struct kw_key_info *type,
+		      const struct keyway_field *fields, unsigned int wanted);
+/* Adds the sizes that follow from a key's values, and puts its point in the standard's form. */
+void draft_complete_key(struct draft *draft);
+
 /* Checks what can be checked quickly, and with no card, of a key that a caller has given. */
-CK_RV numbers_check(struct attributes list);
+CK_RV key_values_check(struct attributes list);
 
 #endif /* KEYWAY_PKCS11_KEY_VALUES_H */

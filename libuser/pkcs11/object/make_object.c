@@ -1,24 +1,30 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include "base/card.h"
-#include "key_values.h"
 #include "make_object.h"
 
 void make_start_key(struct draft *draft, CK_OBJECT_CLASS kind, CK_KEY_TYPE type)
 {
-	draft_start(draft, (struct attributes){});
+	draft_start(draft, EMPTY_LIST);
 	draft_set_number(draft, CKA_CLASS, kind);
 	draft_set_number(draft, CKA_KEY_TYPE, type);
+}
+
+static unsigned int uses_possible(struct attributes list)
+{
+	const struct kw_key_info *type = key_type_of(list);
+
+	return type ? type->uses : 0;
 }
 
 unsigned int uses_asked(struct attributes list)
 {
 	unsigned int uses = attribute_true(list, CKA_SIGN) ? KEYWAY_USE_SIGN : 0;
 
-	if (schema_shape(list) == SHAPE_EC_PRIVATE)
-		return uses | (attribute_true(list, CKA_DERIVE) ? KEYWAY_USE_AGREE : 0);
+	if (attribute_true(list, CKA_DERIVE))
+		uses |= KEYWAY_USE_AGREE;
 	if (attribute_true(list, CKA_DECRYPT) || attribute_true(list, CKA_UNWRAP))
 		uses |= KEYWAY_USE_DECRYPT;
-	return uses;
+	return uses & uses_possible(list);
 }
 
 unsigned int uses_allowed(struct attributes list)
@@ -28,15 +34,8 @@ unsigned int uses_allowed(struct attributes list)
 
 	/* If the blob is unreadable, using it will say so. */
 	if (!blob.length || keyway_sealed_inspect(blob.data, blob.length, &info))
-		return KEYWAY_USE_SIGN | KEYWAY_USE_DECRYPT | KEYWAY_USE_AGREE;
+		return ~0U;
 	return info.uses;
-}
-
-bool secret_size_fits(struct attributes list, size_t size)
-{
-	if (attribute_number(list, CKA_KEY_TYPE) == CKK_AES)
-		return size == 16 || size == 24 || size == 32;
-	return size >= 1 && size <= SECRET_MAX_SIZE;
 }
 
 bool generated_sealed(struct attributes list)
@@ -48,20 +47,22 @@ bool generated_sealed(struct attributes list)
  * A private key that is asked for no use gets all that it has not been denied. But a sealed RSA
  * key that signs does only that, because decryption can be made to forge signatures.
  */
-static void default_private_key(struct draft *draft, bool rsa, enum template_use use)
+static void default_private_key(struct draft *draft, enum template_use use)
 {
-	bool all = !uses_asked(draft->list), sealed;
+	unsigned int uses = uses_asked(draft->list) ? 0 : uses_possible(draft->list);
+	bool sealed;
 
 	draft_default_bool(draft, CKA_PRIVATE, true);
 	draft_default_bool(draft, CKA_SENSITIVE, true);
-	draft_default_bool(draft, CKA_SIGN, all);
+	draft_default_bool(draft, CKA_SIGN, uses & KEYWAY_USE_SIGN);
 	sealed = attribute_true(draft->list, CKA_TOKEN) ||
 		 (use == TEMPLATE_GENERATE && generated_sealed(draft->list));
-	if (rsa && sealed && attribute_true(draft->list, CKA_SIGN))
-		all = false;
-	draft_default_bool(draft, rsa ? CKA_DECRYPT : CKA_DERIVE, all);
+	if (sealed && attribute_true(draft->list, CKA_SIGN))
+		uses &= ~KEYWAY_USE_DECRYPT;
+	draft_default_bool(draft, CKA_DERIVE, uses & KEYWAY_USE_AGREE);
+	draft_default_bool(draft, CKA_DECRYPT, uses & KEYWAY_USE_DECRYPT);
 	draft_default_bool(draft, CKA_UNWRAP,
-			   rsa && all && attribute_true(draft->list, CKA_DECRYPT));
+			   (uses & KEYWAY_USE_DECRYPT) && attribute_true(draft->list, CKA_DECRYPT));
 }
 
 /* NSS says nothing of these when it derives a session key, and then reads its value. */
@@ -81,7 +82,7 @@ static void default_secret_key(struct draft *draft)
 static void add_defaults(struct draft *draft, enum shape shape, enum template_use use)
 {
 	if (shape & SHAPE_PRIVATE)
-		default_private_key(draft, shape == SHAPE_RSA_PRIVATE, use);
+		default_private_key(draft, use);
 	if (shape == SHAPE_SECRET)
 		default_secret_key(draft);
 	if (shape & SHAPE_PUBLIC) {
@@ -106,33 +107,13 @@ static CK_RV prepare_for_sealing(struct draft *draft, struct attributes template
 	return CKR_OK;
 }
 
-/* A size that the template gave along with the key must be the key's own. */
-static CK_RV check_size(struct attributes template, CK_ATTRIBUTE_TYPE type, CK_ULONG size)
-{
-	if (attribute_find(template, type) && attribute_number(template, type) != size)
-		return CKR_TEMPLATE_INCONSISTENT;
-	return CKR_OK;
-}
-
-static CK_RV check_given_key(struct attributes template, enum shape shape)
-{
-	size_t size = attribute_bytes(template, CKA_VALUE).length;
-
-	if (shape != SHAPE_SECRET)
-		return numbers_check(template) ?:
-			       check_size(template, CKA_MODULUS_BITS, modulus_bits(template));
-	if (!secret_size_fits(template, size))
-		return CKR_ATTRIBUTE_VALUE_INVALID;
-	return check_size(template, CKA_VALUE_LEN, size);
-}
-
 CK_RV make_draft(struct draft *draft, struct attributes template, enum template_use use)
 {
 	CK_RV rv = schema_apply(draft, template, use);
 	enum shape shape = schema_shape(draft->list);
 
 	if (!rv && use == TEMPLATE_CREATE && (shape & SHAPE_KEY))
-		rv = check_given_key(template, shape);
+		rv = key_values_check(template);
 	if (rv)
 		return rv;
 	add_defaults(draft, shape, use);
@@ -160,44 +141,35 @@ void make_local(struct draft *draft, CK_MECHANISM_TYPE mechanism)
 		make_unseen(draft, true, true);
 }
 
-static CK_RV seal(struct draft *draft, uint8_t *blob)
+/* make_draft() has seen that the key has some use, and so that it has a type. */
+static CK_RV seal(struct attributes list, struct object **object)
 {
+	const struct kw_key_info *type = key_type_of(list);
 	struct keyway_field fields[KW_KEY_FIELDS];
-	enum keyway_key_type type;
 	struct keyway_key *key;
-	size_t count = fields_of(draft->list, &type, fields);
-	ssize_t length = keyway_key_transient(card_context(), type, fields, count, &key);
+	struct draft sealed;
+	struct blob blob;
+	int err;
 
-	if (!length) {
-		length = keyway_seal(key, uses_asked(draft->list), blob, KEYWAY_SEALED_MAX);
+	fields_of(list, type, fields);
+	err = keyway_key_transient(card_context(), type->type, fields, type->fields, &key);
+	if (!err) {
+		err = blob_made(&blob,
+				keyway_seal(key, uses_asked(list), blob.data, sizeof(blob.data)));
 		keyway_key_close(key);
 	}
-	if (length < 0)
-		return card_error(length, CKR_ATTRIBUTE_VALUE_INVALID);
-	schema_remove_secrets(draft);
-	draft_set(draft, CKA_KEYWAY_SEALED, blob, length);
-	return CKR_OK;
+	if (err)
+		return card_error(err, CKR_ATTRIBUTE_VALUE_INVALID);
+	schema_copy_without_secrets(&sealed, list);
+	draft_set(&sealed, CKA_KEYWAY_SEALED, blob.data, blob.length);
+	return object_new(sealed.list, object);
 }
 
 CK_RV make_object(struct draft *draft, struct object **object)
 {
-	uint8_t blob[KEYWAY_SEALED_MAX], room[POINT_MAX_DER];
-	enum shape shape = schema_shape(draft->list);
-	const struct curve *curve = curve_of(draft->list);
-	struct keyway_field xy = {};
-	CK_RV rv = CKR_OK;
-
-	if (curve)
-		xy = point_unwrap(curve, attribute_bytes(draft->list, CKA_EC_POINT));
-	if (xy.length)
-		draft_set_point(draft, curve, xy.data, room);
-	if (shape & SHAPE_RSA)
-		draft_set_number(draft, CKA_MODULUS_BITS, modulus_bits(draft->list));
-	if (shape == SHAPE_SECRET)
-		draft_set_number(draft, CKA_VALUE_LEN,
-				 attribute_bytes(draft->list, CKA_VALUE).length);
-	if ((shape & SHAPE_PRIVATE) && attribute_true(draft->list, CKA_TOKEN) &&
+	draft_complete_key(draft);
+	if ((schema_shape(draft->list) & SHAPE_PRIVATE) && attribute_true(draft->list, CKA_TOKEN) &&
 	    !attribute_find(draft->list, CKA_KEYWAY_SEALED))
-		rv = seal(draft, blob);
-	return rv ?: object_new(draft->list, object);
+		return seal(draft->list, object);
+	return object_new(draft->list, object);
 }

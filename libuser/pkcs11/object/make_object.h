@@ -3,9 +3,8 @@
 #ifndef KEYWAY_PKCS11_MAKE_OBJECT_H
 #define KEYWAY_PKCS11_MAKE_OBJECT_H
 
+#include "key_values.h"
 #include "object.h"
-
-#define SECRET_MAX_SIZE 1024
 
 /* Starts a draft of a key that the module will make. */
 void make_start_key(struct draft *draft, CK_OBJECT_CLASS kind, CK_KEY_TYPE type);
@@ -20,7 +19,6 @@ CK_RV make_object(struct draft *draft, struct object **object);
 
 /* Whether a private key is generated inside a card, if one has a master key. */
 bool generated_sealed(struct attributes list);
-bool secret_size_fits(struct attributes list, size_t size);
 /* The KEYWAY_USE_* bits that a private key's attributes ask for, and those that its blob has. */
 unsigned int uses_asked(struct attributes list);
 unsigned int uses_allowed(struct attributes list);

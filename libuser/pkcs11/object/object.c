@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/card.h"
+#include "key_values.h"
 #include "libuser/base/secret_memory.h"
 #include "object.h"
 
@@ -73,4 +76,72 @@ bool needs_token_key(struct attributes list)
 bool object_is_locked(const struct object *object)
 {
 	return object->shape == SHAPE_SECRET && !attribute_find(object->list, CKA_VALUE);
+}
+
+/* Threads may race to load a key. Returns @handle if it lost, for the caller to close. */
+static void *install(lazy_handle *place, void *handle)
+{
+	void *none = NULL;
+
+	return atomic_compare_exchange_strong(place, &none, handle) ? NULL : handle;
+}
+
+static CK_RV load_key(struct attributes list, struct keyway_key **key)
+{
+	struct keyway_field blob = attribute_bytes(list, CKA_KEYWAY_SEALED), fields[KW_KEY_FIELDS];
+	const struct kw_key_info *type = key_type_of(list);
+	int err;
+
+	if (blob.length) {
+		err = keyway_key_import_sealed(card_context(), blob.data, blob.length, key);
+		return err ? card_refusal(err, "this key", blob) : CKR_OK;
+	}
+	fields_of(list, type, fields);
+	err = keyway_key_import(card_context(), type->type, fields, type->fields, key);
+	if (err == -EINVAL)
+		say("the card does not accept this key's values");
+	return card_error(err, CKR_KEY_TYPE_INCONSISTENT);
+}
+
+CK_RV object_key(struct object *object, struct keyway_key **key)
+{
+	if (!object->key) {
+		CK_RV rv = load_key(object->list, key);
+
+		if (rv)
+			return rv;
+		keyway_key_close(install(&object->key, *key));
+	}
+	*key = object->key;
+	return CKR_OK;
+}
+
+CK_RV object_cbc(struct object *object, struct keyway_cipher **cipher)
+{
+	if (!object->cbc) {
+		struct keyway_field key = attribute_bytes(object->list, CKA_VALUE);
+		int err = keyway_cipher_open(card_context(), KEYWAY_AES_CBC, key.data, key.length,
+					     cipher);
+
+		if (err)
+			return card_error(err, CKR_KEY_SIZE_RANGE);
+		keyway_cipher_close(install(&object->cbc, *cipher));
+	}
+	*cipher = object->cbc;
+	return CKR_OK;
+}
+
+CK_RV object_gcm(struct object *object, size_t tag_length, struct keyway_aead **aead)
+{
+	if (!object->gcm[tag_length]) {
+		struct keyway_field key = attribute_bytes(object->list, CKA_VALUE);
+		int err = keyway_aead_open(card_context(), KEYWAY_AES_GCM, key.data, key.length,
+					   tag_length, aead);
+
+		if (err)
+			return card_error(err, CKR_KEY_SIZE_RANGE);
+		keyway_aead_close(install(&object->gcm[tag_length], *aead));
+	}
+	*aead = object->gcm[tag_length];
+	return CKR_OK;
 }

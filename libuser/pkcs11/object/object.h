@@ -29,6 +29,18 @@ CK_RV object_new(struct attributes list, struct object **object);
 struct object *object_get(struct object *object);
 void object_put(struct object *object);
 
+static inline void object_release(struct object **object)
+{
+	object_put(*object);
+}
+
+#define SCOPED_OBJECT SCOPED(object_release) struct object
+
+/* These belong to the object. An unsealed key must have a key_type_of(). */
+CK_RV object_key(struct object *object, struct keyway_key **key);
+CK_RV object_cbc(struct object *object, struct keyway_cipher **cipher);
+CK_RV object_gcm(struct object *object, size_t tag_length, struct keyway_aead **aead);
+
 /* Whether the object is encrypted in the store, wholly or in part. */
 bool needs_token_key(struct attributes list);
 /* Whether this is a stored secret key, seen without its value because no user is logged in. */

@@ -107,9 +107,9 @@ static const struct rule {
 
 static const struct rule *find_rule(CK_ATTRIBUTE_TYPE type, enum shape shape)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
-		if (rules[i].type == type && (rules[i].shapes & shape))
-			return &rules[i];
+	kw_for_each(rule, rules)
+		if (rule->type == type && (rule->shapes & shape))
+			return rule;
 	return NULL;
 }
 
@@ -274,7 +274,7 @@ void schema_add_defaults(struct draft *draft)
 {
 	enum shape shape = schema_shape(draft->list);
 
-	for (const struct rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
+	kw_for_each(rule, rules) {
 		if (!(rule->shapes & shape) || (rule->flags & (NEEDED | OPTIONAL)) ||
 		    attribute_find(draft->list, rule->type))
 			continue;
@@ -317,9 +317,10 @@ CK_RV schema_may_read(struct attributes list, CK_ATTRIBUTE_TYPE type)
 	return rule->flags & NEEDED ? CKR_ATTRIBUTE_SENSITIVE : CKR_ATTRIBUTE_TYPE_INVALID;
 }
 
-void schema_remove_secrets(struct draft *draft)
+void schema_copy_without_secrets(struct draft *draft, struct attributes from)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
-		if (rules[i].flags & SECRET)
-			draft_remove(draft, rules[i].type);
+	draft_start(draft, EMPTY_LIST);
+	for (const CK_ATTRIBUTE *item = from.items; item < from.items + from.count; item++)
+		if (!(find_rule(item->type, schema_shape(from))->flags & SECRET))
+			draft_set(draft, item->type, item->pValue, item->ulValueLen);
 }

@@ -51,6 +51,6 @@ void schema_add_defaults(struct draft *draft);
 bool schema_fits(struct attributes list);
 /* CKR_OK, CKR_ATTRIBUTE_SENSITIVE or CKR_ATTRIBUTE_TYPE_INVALID. */
 CK_RV schema_may_read(struct attributes list, CK_ATTRIBUTE_TYPE type);
-void schema_remove_secrets(struct draft *draft);
+void schema_copy_without_secrets(struct draft *draft, struct attributes from);
 
 #endif /* KEYWAY_PKCS11_SCHEMA_H */

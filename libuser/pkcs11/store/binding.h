@@ -3,20 +3,18 @@
 #ifndef KEYWAY_PKCS11_BINDING_H
 #define KEYWAY_PKCS11_BINDING_H
 
+#include "base/card.h"
 #include "format.h"
 
 /* Keep it in secret memory. */
 struct binding {
-	size_t length; /* of the blob; 0 if the token is not bound */
-	uint8_t blob[KEYWAY_SEALED_MAX];
+	struct blob blob;   /* the card key's; empty if the token is not bound */
 	uint8_t agreed[32]; /* on P-256 */
 	uint8_t key[BOX_KEY_SIZE];
 };
 
 /* Has a card make a new card key. Returns libkeyway's error, unsaid, and then @binding is empty. */
 int binding_generate(struct binding *binding);
-/* Moves the card key to its master key's successor, if any. After an error it is unchanged. */
-int binding_reseal(struct binding *binding);
 /* The master key's fingerprint, or 0. */
 uint64_t binding_master(const struct binding *binding);
 

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/cpu.h"
-#include "base/random.h"
 #include "box.h"
 
 #define NONCE_SIZE 12
@@ -15,7 +14,7 @@ static CK_RV run_gcm(bool encrypt, const uint8_t *key, const uint8_t *nonce,
 	CK_RV rv = CKR_HOST_MEMORY;
 	int length;
 
-	if (cipher && EVP_CipherInit_ex2(cipher, software_gcm(), key, nonce, encrypt, NULL) &&
+	if (cipher && EVP_CipherInit_ex2(cipher, cpu_gcm(), key, nonce, encrypt, NULL) &&
 	    EVP_CipherUpdate(cipher, NULL, &length, aad.data, aad.length) &&
 	    EVP_CipherUpdate(cipher, out, &length, in.data, in.length) &&
 	    (encrypt || EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_AEAD_SET_TAG, TAG_SIZE, tag))) {
@@ -46,7 +45,7 @@ CK_RV box_open(const uint8_t *key, struct keyway_field aad, struct keyway_field 
 
 	if (box.length < BOX_OVERHEAD)
 		return CKR_ENCRYPTED_DATA_INVALID;
-	in = (struct keyway_field){ nonce + NONCE_SIZE, box.length - BOX_OVERHEAD };
+	in = BYTES(nonce + NONCE_SIZE, box.length - BOX_OVERHEAD);
 	memcpy(tag, nonce + box.length - TAG_SIZE, TAG_SIZE);
 	rv = run_gcm(false, key, nonce, aad, in, text, tag);
 	if (rv)

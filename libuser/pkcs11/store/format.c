@@ -82,7 +82,7 @@ bool attribute_next(struct keyway_field *list, CK_ATTRIBUTE_TYPE *type, struct k
 	    le32toh(stored->length) > list->length - sizeof(*stored))
 		return false;
 	*type = le32toh(stored->type);
-	*value = (struct keyway_field){ stored + 1, le32toh(stored->length) };
+	*value = BYTES(stored + 1, le32toh(stored->length));
 	list->data = (const uint8_t *)value->data + value->length;
 	list->length -= sizeof(*stored) + value->length;
 	return true;
@@ -136,8 +136,8 @@ CK_RV log_chain(struct keyway_field log, uint8_t *chain)
 	const struct record *record;
 
 	while ((record = log_next(&log))) {
-		CK_RV rv = sha256((struct keyway_field){ chain, SHA256_SIZE },
-				  (struct keyway_field){ record, record_size(record) }, chain);
+		CK_RV rv = sha256(BYTES(chain, SHA256_SIZE), BYTES(record, record_size(record)),
+				  chain);
 
 		if (rv)
 			return rv;

@@ -82,25 +82,24 @@ struct key_record {
 
 static inline struct keyway_field key_record_blob(const struct key_record *keys)
 {
-	return (struct keyway_field){ keys + 1, le32toh(keys->record.clear_length) -
-							sizeof(keys->has_user_pin) };
+	return BYTES(keys + 1, le32toh(keys->record.clear_length) - sizeof(keys->has_user_pin));
 }
 
 static inline struct keyway_field record_clear(const struct record *record)
 {
-	return (struct keyway_field){ record + 1, le32toh(record->clear_length) };
+	return BYTES(record + 1, le32toh(record->clear_length));
 }
 
 /* What the hidden part authenticates besides itself. */
 static inline struct keyway_field record_prefix(const struct record *record)
 {
-	return (struct keyway_field){ record, sizeof(*record) + le32toh(record->clear_length) };
+	return BYTES(record, sizeof(*record) + le32toh(record->clear_length));
 }
 
 static inline struct keyway_field record_hidden(const struct record *record)
 {
-	return (struct keyway_field){ (const uint8_t *)record + record_prefix(record).length,
-				      le32toh(record->hidden_length) };
+	return BYTES((const uint8_t *)record + record_prefix(record).length,
+		     le32toh(record->hidden_length));
 }
 
 struct stored_attribute {

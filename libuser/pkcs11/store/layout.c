@@ -48,8 +48,7 @@ static CK_RV add_place(struct layout *layout, uint64_t offset, const struct reco
 	__le64 stored_offset = htole64(offset);
 	size_t count = count_of(layout), at = count;
 	struct place *places;
-	CK_RV rv = sha256((struct keyway_field){ &stored_offset, sizeof(stored_offset) },
-			  (struct keyway_field){ record, place.size }, place.digest);
+	CK_RV rv = sha256(BYTES_OF(stored_offset), BYTES(record, place.size), place.digest);
 
 	if (rv || !buffer_extend(&layout->places, sizeof(place)))
 		return rv ?: CKR_HOST_MEMORY;
@@ -92,7 +91,7 @@ CK_RV layout_add(struct layout *layout, uint64_t offset, struct keyway_field par
 		 struct table *found)
 {
 	CK_RV rv = part.length % ALIGNMENT ? CKR_DEVICE_ERROR : CKR_OK;
-	struct buffer pointers = {};
+	SCOPED_BUFFER pointers = {};
 
 	for (size_t at = 0; at < part.length && !rv;) {
 		struct keyway_field rest = { (const uint8_t *)part.data + at, part.length - at };
@@ -103,18 +102,13 @@ CK_RV layout_add(struct layout *layout, uint64_t offset, struct keyway_field par
 			continue;
 		}
 		record = log_next(&rest);
-		if (!record || record_removes(record)) {
-			rv = CKR_DEVICE_ERROR;
-			break;
-		}
+		if (!record || record_removes(record))
+			return CKR_DEVICE_ERROR;
 		rv = add_place(layout, offset + at, record) ?:
 			     buffer_append(&pointers, &record, sizeof(void *));
 		at += roundup(record_size(record), ALIGNMENT);
 	}
-	if (!rv && found)
-		rv = fill_table(&pointers, found);
-	buffer_free(&pointers);
-	return rv;
+	return rv || !found ? rv : fill_table(&pointers, found);
 }
 
 static size_t index_of(const struct layout *layout, uint64_t id)

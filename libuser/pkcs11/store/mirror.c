@@ -15,12 +15,13 @@ static struct table copies;
 static CK_USER_TYPE current_user = NOBODY;
 static struct credentials *keys;
 static bool stale;
+static unsigned long logouts;
 
 /* Makes the copy's handle stand for as much of the object as may be seen now. */
 static CK_RV show(struct copy *copy)
 {
 	struct entry *entry = handle_find(copy->handle);
-	struct object *object;
+	SCOPED_OBJECT *object = NULL;
 	CK_RV rv;
 
 	if (stale && entry && copy->record.hidden_length)
@@ -35,7 +36,6 @@ static CK_RV show(struct copy *copy)
 	} else {
 		rv = handle_add(object, NULL, le64toh(copy->record.id), &copy->handle);
 	}
-	object_put(object);
 	return rv;
 }
 
@@ -77,7 +77,7 @@ static CK_RV apply(const struct record *record)
 CK_RV mirror_replace(struct keyway_field log)
 {
 	const struct record *record;
-	struct table live = {};
+	SCOPED_TABLE live = {};
 	struct copy *copy;
 	size_t cursor = 0;
 	CK_RV rv = log_replay(log, &live);
@@ -87,7 +87,6 @@ CK_RV mirror_replace(struct keyway_field log)
 			drop(copy);
 	for (cursor = 0; !rv && (record = table_next(&live, &cursor));)
 		rv = apply(record);
-	table_free(&live);
 	return rv;
 }
 
@@ -135,26 +134,36 @@ static CK_RV show_hidden_parts(void)
 
 CK_RV mirror_log_in(CK_USER_TYPE user, const struct credentials *credentials)
 {
+	CK_RV rv;
+
 	keys = keys ?: secret_alloc(sizeof(*keys));
 	if (!keys)
 		return CKR_HOST_MEMORY;
 	*keys = *credentials;
 	current_user = user;
 	stale = false;
-	return user == CKU_USER ? show_hidden_parts() : CKR_OK;
+	rv = user == CKU_USER ? show_hidden_parts() : CKR_OK;
+	if (rv)
+		mirror_log_out();
+	return rv;
 }
 
 void mirror_log_out(void)
 {
 	bool were_shown = current_user == CKU_USER;
 
+	logouts++;
 	current_user = NOBODY;
 	stale = false;
-	if (keys)
-		secret_free(keys, sizeof(*keys));
+	secret_free(keys, sizeof(*keys));
 	keys = NULL;
 	if (were_shown)
 		show_hidden_parts();
+}
+
+unsigned long mirror_logouts(void)
+{
+	return logouts;
 }
 
 CK_USER_TYPE logged_in(void)

@@ -3,7 +3,7 @@
 #ifndef KEYWAY_PKCS11_MIRROR_H
 #define KEYWAY_PKCS11_MIRROR_H
 
-#include "pin.h"
+#include "keyring.h"
 #include "record.h"
 
 #define NOBODY ((CK_USER_TYPE)-1)
@@ -16,9 +16,11 @@ void mirror_clear(void);
 /* CK_INVALID_HANDLE if the object is gone, or is private and no user is logged in. */
 CK_OBJECT_HANDLE mirror_handle(uint64_t id);
 
-/* The user's login shows the hidden parts. After a failure, the caller must log out. */
+/* The user's login shows the hidden parts. After a failure, nobody is logged in. */
 CK_RV mirror_log_in(CK_USER_TYPE user, const struct credentials *credentials);
 void mirror_log_out(void);
+/* How many there have been, so that what depends on a login can tell that it has ended. */
+unsigned long mirror_logouts(void);
 CK_USER_TYPE logged_in(void);
 
 /*

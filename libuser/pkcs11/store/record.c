@@ -42,7 +42,7 @@ static bool is_hidden(struct attributes list, CK_ATTRIBUTE_TYPE type)
 CK_RV record_encode(struct buffer *log, uint64_t id, struct attributes list,
 		    const uint8_t *token_key)
 {
-	struct buffer hidden = { .secret = true };
+	SCOPED_BUFFER hidden = { .secret = true };
 	size_t start = log->length, box_length;
 	struct record *record;
 	uint8_t *box = NULL;
@@ -54,20 +54,15 @@ CK_RV record_encode(struct buffer *log, uint64_t id, struct attributes list,
 	box_length = hidden.length ? hidden.length + BOX_OVERHEAD : 0;
 	if (!rv)
 		box = buffer_extend(log, box_length);
-	if (!box) {
-		buffer_free(&hidden);
+	if (!box)
 		return CKR_HOST_MEMORY;
-	}
 	record = (struct record *)(log->data + start);
 	record->id = htole64(id);
 	record->clear_length = htole32(box - (uint8_t *)(record + 1));
 	record->hidden_length = htole32(box_length);
-	if (box_length && !token_key)
-		rv = CKR_USER_NOT_LOGGED_IN;
-	else if (box_length)
-		rv = box_close(token_key, record_prefix(record), buffer_contents(&hidden), box);
-	buffer_free(&hidden);
-	return rv;
+	if (!box_length || !token_key)
+		return box_length ? CKR_USER_NOT_LOGGED_IN : CKR_OK;
+	return box_close(token_key, record_prefix(record), buffer_contents(&hidden), box);
 }
 
 static bool decode_numbers(struct draft *draft, CK_ATTRIBUTE_TYPE type, const uint8_t *data,
@@ -121,27 +116,17 @@ static CK_RV open_hidden(const struct record *record, const uint8_t *token_key, 
 	return rv == CKR_ENCRYPTED_DATA_INVALID ? CKR_DEVICE_ERROR : rv;
 }
 
-static CK_RV decode_hidden(struct draft *draft, const struct record *record,
-			   const uint8_t *token_key, struct buffer *text)
-{
-	CK_RV rv = open_hidden(record, token_key, text);
-
-	return !rv && !decode_attributes(draft, buffer_contents(text)) ? CKR_DEVICE_ERROR : rv;
-}
-
 CK_RV record_rekey(struct record *record, const uint8_t *old_key, const uint8_t *new_key)
 {
-	struct buffer text = { .secret = true };
+	SCOPED_BUFFER text = { .secret = true };
 	CK_RV rv;
 
 	if (!record->hidden_length)
 		return CKR_OK;
 	rv = open_hidden(record, old_key, &text);
-	if (!rv)
-		rv = box_close(new_key, record_prefix(record), buffer_contents(&text),
-			       (uint8_t *)record_hidden(record).data);
-	buffer_free(&text);
-	return rv;
+	return rv    ?:
+		       box_close(new_key, record_prefix(record), buffer_contents(&text),
+				 (uint8_t *)record_hidden(record).data);
 }
 
 /* Whether record_encode() could have split an object's attributes in this way. */
@@ -156,7 +141,7 @@ static bool is_consistent(const struct record *record, struct attributes list, s
 
 CK_RV record_decode(const struct record *record, const uint8_t *token_key, struct object **object)
 {
-	struct buffer text = { .secret = true };
+	SCOPED_BUFFER text = { .secret = true };
 	struct draft draft;
 	size_t clear_count;
 	CK_RV rv = CKR_OK;
@@ -167,16 +152,16 @@ CK_RV record_decode(const struct record *record, const uint8_t *token_key, struc
 	if (!record->clear_length && !token_key)
 		return CKR_OK;
 
-	draft_start(&draft, (struct attributes){});
+	draft_start(&draft, EMPTY_LIST);
 	if (!decode_attributes(&draft, record_clear(record)))
 		return CKR_DEVICE_ERROR;
 	clear_count = draft.list.count;
 	if (record->hidden_length && token_key)
-		rv = decode_hidden(&draft, record, token_key, &text);
-	if (!rv && !is_consistent(record, draft.list, clear_count))
-		rv = CKR_DEVICE_ERROR;
-	if (!rv)
-		rv = object_new(draft.list, object);
-	buffer_free(&text);
-	return rv;
+		rv = open_hidden(record, token_key, &text);
+	if (rv)
+		return rv;
+	if (!decode_attributes(&draft, buffer_contents(&text)) ||
+	    !is_consistent(record, draft.list, clear_count))
+		return CKR_DEVICE_ERROR;
+	return object_new(draft.list, object);
 }

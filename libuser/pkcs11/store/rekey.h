@@ -3,6 +3,7 @@
 #ifndef KEYWAY_PKCS11_REKEY_H
 #define KEYWAY_PKCS11_REKEY_H
 
+#include "store.h"
 #include "unlock.h"
 
 /* The key record of a new token, which is bound if a card has a master key. */
@@ -10,12 +11,13 @@ CK_RV rekey_new_token(const struct store_header *header, struct keyway_field so_
 		      struct buffer *keys);
 
 /* Between token_begin(FILE_WRITE) and token_end(). @unlocked may be by either PIN. */
-CK_RV rekey_set_pin(struct unlocked *unlocked, CK_USER_TYPE user, struct keyway_field pin);
+CK_RV rekey_set_pin(struct store *store, const struct unlocked *unlocked, CK_USER_TYPE user,
+		    struct keyway_field pin);
 
 /* The rest take the locks themselves, and are for whoever is logged in. */
 
 /* Whether rekey_upgrade() has work. Between token_begin() and token_end(). */
-bool rekey_is_due(const struct unlocked *unlocked);
+bool rekey_is_due(const struct store *store, const struct unlocked *unlocked);
 /* Leaves format 1 behind and binds the token, as far as can be done now without waiting. */
 void rekey_upgrade(void);
 /* Binds the token to its master key's successor. Fails while a key has yet to be resealed. */

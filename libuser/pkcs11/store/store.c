@@ -96,23 +96,21 @@ void store_forget(struct store *store)
 
 static CK_RV read_whole(struct store *store, const struct store_header *header, struct buffer *log)
 {
-	struct table records = {};
-	struct buffer body = {};
+	SCOPED_TABLE records = {};
+	SCOPED_BUFFER body = {};
 	CK_RV rv = read_body(store, header, 0, &body);
 
 	store_forget(store);
-	if (!rv) {
-		if (le32toh(header->version) == 1)
-			rv = parse_format_1(store, header, buffer_contents(&body), &records);
-		else
-			rv = parse_format_2(store, header, &body, &records);
-		rv = rv ?: make_log(&records, header, 0, log);
-		if (rv == CKR_DEVICE_ERROR)
-			say("%s is damaged: its records do not match its header", store->file.path);
-	}
+	if (rv)
+		return rv;
+	if (le32toh(header->version) == 1)
+		rv = parse_format_1(store, header, buffer_contents(&body), &records);
+	else
+		rv = parse_format_2(store, header, &body, &records);
+	rv = rv ?: make_log(&records, header, 0, log);
+	if (rv == CKR_DEVICE_ERROR)
+		say("%s is damaged: its records do not match its header", store->file.path);
 	store->known = !rv;
-	table_free(&records);
-	buffer_free(&body);
 	return rv;
 }
 
@@ -127,9 +125,8 @@ static bool read_additions(struct store *store, const struct store_header *heade
 {
 	const struct store_header *old = &store->header;
 	uint64_t offset = le64toh(old->end) - le64toh(old->start);
-	struct table records = {};
-	struct buffer part = {};
-	bool follows;
+	SCOPED_TABLE records = {};
+	SCOPED_BUFFER part = {};
 
 	if (le32toh(old->version) == 1 || header->version != old->version ||
 	    header->start != old->start || le64toh(header->end) <= le64toh(old->end) ||
@@ -137,13 +134,10 @@ static bool read_additions(struct store *store, const struct store_header *heade
 	    le64toh(header->last_id) < le64toh(old->last_id) ||
 	    memcmp(header->serial, old->serial, sizeof(old->serial)))
 		return false;
-	follows = !read_body(store, header, offset, &part) &&
-		  !layout_add(&store->layout, offset, buffer_contents(&part), &records) &&
-		  !memcmp(store->layout.digest, header->digest, sizeof(header->digest)) &&
-		  !make_log(&records, header, le64toh(old->last_id), log);
-	table_free(&records);
-	buffer_free(&part);
-	return follows;
+	return !read_body(store, header, offset, &part) &&
+	       !layout_add(&store->layout, offset, buffer_contents(&part), &records) &&
+	       !memcmp(store->layout.digest, header->digest, sizeof(header->digest)) &&
+	       !make_log(&records, header, le64toh(old->last_id), log);
 }
 
 static bool untouched(const struct store *store)

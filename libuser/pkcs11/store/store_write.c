@@ -85,7 +85,7 @@ static CK_RV write_image_aside(struct store *store, struct image *image)
 static CK_RV rewrite(struct store *store, const struct store_header *header,
 		     struct keyway_field keys, struct keyway_field log)
 {
-	struct image image = {};
+	SCOPED(free_image) struct image image = {};
 	CK_RV rv = make_image(&image, header, keys, log);
 	bool home_is_free = HOME + image.body.length <= le64toh(store->header.start);
 
@@ -100,7 +100,6 @@ static CK_RV rewrite(struct store *store, const struct store_header *header,
 		store->layout = image.layout;
 		image.layout = (struct layout){};
 	}
-	free_image(&image);
 	return settle(store, rv);
 }
 
@@ -116,8 +115,8 @@ CK_RV store_rewrite(struct store *store, const struct store_header *header,
 CK_RV store_create(struct store *store, const struct store_header *header, struct keyway_field keys,
 		   bool *made)
 {
-	struct image image = {};
-	struct buffer whole = {};
+	SCOPED(free_image) struct image image = {};
+	SCOPED_BUFFER whole = {};
 	CK_RV rv = make_image(&image, header, keys, (struct keyway_field){});
 
 	place_image(&image, HOME);
@@ -126,21 +125,17 @@ CK_RV store_create(struct store *store, const struct store_header *header, struc
 	if (!rv)
 		rv = buffer_append(&whole, image.body.data, image.body.length) ?:
 			     file_create(&store->file, whole.data, whole.length, made);
-	buffer_free(&whole);
-	free_image(&image);
 	return rv;
 }
 
 static CK_RV compact(struct store *store)
 {
-	struct buffer log = {};
+	SCOPED_BUFFER log = {};
 	CK_RV rv = store_read_all(store, &log);
 
-	if (!rv)
-		rv = rewrite(store, &store->header, buffer_contents(&store->keys),
-			     buffer_contents(&log));
-	buffer_free(&log);
-	return rv;
+	return rv    ?:
+		       rewrite(store, &store->header, buffer_contents(&store->keys),
+			       buffer_contents(&log));
 }
 
 static bool is_at_home(const struct store *store)
@@ -249,7 +244,7 @@ static CK_RV make_room(struct store *store, uint64_t id, size_t size, struct pla
 CK_RV store_change(struct store *store, struct keyway_field records, uint64_t last_id, bool *erased)
 {
 	const struct record *first = records.data;
-	struct buffer part = {};
+	SCOPED_BUFFER part = {};
 	struct place old;
 	CK_RV rv;
 
@@ -260,7 +255,6 @@ CK_RV store_change(struct store *store, struct keyway_field records, uint64_t la
 		rv = make_room(store, le64toh(first->id), part.length, &old);
 	if (!rv)
 		rv = settle(store, commit(store, buffer_contents(&part), &old, last_id));
-	buffer_free(&part);
 	if (rv)
 		return rv;
 

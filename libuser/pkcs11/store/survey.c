@@ -33,7 +33,7 @@ static struct keyway_field clear_attribute(const struct record *record, CK_ATTRI
 	while (attribute_next(&list, &type, &value))
 		if (type == wanted)
 			return value;
-	return (struct keyway_field){ "", 0 };
+	return BYTES("", 0);
 }
 
 static void name_key(const struct record *record, char *name, size_t size)
@@ -50,7 +50,7 @@ static void name_key(const struct record *record, char *name, size_t size)
 static CK_RV read_token(struct store *store, struct buffer *log)
 {
 	bool whole;
-	CK_RV rv = software_start() ?: file_set_folder(&store->file, current->folder);
+	CK_RV rv = cpu_start() ?: file_set_folder(&store->file, current->folder);
 
 	if (!rv)
 		rv = file_lock(&store->file, FILE_READ) ?: store_read(store, log, &whole);
@@ -66,7 +66,7 @@ int token_survey(struct token_survey *survey,
 	struct store store = { .file.fd = -1 };
 	const struct record *record;
 	struct keyway_field rest;
-	struct buffer log = {};
+	SCOPED_BUFFER log = {};
 	CK_RV rv;
 
 	*survey = (struct token_survey){ .folder = file_folder() };
@@ -88,7 +88,6 @@ int token_survey(struct token_survey *survey,
 		name_key(record, name, sizeof(name));
 		visit(name, blob, argument);
 	}
-	buffer_free(&log);
 	store_forget(&store);
 	if (rv == FILE_ABSENT || rv == FILE_FORBIDDEN)
 		return rv == FILE_ABSENT ? -ENOENT : -EACCES;

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <errno.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#include "api/session.h"
 #include "mirror.h"
+#include "object/handles.h"
 #include "token.h"
 
 static pthread_mutex_t store_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -41,7 +40,7 @@ CK_RV token_explain(CK_RV rv)
 static void forget_token(void)
 {
 	state_lock();
-	sessions_log_out();
+	mirror_log_out();
 	mirror_clear();
 	state_unlock();
 }
@@ -57,24 +56,27 @@ static CK_RV notice_new_keys(void)
 	return buffer_append(&seen_keys, store.keys.data, store.keys.length);
 }
 
-CK_RV token_try_pin(CK_USER_TYPE user, struct keyway_field pin, struct unlocked *unlocked)
+CK_RV token_try_pin(CK_USER_TYPE user, struct keyway_field pin, struct unlocked **unlocked)
 {
-	return unlock(&store.header, store_keys(&store), user, &pin, unlocked);
+	return unlocked_new(unlocked) ?:
+		       unlock(&store.header, store_keys(&store), user, &pin, *unlocked);
 }
 
-CK_RV token_unlock_again(struct unlocked *unlocked)
+CK_RV token_unlock_again(struct unlocked **unlocked)
 {
 	CK_USER_TYPE user;
-	CK_RV rv;
+	CK_RV rv = unlocked_new(unlocked);
 
+	if (rv)
+		return rv;
 	state_lock();
 	user = logged_in();
 	if (user != NOBODY)
-		memcpy(unlocked->credentials.pin_key, mirror_pin_key(), BOX_KEY_SIZE);
+		memcpy((*unlocked)->credentials.pin_key, mirror_pin_key(), BOX_KEY_SIZE);
 	state_unlock();
 	if (user == NOBODY)
 		return CKR_USER_NOT_LOGGED_IN;
-	rv = unlock(&store.header, store_keys(&store), user, NULL, unlocked);
+	rv = unlock(&store.header, store_keys(&store), user, NULL, *unlocked);
 	return rv == CKR_PIN_INCORRECT ? CKR_USER_NOT_LOGGED_IN : rv;
 }
 
@@ -88,8 +90,6 @@ static CK_RV renew_login(CK_USER_TYPE user, const struct credentials *credential
 		rv = token_explain(mirror_log_in(user, credentials));
 		may_follow = false;
 	}
-	if (rv)
-		sessions_log_out();
 	state_unlock();
 	return rv;
 }
@@ -97,21 +97,20 @@ static CK_RV renew_login(CK_USER_TYPE user, const struct credentials *credential
 /* A login whose own PIN is unchanged finds the new key. With no card now, it tries again later. */
 static void follow_new_key(void)
 {
-	struct unlocked *unlocked;
+	SCOPED_UNLOCKED *unlocked = NULL;
 	CK_RV rv;
 
-	if (!may_follow || unlocked_new(&unlocked))
+	if (!may_follow)
 		return;
-	rv = token_unlock_again(unlocked) ?: renew_login(unlocked->user, &unlocked->credentials);
+	rv = token_unlock_again(&unlocked) ?: renew_login(unlocked->user, &unlocked->credentials);
 	may_follow = rv && rv != CKR_USER_NOT_LOGGED_IN;
-	unlocked_free(unlocked);
 }
 
 static CK_RV read_news(bool *start_over)
 {
 	uint64_t given_out = le64toh(store.header.last_id);
 	uint8_t serial[sizeof(store.header.serial)];
-	struct buffer log = {};
+	SCOPED_BUFFER log = {};
 	bool whole = false;
 	CK_RV rv;
 
@@ -130,7 +129,6 @@ static CK_RV read_news(bool *start_over)
 		store.known = !rv;
 		*start_over = rv && !whole;
 	}
-	buffer_free(&log);
 	return rv;
 }
 
@@ -203,7 +201,7 @@ void token_close(bool keep_file)
 		file_close(&store.file);
 }
 
-CK_RV token_begin(enum file_lock lock)
+CK_RV token_begin(enum file_lock lock, struct store **held)
 {
 	CK_RV rv;
 
@@ -211,18 +209,16 @@ CK_RV token_begin(enum file_lock lock)
 	rv = enter(lock);
 	if (rv)
 		token_unlock();
+	*held = rv ? NULL : &store;
 	return for_callers(rv);
 }
 
-void token_end(void)
+void token_end(struct store **held)
 {
+	if (!*held)
+		return;
 	file_unlock(&store.file);
 	token_unlock();
-}
-
-const struct store_header *token_header(void)
-{
-	return &store.header;
 }
 
 /* Following the clock keeps an id from meaning two objects after a backup has been restored. */
@@ -235,21 +231,6 @@ uint64_t token_new_id(void)
 	microseconds = now.tv_sec * 1000000ULL + now.tv_nsec / 1000;
 	last_id = microseconds > last_id ? microseconds : last_id + 1;
 	return last_id;
-}
-
-CK_RV token_read_all(struct buffer *log)
-{
-	return store_read_all(&store, log);
-}
-
-bool token_is_tidy(void)
-{
-	return store_is_tidy(&store);
-}
-
-CK_RV token_tidy(void)
-{
-	return store_tidy(&store);
 }
 
 CK_RV token_change(struct keyway_field records)
@@ -288,13 +269,19 @@ CK_RV token_rewrite(struct keyway_field keys, struct keyway_field log, CK_USER_T
 	return CKR_OK;
 }
 
+static CK_RV refresh(void)
+{
+	CK_RV rv;
+
+	token_lock();
+	rv = enter(FILE_READ);
+	token_unlock();
+	return rv;
+}
+
 CK_RV token_refresh(void)
 {
-	CK_RV rv = token_begin(FILE_READ);
-
-	if (!rv)
-		token_unlock();
-	return rv;
+	return for_callers(refresh());
 }
 
 bool token_poll(void)
@@ -333,24 +320,16 @@ CK_RV token_describe(struct store_header *header, bool *has_user_pin)
 
 bool token_is_present(void)
 {
-	bool present;
-
 	/* Callers ask often, and a file that is open cannot be forbidden. */
-	if (latest_outcome != FILE_FORBIDDEN)
-		return true;
-	token_lock();
-	present = enter(FILE_READ) != FILE_FORBIDDEN;
-	token_unlock();
-	return present;
+	return latest_outcome != FILE_FORBIDDEN || refresh() != FILE_FORBIDDEN;
 }
 
 static CK_RV replace_token(const struct store_header *header, struct keyway_field keys,
 			   struct keyway_field so_pin)
 {
-	struct unlocked *old;
-	CK_RV rv = unlocked_new(&old) ?: token_try_pin(CKU_SO, so_pin, old);
+	SCOPED_UNLOCKED *old = NULL;
+	CK_RV rv = token_try_pin(CKU_SO, so_pin, &old);
 
-	unlocked_free(old);
 	if (!rv)
 		rv = store_rewrite(&store, header, keys, (struct keyway_field){});
 	if (!rv)
@@ -368,12 +347,10 @@ CK_RV token_initialize(const struct store_header *header, struct keyway_field ke
 	rv = enter(FILE_WRITE);
 	if (rv == FILE_ABSENT)
 		rv = store_create(&store, header, keys, &made) ?: enter(FILE_WRITE);
-	if (rv) {
-		token_unlock();
-		return for_callers(rv);
+	if (!rv) {
+		rv = made ? CKR_OK : replace_token(header, keys, so_pin);
+		file_unlock(&store.file);
 	}
-	if (!made)
-		rv = replace_token(header, keys, so_pin);
-	token_end();
-	return rv;
+	token_unlock();
+	return for_callers(rv);
 }

@@ -18,21 +18,19 @@ CK_RV token_open(void);
 void token_close(bool keep_file);
 
 /* Takes the store lock and catches up. A writer keeps the file's too. On failure, it holds neither. */
-CK_RV token_begin(enum file_lock lock);
-void token_end(void);
+CK_RV token_begin(enum file_lock lock, struct store **store);
+/* Gives both up, when the variable that token_begin() has set goes out of scope. */
+void token_end(struct store **store);
+#define SCOPED_STORE SCOPED(token_end) struct store
 
-/* Between those two. */
-const struct store_header *token_header(void);
-CK_RV token_read_all(struct buffer *log);
-bool token_is_tidy(void);
-CK_RV token_try_pin(CK_USER_TYPE user, struct keyway_field pin, struct unlocked *unlocked);
+/* Between those two. The caller frees *unlocked, even after a failure. */
+CK_RV token_try_pin(CK_USER_TYPE user, struct keyway_field pin, struct unlocked **unlocked);
 /* For whoever is logged in, with no PIN. CKR_USER_NOT_LOGGED_IN if theirs has changed since. */
-CK_RV token_unlock_again(struct unlocked *unlocked);
+CK_RV token_unlock_again(struct unlocked **unlocked);
 
 /* These also need a lock for writing, and leave the mirror up to date. */
 uint64_t token_new_id(void);
 CK_RV token_change(struct keyway_field records);
-CK_RV token_tidy(void);
 /* If @user is logged in here, the login goes on with @credentials. */
 CK_RV token_rewrite(struct keyway_field keys, struct keyway_field log, CK_USER_TYPE user,
 		    const struct credentials *credentials);

@@ -8,10 +8,9 @@ CK_RV unlocked_new(struct unlocked **unlocked)
 	return *unlocked ? CKR_OK : CKR_HOST_MEMORY;
 }
 
-void unlocked_free(struct unlocked *unlocked)
+void unlocked_free(struct unlocked **unlocked)
 {
-	if (unlocked)
-		secret_free(unlocked, sizeof(*unlocked));
+	secret_free(*unlocked, sizeof(**unlocked));
 }
 
 CK_RV unlock(const struct store_header *header, const struct key_record *keys, CK_USER_TYPE user,

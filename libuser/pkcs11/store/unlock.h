@@ -15,7 +15,8 @@ struct unlocked {
 
 /* Zeroed, in secret memory. */
 CK_RV unlocked_new(struct unlocked **unlocked);
-void unlocked_free(struct unlocked *unlocked);
+void unlocked_free(struct unlocked **unlocked);
+#define SCOPED_UNLOCKED SCOPED(unlocked_free) struct unlocked
 
 /* With no @pin, the PIN's key must be in @unlocked already. */
 CK_RV unlock(const struct store_header *header, const struct key_record *keys, CK_USER_TYPE user,
@@ -23,7 +24,7 @@ CK_RV unlock(const struct store_header *header, const struct key_record *keys, C
 
 static inline struct keyway_field serial_of(const struct store_header *header)
 {
-	return (struct keyway_field){ header->serial, sizeof(header->serial) };
+	return BYTES_OF(header->serial);
 }
 
 #endif /* KEYWAY_PKCS11_UNLOCK_H */

@@ -73,6 +73,14 @@ struct attributes secret_key(struct bytes value)
 		    yes(CKA_DECRYPT));
 }
 
+enum kw_key_type nth_curve(size_t n)
+{
+	kw_for_each(key, kw_key_types)
+		if (key->family == KW_FAMILY_EC && !n--)
+			return key->type;
+	return 0;
+}
+
 struct bytes curve_name(enum kw_key_type type)
 {
 	struct bytes der = {};

@@ -5,6 +5,7 @@
 
 #include "module.h"
 #include "selftests/device/lib/keys.h"
+#include "uapi/keyway_algorithms.h"
 
 struct attributes {
 	CK_ATTRIBUTE at[24];
@@ -35,6 +36,9 @@ struct attributes public_key(const struct key *key);
 
 /* The same as a private object on the token. */
 struct attributes on_token(struct attributes list);
+
+/* The table's curves in turn, from 0, and then 0. */
+enum kw_key_type nth_curve(size_t n);
 
 /* CKA_EC_PARAMS, and CKA_EC_POINT for x then y. */
 struct bytes curve_name(enum kw_key_type type);

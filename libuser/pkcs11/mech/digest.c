@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: BSD-2-Clause
+/* The hashes, which need no key. */
+#include "family.h"
+
+static const struct mechanism mechanisms[] = {
+	{ CKM_SHA_1, CKF_DIGEST, .hash = KEYWAY_HASH_SHA1 },
+	{ CKM_SHA224, CKF_DIGEST, .hash = KEYWAY_HASH_SHA224 },
+	{ CKM_SHA256, CKF_DIGEST, .hash = KEYWAY_HASH_SHA256 },
+	{ CKM_SHA384, CKF_DIGEST, .hash = KEYWAY_HASH_SHA384 },
+	{ CKM_SHA512, CKF_DIGEST, .hash = KEYWAY_HASH_SHA512 },
+};
+
+const struct family digest_family = {
+	.key_type = NO_KEY,
+	.mechanisms = mechanisms,
+	.count = ARRAY_SIZE(mechanisms),
+};
