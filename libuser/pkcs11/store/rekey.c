@@ -45,6 +45,8 @@ static void end(struct rekey *rekey)
 	buffer_free(&rekey->log);
 }
 
+#define SCOPED_REKEY SCOPED(end) struct rekey
+
 static CK_RV start(struct rekey *rekey, struct store *store, const struct unlocked *old)
 {
 	CK_RV rv = unlocked_new(&rekey->next);
@@ -141,7 +143,7 @@ CK_RV rekey_set_pin(struct store *store, const struct unlocked *unlocked, CK_USE
 		    struct keyway_field pin)
 {
 	CK_USER_TYPE other = user == CKU_SO ? CKU_USER : CKU_SO;
-	SCOPED(end) struct rekey rekey = {};
+	SCOPED_REKEY rekey = {};
 	CK_RV rv = pin_check_length(pin) ?: start(&rekey, store, unlocked);
 
 	if (!rv)
@@ -227,7 +229,7 @@ static CK_RV move(struct rekey *rekey, CK_USER_TYPE user)
 static CK_RV with_login(enum file_lock lock, CK_RV (*work)(struct rekey *, CK_USER_TYPE))
 {
 	SCOPED_UNLOCKED *unlocked = NULL;
-	SCOPED(end) struct rekey rekey = {};
+	SCOPED_REKEY rekey = {};
 	SCOPED_STORE *store = NULL;
 	CK_RV rv = token_begin(lock, &store) ?: token_unlock_again(&unlocked);
 
