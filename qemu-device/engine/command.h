@@ -34,7 +34,7 @@ typedef struct KwEngine {
     KwKeyCache *cache;
     const KwVault *vault;
     KwMemory *memory;
-    uint8_t *scratch;  /* room for the largest command, mostly never touched */
+    void *scratch;     /* room for the largest command, mostly never touched */
     KwKeyTypes *types; /* public key */
     KwBuffer src, dst, backup;
 } KwEngine;

@@ -170,7 +170,7 @@ enum kw_status kw_pubkey_execute(KwEngine *engine,
                                  const struct kw_command *command,
                                  KwOutcome *outcome)
 {
-    KwCopies *copies = (KwCopies *)engine->scratch;
+    KwCopies *copies = engine->scratch;
     KwPubkeyJob job = {
         .info = kw_operation_info(command->opcode),
         .params = &command->params,

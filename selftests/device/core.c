@@ -72,7 +72,7 @@ static bool is_wiped_as_far_as_used(const uint8_t *copy, size_t size)
 CORE_TEST(a_command_wipes_what_it_has_copied_and_no_more, MASTER_KEYS)
 {
 	KwEngine *engine = card->core->workers[KW_CLASS_PUBKEY].engine;
-	KwCopies *copies = (KwCopies *)engine->scratch;
+	KwCopies *copies = engine->scratch;
 	const struct samples *samples = samples_get();
 
 	ASSERT_EQ(KW_CLASS_PUBKEY, (int)engine->class);
