@@ -8,16 +8,22 @@
 #include "dev/dev.h"
 #include "libuser/base/secret_memory.h"
 
-static bool is_key_length(int mode, size_t length)
+/* NULL if there is no such mode. */
+static const struct kw_cipher_info *cipher_row(unsigned int mode)
 {
-	size_t unit = mode == KEYWAY_AES_XTS ? 16 : 8;
+	static const uint8_t opcodes[] = {
+		[KEYWAY_AES_ECB] = KW_OP_AES_ECB, [KEYWAY_AES_CBC] = KW_OP_AES_CBC,
+		[KEYWAY_AES_CTR] = KW_OP_AES_CTR, [KEYWAY_AES_XTS] = KW_OP_AES_XTS,
+		[KEYWAY_AES_GCM] = KW_OP_AES_GCM,
+	};
 
-	return length == 2 * unit || length == 3 * unit || length == 4 * unit;
+	return mode < KW_ROWS(opcodes) ? kw_cipher_info(opcodes[mode]) : NULL;
 }
 
-static bool is_tag_length(size_t length)
+/* No card has XTS with AES-192, but the driver does it on the CPU for AF_ALG. */
+static bool is_key_length(const struct kw_cipher_info *info, size_t length)
 {
-	return length == 4 || length == 8 || (length >= 12 && length <= 16);
+	return kw_cipher_takes_key(info, length) || (info->opcode == KW_OP_AES_XTS && length == 48);
 }
 
 static void free_bulk(struct kw_bulk *bulk)
@@ -26,13 +32,16 @@ static void free_bulk(struct kw_bulk *bulk)
 	free(bulk);
 }
 
-static int open_bulk(struct keyway *keyway, int mode, const void *key, size_t key_length,
-		     size_t tag_length, struct kw_bulk **result)
+static int open_bulk(struct keyway *keyway, unsigned int mode, bool authenticated, const void *key,
+		     size_t key_length, size_t tag_length, struct kw_bulk **result)
 {
+	const struct kw_cipher_info *info = cipher_row(mode);
 	struct kw_bulk *bulk;
 	int obstacle, err;
 
-	if (!is_key_length(mode, key_length))
+	if (!info || info->authenticated != authenticated)
+		return -EOPNOTSUPP;
+	if (!is_key_length(info, key_length) || !kw_cipher_takes_tag(info, tag_length))
 		return -EINVAL;
 	bulk = calloc(1, sizeof(*bulk));
 	if (!bulk)
@@ -51,7 +60,7 @@ static int open_bulk(struct keyway *keyway, int mode, const void *key, size_t ke
 		.bytes = memcpy(bulk->key, key, key_length),
 		.length = key_length,
 	};
-	bulk->mode = mode;
+	bulk->info = info;
 	bulk->tag_length = tag_length;
 	if (obstacle)
 		err = kw_blame(keyway, kw_afalg_bulk_open(bulk), obstacle);
@@ -78,10 +87,8 @@ int keyway_cipher_open(struct keyway *keyway, enum keyway_cipher_mode mode, cons
 		       size_t key_length, struct keyway_cipher **cipher)
 {
 	struct kw_bulk *bulk = NULL;
-	int err = -EOPNOTSUPP;
+	int err = open_bulk(keyway, mode, false, key, key_length, 0, &bulk);
 
-	if (mode >= KEYWAY_AES_ECB && mode <= KEYWAY_AES_XTS)
-		err = open_bulk(keyway, mode, key, key_length, 0, &bulk);
 	*cipher = (struct keyway_cipher *)bulk;
 	return err;
 }
@@ -96,14 +103,8 @@ int keyway_aead_open(struct keyway *keyway, enum keyway_aead_mode mode, const vo
 		     size_t key_length, size_t tag_length, struct keyway_aead **aead)
 {
 	struct kw_bulk *bulk = NULL;
-	int err;
+	int err = open_bulk(keyway, mode, true, key, key_length, tag_length, &bulk);
 
-	if (mode != KEYWAY_AES_GCM)
-		err = -EOPNOTSUPP;
-	else if (!is_tag_length(tag_length))
-		err = -EINVAL;
-	else
-		err = open_bulk(keyway, mode, key, key_length, tag_length, &bulk);
 	*aead = (struct keyway_aead *)bulk;
 	return err;
 }

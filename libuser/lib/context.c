@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Contexts, and the choice of a transport. */
+/* Opens and closes contexts. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,30 +66,4 @@ void keyway_close(struct keyway *keyway)
 	kw_link_close(keyway);
 	munmap(keyway->generation, sizeof(atomic_ulong));
 	free(keyway);
-}
-
-unsigned long kw_generation(struct keyway *keyway)
-{
-	unsigned long unset = 0;
-
-	if (!*keyway->generation)
-		atomic_compare_exchange_strong(keyway->generation, &unset,
-					       ++keyway->last_generation);
-	return *keyway->generation;
-}
-
-int kw_dev_obstacle(struct keyway *keyway)
-{
-	const struct kw_link *link;
-
-	if (keyway->transport == KW_TRANSPORT_DEV || keyway->link)
-		return 0;
-	return kw_link_get(keyway, false, &link);
-}
-
-int kw_blame(const struct keyway *keyway, int afalg_error, int dev_obstacle)
-{
-	bool unreachable = afalg_error == -EAFNOSUPPORT || afalg_error == -ESOCKTNOSUPPORT;
-
-	return unreachable && keyway->transport == KW_TRANSPORT_ANY ? dev_obstacle : afalg_error;
 }

@@ -2,7 +2,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "core/context.h"
+#include "keyway.h"
+#include "uapi/keyway_algorithms.h"
 
 static const struct {
 	int error;
@@ -44,9 +45,9 @@ const char *keyway_strerror(int error)
 {
 	const char *text;
 
-	for (size_t i = 0; i < ARRAY_SIZE(meanings); i++)
-		if (meanings[i].error == error)
-			return meanings[i].text;
+	kw_for_each(meaning, meanings)
+		if (meaning->error == error)
+			return meaning->text;
 	text = error <= 0 && error > -4096 ? strerrordesc_np(-error) : NULL;
 	return text ? text : "unknown error";
 }

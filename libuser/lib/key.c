@@ -1,60 +1,9 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Opens and closes public and private keys. */
-#include <endian.h>
+/* Opens and closes public and private keys, and says what the cards can do with them. */
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "afalg/afalg.h"
 #include "dev/dev.h"
-#include "libuser/base/secret_memory.h"
-
-static void store(struct keyway_key *key, struct keyway_field *field)
-{
-	if (field->length)
-		memcpy(key->storage + key->storage_size, field->data, field->length);
-	field->data = key->storage + key->storage_size;
-	key->storage_size += field->length;
-}
-
-struct keyway_key *kw_key_new(struct keyway *keyway, const struct kw_shape *shape, bool over_dev)
-{
-	struct kw_key_header header = { .type = shape->type };
-	size_t length = sizeof(header), size;
-	struct keyway_key *key;
-
-	for (size_t i = 0; i < KW_KEY_FIELDS; i++) {
-		header.length[i] = htole16(shape->fields[i].length);
-		length += shape->fields[i].length;
-	}
-	size = length + shape->public_value.length;
-	key = malloc(sizeof(*key) + (shape->has_private ? 0 : size));
-	if (!key)
-		return NULL;
-	key->storage = shape->has_private ? secret_alloc(size) : key->in_place;
-	if (!key->storage) {
-		free(key);
-		return NULL;
-	}
-
-	key->secret = (struct kw_secret){
-		.keyway = keyway,
-		.over_dev = over_dev,
-		.cls = KW_CLASS_PUBKEY,
-		.bytes = key->storage,
-		.length = length,
-	};
-	key->shape = *shape;
-	for (size_t use = 0; use < KW_SOCKET_COUNT; use++)
-		atomic_init(&key->sockets[use], 0);
-
-	memcpy(key->storage, &header, sizeof(header));
-	key->storage_size = sizeof(header);
-	for (size_t i = 0; i < KW_KEY_FIELDS; i++)
-		store(key, &key->shape.fields[i]);
-	store(key, &key->shape.public_value);
-	return key;
-}
 
 static int open_key(struct keyway *keyway, enum keyway_key_type type,
 		    const struct keyway_field *fields, size_t count, enum kw_intent intent,
@@ -68,16 +17,14 @@ static int open_key(struct keyway *keyway, enum keyway_key_type type,
 	if (err)
 		return err;
 	obstacle = kw_dev_obstacle(keyway);
-	key = kw_key_new(keyway, &shape, !obstacle);
+	key = kw_key_new(keyway, shape.info->type, &shape, !obstacle);
 	if (!key)
 		return -ENOMEM;
 
 	if (obstacle)
 		err = kw_blame(keyway, kw_afalg_key_open(key, intent), obstacle);
-	else if (intent == KW_INTENT_IMPORT)
-		err = kw_dev_key_import(&key);
-	else if (intent == KW_INTENT_GENERATE)
-		err = kw_dev_key_generate(&key);
+	else
+		err = kw_dev_key_open(&key, intent);
 	if (err) {
 		keyway_key_close(key);
 		return err;
@@ -109,17 +56,33 @@ void keyway_key_close(struct keyway_key *key)
 	if (!key)
 		return;
 	if (key->secret.over_dev)
-		kw_dev_unload(&key->secret);
+		kw_dev_key_close(key);
 	else
 		kw_afalg_key_close(key);
-	if (key->storage == key->in_place)
-		explicit_bzero(key->storage, key->storage_size);
-	else
-		secret_free(key->storage, key->storage_size);
-	free(key);
 }
 
 size_t keyway_key_size(const struct keyway_key *key)
 {
 	return key->shape.size;
+}
+
+int keyway_check_support(struct keyway *keyway, enum keyway_key_type type,
+			 enum keyway_operation operation)
+{
+	const struct kw_key_info *info = kw_key_info(type);
+	uint32_t present = 0, wanted = info ? capability_for(info, operation) : 0;
+	int obstacle, err;
+
+	if (!wanted)
+		return -EOPNOTSUPP;
+	obstacle = kw_dev_obstacle(keyway);
+	if (obstacle)
+		err = kw_blame(keyway, kw_afalg_support(info, operation, &present), obstacle);
+	else
+		err = kw_link_capabilities(keyway, false, &present);
+	if (err)
+		return err;
+	if (!present)
+		return -ENODEV;
+	return present & wanted ? 0 : -EOPNOTSUPP;
 }

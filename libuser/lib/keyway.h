@@ -440,7 +440,7 @@ ssize_t keyway_sign(struct keyway_key *key, const struct keyway_padding *padding
 
 /**
  * keyway_verify() - check a signature
- * @key: an RSA key, or one on a NIST curve
+ * @key: an RSA key, or one for ECDSA
  * @padding: PKCS#1 or PSS for RSA, otherwise NULL
  * @digest: the message's hash
  * @length: of @digest
@@ -504,6 +504,20 @@ enum keyway_operation {
 	KEYWAY_AGREE = 7,
 	KEYWAY_CHECK = 8,
 };
+
+/**
+ * keyway_check_support() - ask whether a card in service can do an operation with a type of key
+ * @keyway: the context
+ * @type: the algorithm
+ * @operation: what to do with it
+ *
+ * The answer is for the transport that a new handle would use. It changes as cards come and go.
+ *
+ * Return: 0 if one can. -EOPNOTSUPP if the type, the transport or every card in service lacks the
+ * operation. -ENODEV if no card is in service. Otherwise, why the driver cannot be reached.
+ */
+int keyway_check_support(struct keyway *keyway, enum keyway_key_type type,
+			 enum keyway_operation operation);
 
 /**
  * struct keyway_request - one operation, as the function of its name would do it
@@ -643,7 +657,7 @@ int keyway_count_fallbacks(struct keyway *keyway, enum keyway_fallback reason, u
  * DOC: Uses of a sealed key
  *
  * A sealed key is made with one or more of %KEYWAY_USE_SIGN, %KEYWAY_USE_DECRYPT (RSA) and
- * %KEYWAY_USE_AGREE (NIST curves). Raw RSA can do both of the first two, and needs both.
+ * %KEYWAY_USE_AGREE (ECDH). Raw RSA can do both of the first two, and needs both.
  *
  * Its blob has at most %KEYWAY_SEALED_MAX bytes, and in a PEM file the label %KEYWAY_SEALED_PEM.
  */
@@ -657,7 +671,7 @@ int keyway_count_fallbacks(struct keyway *keyway, enum keyway_fallback reason, u
 /**
  * keyway_sealed_generate() - make a key inside a card
  * @keyway: the context
- * @type: RSA or a NIST curve
+ * @type: RSA, or a curve other than X25519
  * @bits: of an RSA key, a multiple of 8 from 1024 to 4096; otherwise 0
  * @uses: ``KEYWAY_USE_*`` bits
  * @out: receives the blob
@@ -670,7 +684,7 @@ ssize_t keyway_sealed_generate(struct keyway *keyway, enum keyway_key_type type,
 
 /**
  * keyway_seal() - have a card seal a private key
- * @key: an RSA or NIST-curve key that is not sealed
+ * @key: a key that is not sealed, of a type that keyway_sealed_generate() takes
  * @uses: ``KEYWAY_USE_*`` bits
  * @out: receives the blob
  * @room: the size of @out

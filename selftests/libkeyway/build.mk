@@ -13,14 +13,21 @@ selftests/libkeyway/$(1).cflags := -Wno-missing-prototypes
 selftests/libkeyway/$(1).deps := $(B)/lib/libkeyway.so
 selftests/libkeyway/$(1).libs := -lkeyway -lcrypto
 endef
-$(foreach name,arrival ciphers contexts curves daemon masters paddings queues rate rsa \
-	sandbox sealed secrets sharing,$(eval $(call libkeyway_test,$(name))))
+$(foreach name,arrival capabilities ciphers contexts curves daemon masters paddings queues rate \
+	rsa sandbox sealed secrets sharing,$(eval $(call libkeyway_test,$(name))))
 $(eval $(call libkeyway_test,vectors,selftests/lib/cavp.c))
+
+LIBKEYWAY_CHECKS := libuser/lib/core/check.c $(wildcard libuser/lib/family/*.c)
+
+OUTPUTS += selftests/libkeyway/inputs
+selftests/libkeyway/inputs.srcs := selftests/libkeyway/inputs.c libuser/lib/dev/request.c \
+	$(LIBKEYWAY_CHECKS)
+selftests/libkeyway/inputs.cflags := -Wno-missing-prototypes
 
 OUTPUTS += selftests/libkeyway/fuzz_inspect
 selftests/libkeyway/fuzz_inspect.cc := clang
 selftests/libkeyway/fuzz_inspect.srcs := selftests/libkeyway/fuzz_inspect.c \
-	libuser/lib/core/sealed_inspect.c libuser/lib/core/shape.c
+	libuser/lib/core/sealed_inspect.c $(LIBKEYWAY_CHECKS)
 selftests/libkeyway/fuzz_inspect.cflags := -fsanitize=fuzzer,address,undefined \
 	-fno-sanitize-recover=all
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "libuser/lib/core/handle.h"
+#include "libuser/lib/core/check.h"
 #include "uapi/keyway_sealed.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -25,7 +25,7 @@ static bool lies_inside(struct keyway_field field, const uint8_t *data, size_t s
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static bool seen[KEYWAY_KEY_P521 + 1];
+	static bool seen[UINT8_MAX + 1];
 	struct keyway_sealed_info info;
 	struct kw_shape shape;
 	int err = keyway_sealed_inspect(data, size, &info);
@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	}
 	require(size <= KEYWAY_SEALED_MAX && info.version == 1 && info.uses && info.uses < 8);
-	require(info.type >= KEYWAY_KEY_RSA && info.type <= KEYWAY_KEY_P521);
+	require(kw_key_info(info.type) && kw_key_takes_uses(kw_key_info(info.type), info.uses));
 	require(lies_inside(info.fields[0], data, size) && lies_inside(info.fields[1], data, size));
 	require(!kw_check_shape(&shape, info.type, info.fields, 2, KW_INTENT_IMPORT) &&
 		!shape.has_private);

@@ -3,17 +3,23 @@
 #ifndef LIBKEYWAY_AFALG_H
 #define LIBKEYWAY_AFALG_H
 
-#include <sys/uio.h>
+#include <sys/socket.h>
 
-#include "libuser/lib/core/handle.h"
+#include "libuser/lib/core/check.h"
 
-int kw_afalg_socket(void);
+#define KW_DRIVER_NAME_BYTES 64
+
+/* KW_CAP_* of the cards in service. */
+uint32_t kw_afalg_capabilities(void);
 
 /*
  * Returns a bound socket, or an error that says what is in the way. name is driver itself,
  * or a template around it.
  */
 int kw_afalg_bind(const char *type, const char *name, const char *driver);
+
+/* The message's control buffer has room for it. */
+void kw_add_control(struct msghdr *message, int type, const void *data, size_t length);
 
 /* A mark names a socket in one word, which is not 0, and tells it from whatever reuses its number. */
 uint64_t kw_mark_socket(int fd);
@@ -41,6 +47,9 @@ void kw_channel_give_back(struct kw_bulk *bulk, struct kw_channel *channel, int 
 int kw_channel_run(const struct kw_bulk *bulk, struct kw_channel *channel, bool encrypt,
 		   const void *iv, struct iovec in[2], struct iovec out[2]);
 
+/* Gives the cards' KW_CAP_*, if this process can bind the algorithm for the operation. */
+int kw_afalg_support(const struct kw_key_info *info, enum keyway_operation operation,
+		     uint32_t *capabilities);
 int kw_afalg_key_open(struct keyway_key *key, enum kw_intent intent);
 void kw_afalg_key_close(struct keyway_key *key);
 ssize_t kw_afalg_key_run(const struct keyway_request *request);

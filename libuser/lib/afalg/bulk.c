@@ -5,25 +5,21 @@
  */
 #include <errno.h>
 #include <linux/if_alg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "afalg.h"
 
-static const char *const drivers[] = {
-	[KEYWAY_AES_ECB] = "ecb-aes-keyway", [KEYWAY_AES_CBC] = "cbc-aes-keyway",
-	[KEYWAY_AES_CTR] = "ctr-aes-keyway", [KEYWAY_AES_XTS] = "xts-aes-keyway",
-	[KEYWAY_AES_GCM] = "gcm-aes-keyway",
-};
-
 int kw_afalg_bulk_open(struct kw_bulk *bulk)
 {
-	const char *driver = drivers[bulk->mode];
-	int fd = kw_afalg_bind(bulk->tag_length ? "aead" : "skcipher", driver, driver);
+	char driver[KW_DRIVER_NAME_BYTES];
+	int fd;
 
+	(void)snprintf(driver, sizeof(driver), "%s-aes-keyway", bulk->info->name);
+	fd = kw_afalg_bind(bulk->info->authenticated ? "aead" : "skcipher", driver, driver);
 	if (fd < 0)
 		return fd;
 	if (setsockopt(fd, SOL_ALG, ALG_SET_KEY, bulk->key, bulk->secret.length) ||
@@ -118,18 +114,6 @@ static int expect_length(ssize_t result, size_t expected)
 	return (size_t)result == expected ? 0 : -EIO;
 }
 
-/* The message's control buffer has room for it. */
-static void add_control(struct msghdr *message, int type, const void *data, size_t length)
-{
-	struct cmsghdr *header = (void *)((char *)message->msg_control + message->msg_controllen);
-
-	header->cmsg_level = SOL_ALG;
-	header->cmsg_type = type;
-	header->cmsg_len = CMSG_LEN(length);
-	memcpy(CMSG_DATA(header), data, length);
-	message->msg_controllen += CMSG_SPACE(length);
-}
-
 static int send_request(const struct kw_bulk *bulk, int fd, bool encrypt, const void *iv,
 			struct iovec in[2])
 {
@@ -138,20 +122,20 @@ static int send_request(const struct kw_bulk *bulk, int fd, bool encrypt, const 
 	struct {
 		uint32_t length;
 		uint8_t bytes[KEYWAY_IV_SIZE];
-	} sized_iv = { .length = bulk->tag_length ? KEYWAY_NONCE_SIZE : KEYWAY_IV_SIZE };
+	} sized_iv = { .length = bulk->info->iv_bytes };
 	union {
 		struct cmsghdr header;
 		char bytes[2 * CMSG_SPACE(sizeof(uint32_t)) + CMSG_SPACE(sizeof(sized_iv))];
 	} control = { .bytes = {} };
 	struct msghdr message = { .msg_iov = in, .msg_iovlen = 2, .msg_control = &control };
 
-	add_control(&message, ALG_SET_OP, &operation, sizeof(operation));
-	if (iv) {
+	kw_add_control(&message, ALG_SET_OP, &operation, sizeof(operation));
+	if (sized_iv.length) {
 		memcpy(sized_iv.bytes, iv, sized_iv.length);
-		add_control(&message, ALG_SET_IV, &sized_iv, sizeof(sized_iv));
+		kw_add_control(&message, ALG_SET_IV, &sized_iv, sizeof(sized_iv));
 	}
 	if (bulk->tag_length)
-		add_control(&message, ALG_SET_AEAD_ASSOCLEN, &aad_length, sizeof(aad_length));
+		kw_add_control(&message, ALG_SET_AEAD_ASSOCLEN, &aad_length, sizeof(aad_length));
 	return expect_length(sendmsg(fd, &message, 0), in[0].iov_len + in[1].iov_len);
 }
 

@@ -24,22 +24,22 @@ static int crypt_piece(const struct kw_bulk *bulk, struct kw_channel *channel, b
 {
 	struct iovec source[2] = { [1] = { (void *)in, length } };
 	struct iovec destination[2] = { [1] = { out, length } };
-	uint8_t last_input[KW_BLOCK_SIZE];
+	uint8_t last_input[KW_AES_BLOCK_BYTES];
 	int err;
 
 	/* Work in place is about to overwrite it. */
-	if (bulk->mode == KEYWAY_AES_CBC && !encrypt)
-		memcpy(last_input, in + length - KW_BLOCK_SIZE, KW_BLOCK_SIZE);
+	if (bulk->info->opcode == KW_OP_AES_CBC && !encrypt)
+		memcpy(last_input, in + length - KW_AES_BLOCK_BYTES, KW_AES_BLOCK_BYTES);
 
-	err = kw_channel_run(bulk, channel, encrypt, bulk->mode == KEYWAY_AES_ECB ? NULL : iv,
-			     source, destination);
+	err = kw_channel_run(bulk, channel, encrypt, iv, source, destination);
 	if (err)
 		return err;
 
-	if (bulk->mode == KEYWAY_AES_CBC)
-		memcpy(iv, encrypt ? out + length - KW_BLOCK_SIZE : last_input, KW_BLOCK_SIZE);
-	else if (bulk->mode == KEYWAY_AES_CTR)
-		add_to_counter(iv, howmany(length, KW_BLOCK_SIZE));
+	if (bulk->info->opcode == KW_OP_AES_CBC)
+		memcpy(iv, encrypt ? out + length - KW_AES_BLOCK_BYTES : last_input,
+		       KW_AES_BLOCK_BYTES);
+	else if (bulk->info->opcode == KW_OP_AES_CTR)
+		add_to_counter(iv, howmany(length, KW_AES_BLOCK_BYTES));
 	return 0;
 }
 
@@ -50,12 +50,12 @@ static int run_cipher(const struct keyway_request *request, struct kw_channel *c
 	uint8_t iv[KEYWAY_IV_SIZE] = {};
 	int err = 0;
 
-	if (bulk->mode == KEYWAY_AES_XTS) {
+	if (bulk->info->opcode == KW_OP_AES_XTS) {
 		if (length > channel->limit)
 			return -EMSGSIZE;
 		piece = length;
 	}
-	if (bulk->mode != KEYWAY_AES_ECB)
+	if (bulk->info->iv_bytes)
 		memcpy(iv, request->iv, sizeof(iv));
 	for (size_t done = 0; done < length && !err; done += piece)
 		err = crypt_piece(bulk, channel, request->operation == KEYWAY_ENCRYPT, iv,

@@ -73,7 +73,7 @@ size_t kw_encode_agreement(const struct kw_shape *key, uint8_t *out)
 {
 	struct keyway_field private = key->fields[KEYWAY_EC_PRIVATE];
 
-	if (key->type == KEYWAY_KEY_DH)
+	if (key->info->family == KW_FAMILY_DH)
 		return encode_dh(key->fields, out);
 	if (!private.length)
 		return 0;

@@ -2,8 +2,8 @@
 /* Public-key requests through algif_keyway's socket types. */
 #include <errno.h>
 #include <linux/if_alg.h>
+#include <stdio.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "afalg.h"
@@ -14,27 +14,38 @@
 /* Every field of an RSA key may be as long as the modulus, with DER's five bytes on top. */
 _Static_assert((KW_RSA_MAX_BITS / 8 + 5) * (KW_KEY_FIELDS + 1) <= KW_ALG_MAX_KEY, "RSA must fit");
 
-static const char *const agreement_names[] = {
-	[KEYWAY_KEY_P256] = "ecdh-nist-p256-keyway",
-	[KEYWAY_KEY_P384] = "ecdh-nist-p384-keyway",
-	[KEYWAY_KEY_X25519] = "curve25519-keyway",
-	[KEYWAY_KEY_DH] = "dh-keyway",
+/* A key has a socket for each of these that it is put to. */
+enum use {
+	AGREEMENT,
+	ECDSA,
+	RSA_RAW,
+	RSA_ENCRYPTION,
+	RSA_UNHASHED,
+	RSA_SHA1,
+	RSA_SHA224,
+	RSA_SHA256,
+	RSA_SHA384,
+	RSA_SHA512,
+	USES
 };
 
-static const char *const ecdsa_names[ARRAY_SIZE(agreement_names)] = {
-	[KEYWAY_KEY_P256] = "ecdsa-nist-p256-keyway",
-	[KEYWAY_KEY_P384] = "ecdsa-nist-p384-keyway",
+_Static_assert(USES == KW_KEY_SOCKETS, "a socket for each use");
+
+static const enum use signatures[] = {
+	[KEYWAY_HASH_NONE] = RSA_UNHASHED, [KEYWAY_HASH_SHA1] = RSA_SHA1,
+	[KEYWAY_HASH_SHA224] = RSA_SHA224, [KEYWAY_HASH_SHA256] = RSA_SHA256,
+	[KEYWAY_HASH_SHA384] = RSA_SHA384, [KEYWAY_HASH_SHA512] = RSA_SHA512,
 };
 
-static const char *const rsa_names[KW_SOCKET_COUNT] = {
-	[KW_SOCKET_RSA_RAW] = "rsa-keyway",
-	[KW_SOCKET_RSA_ENCRYPTION] = "pkcs1pad(rsa-keyway)",
-	[KW_SOCKET_RSA_SIGNATURE + KEYWAY_HASH_NONE] = "pkcs1(rsa-keyway,none)",
-	[KW_SOCKET_RSA_SIGNATURE + KEYWAY_HASH_SHA1] = "pkcs1(rsa-keyway,sha1)",
-	[KW_SOCKET_RSA_SIGNATURE + KEYWAY_HASH_SHA224] = "pkcs1(rsa-keyway,sha224)",
-	[KW_SOCKET_RSA_SIGNATURE + KEYWAY_HASH_SHA256] = "pkcs1(rsa-keyway,sha256)",
-	[KW_SOCKET_RSA_SIGNATURE + KEYWAY_HASH_SHA384] = "pkcs1(rsa-keyway,sha384)",
-	[KW_SOCKET_RSA_SIGNATURE + KEYWAY_HASH_SHA512] = "pkcs1(rsa-keyway,sha512)",
+static const char *const rsa_names[USES] = {
+	[RSA_RAW] = "rsa-keyway",
+	[RSA_ENCRYPTION] = "pkcs1pad(rsa-keyway)",
+	[RSA_UNHASHED] = "pkcs1(rsa-keyway,none)",
+	[RSA_SHA1] = "pkcs1(rsa-keyway,sha1)",
+	[RSA_SHA224] = "pkcs1(rsa-keyway,sha224)",
+	[RSA_SHA256] = "pkcs1(rsa-keyway,sha256)",
+	[RSA_SHA384] = "pkcs1(rsa-keyway,sha384)",
+	[RSA_SHA512] = "pkcs1(rsa-keyway,sha512)",
 };
 
 static const uint32_t operations[] = {
@@ -43,15 +54,23 @@ static const uint32_t operations[] = {
 	[KEYWAY_AGREE] = KW_ALG_OP_AGREE,
 };
 
-static int bind_for(const struct keyway_key *key, enum kw_socket_use use)
+/* A family with several curves needs the crypto API to have a name for this one. */
+static bool is_offered(const struct kw_key_info *info)
 {
-	if (use == KW_SOCKET_AGREEMENT)
-		return kw_afalg_bind("kpp", agreement_names[key->shape.type],
-				     agreement_names[key->shape.type]);
-	if (use == KW_SOCKET_ECDSA)
-		return kw_afalg_bind("akcipher", ecdsa_names[key->shape.type],
-				     ecdsa_names[key->shape.type]);
-	return kw_afalg_bind("akcipher", rsa_names[use], rsa_names[KW_SOCKET_RSA_RAW]);
+	return info->family != KW_FAMILY_EC || info->linux_group;
+}
+
+static int bind_for(const struct kw_key_info *info, enum use use)
+{
+	char name[KW_DRIVER_NAME_BYTES];
+	const char *prefix = "";
+
+	if (rsa_names[use])
+		return kw_afalg_bind("akcipher", rsa_names[use], rsa_names[RSA_RAW]);
+	if (info->family == KW_FAMILY_EC)
+		prefix = use == ECDSA ? "ecdsa-" : "ecdh-";
+	(void)snprintf(name, sizeof(name), "%s%s-keyway", prefix, info->linux_group ?: info->name);
+	return kw_afalg_bind(use == ECDSA ? "akcipher" : "kpp", name, name);
 }
 
 static ssize_t send_request(int fd, uint32_t op, struct iovec in[2])
@@ -60,17 +79,9 @@ static ssize_t send_request(int fd, uint32_t op, struct iovec in[2])
 		struct cmsghdr header;
 		char bytes[CMSG_SPACE(sizeof(op))];
 	} control = { .bytes = {} };
-	struct msghdr message = {
-		.msg_iov = in,
-		.msg_iovlen = 2,
-		.msg_control = &control,
-		.msg_controllen = sizeof(control),
-	};
+	struct msghdr message = { .msg_iov = in, .msg_iovlen = 2, .msg_control = &control };
 
-	control.header.cmsg_level = SOL_ALG;
-	control.header.cmsg_type = ALG_SET_OP;
-	control.header.cmsg_len = CMSG_LEN(sizeof(op));
-	memcpy(CMSG_DATA(&control.header), &op, sizeof(op));
+	kw_add_control(&message, ALG_SET_OP, &op, sizeof(op));
 	return sendmsg(fd, &message, 0);
 }
 
@@ -100,10 +111,10 @@ static ssize_t run(int bound, uint32_t op, struct iovec in[2], void *out, size_t
 }
 
 /* Puts a new socket in the place of the one that has the stale mark. */
-static int bind_and_load(struct keyway_key *key, enum kw_socket_use use, uint64_t stale,
-			 const void *encoded, size_t length)
+static int bind_and_load(struct keyway_key *key, enum use use, uint64_t stale, const void *encoded,
+			 size_t length)
 {
-	int fd = bind_for(key, use), err = 0;
+	int fd = bind_for(key->shape.info, use), err = 0;
 
 	if (fd < 0)
 		return fd;
@@ -116,7 +127,7 @@ static int bind_and_load(struct keyway_key *key, enum kw_socket_use use, uint64_
 }
 
 /* Returns the key's socket for any use but ECDSA, binding it if need be, or an error. */
-static int key_socket(struct keyway_key *key, enum kw_socket_use use)
+static int key_socket(struct keyway_key *key, enum use use)
 {
 	uint8_t encoded[KW_ALG_MAX_KEY];
 	uint64_t mark = key->sockets[use];
@@ -124,10 +135,9 @@ static int key_socket(struct keyway_key *key, enum kw_socket_use use)
 	size_t length;
 
 	/* A private value that the kernel drew was lost with its socket. */
-	if (fd >= 0 ||
-	    (mark && use == KW_SOCKET_AGREEMENT && !kw_private_field(&key->shape)->length))
+	if (fd >= 0 || (mark && use == AGREEMENT && !kw_private_field(&key->shape)->length))
 		return fd;
-	if (use == KW_SOCKET_AGREEMENT)
+	if (use == AGREEMENT)
 		length = kw_encode_agreement(&key->shape, encoded);
 	else
 		length = kw_encode_rsa(&key->shape, encoded);
@@ -139,8 +149,8 @@ static int key_socket(struct keyway_key *key, enum kw_socket_use use)
 static int ecdsa_socket(struct keyway_key *key)
 {
 	struct keyway_field point = key->shape.fields[KEYWAY_EC_POINT];
-	uint8_t encoded[1 + 2 * CURVE_MAX_BYTES] = { UNCOMPRESSED_POINT };
-	uint64_t mark = key->sockets[KW_SOCKET_ECDSA];
+	uint8_t encoded[1 + 2 * KW_MAX_CURVE_BYTES] = { UNCOMPRESSED_POINT };
+	uint64_t mark = key->sockets[ECDSA];
 	int fd = kw_marked_socket(mark);
 	ssize_t length = (ssize_t)point.length;
 	struct iovec nothing[2] = {};
@@ -150,13 +160,13 @@ static int ecdsa_socket(struct keyway_key *key)
 	if (length)
 		memcpy(encoded + 1, point.data, length);
 	else if (key->shape.has_private)
-		length = run(key_socket(key, KW_SOCKET_AGREEMENT), KW_ALG_OP_PUBLIC, nothing,
-			     encoded + 1, sizeof(encoded) - 1);
+		length = run(key_socket(key, AGREEMENT), KW_ALG_OP_PUBLIC, nothing, encoded + 1,
+			     sizeof(encoded) - 1);
 	else
 		length = -EINVAL;
 	if (length < 0)
 		return (int)length;
-	return bind_and_load(key, KW_SOCKET_ECDSA, mark, encoded, length + 1);
+	return bind_and_load(key, ECDSA, mark, encoded, length + 1);
 }
 
 int kw_afalg_key_open(struct keyway_key *key, enum kw_intent intent)
@@ -164,67 +174,82 @@ int kw_afalg_key_open(struct keyway_key *key, enum kw_intent intent)
 	struct kw_shape *shape = &key->shape;
 	int fd = 0;
 
-	if (shape->type == KEYWAY_KEY_P521 ||
-	    (shape->type == KEYWAY_KEY_DH && shape->fields[KEYWAY_DH_Q].length))
+	if (!is_offered(shape->info) ||
+	    (shape->info->family == KW_FAMILY_DH && shape->fields[KEYWAY_DH_Q].length))
 		return -EOPNOTSUPP;
 	if (intent == KW_INTENT_TRANSIENT)
 		return 0;
 
 	/* So that a bad key or a missing card shows at once, and a key is drawn before any fork. */
 	shape->has_private |= intent == KW_INTENT_GENERATE;
-	if (shape->type == KEYWAY_KEY_RSA)
-		fd = key_socket(key, KW_SOCKET_RSA_RAW);
+	if (shape->info->family == KW_FAMILY_RSA)
+		fd = key_socket(key, RSA_RAW);
 	else if (shape->has_private)
-		fd = key_socket(key, KW_SOCKET_AGREEMENT);
-	if (fd >= 0 && kw_is_nist_curve(shape->type) && shape->fields[KEYWAY_EC_POINT].length)
+		fd = key_socket(key, AGREEMENT);
+	if (fd >= 0 && kw_has_point(shape))
 		fd = ecdsa_socket(key);
 	return fd < 0 ? fd : 0;
 }
 
 void kw_afalg_key_close(struct keyway_key *key)
 {
-	for (size_t use = 0; use < KW_SOCKET_COUNT; use++)
+	for (size_t use = 0; use < USES; use++)
 		kw_close_marked_socket(key->sockets[use]);
+	kw_key_free(key);
 }
 
-static int socket_for(const struct keyway_request *request)
+/* Returns an enum use, or an error. */
+static int use_for(enum keyway_operation operation, const struct keyway_padding *padding)
 {
-	const struct keyway_padding *padding = request->padding;
-	struct keyway_key *key = request->key;
+	enum keyway_scheme scheme = padding ? padding->scheme : KEYWAY_PADDING_NONE;
 
-	switch (request->operation) {
+	switch (operation) {
 	case KEYWAY_PUBLIC:
 	case KEYWAY_AGREE:
-		return key_socket(key, KW_SOCKET_AGREEMENT);
+		return AGREEMENT;
 	case KEYWAY_SIGN:
 	case KEYWAY_VERIFY:
-		if (padding && padding->scheme == KEYWAY_PADDING_PKCS1)
-			return key_socket(key, KW_SOCKET_RSA_SIGNATURE + padding->hash);
-		if (!padding && request->operation == KEYWAY_VERIFY)
-			return ecdsa_socket(key);
-		return -EOPNOTSUPP;
+		if (scheme == KEYWAY_PADDING_PKCS1)
+			return signatures[padding->hash];
+		return !padding && operation == KEYWAY_VERIFY ? ECDSA : -EOPNOTSUPP;
 	case KEYWAY_ENCRYPT:
 	case KEYWAY_DECRYPT:
-		if (!padding || padding->scheme == KEYWAY_PADDING_NONE)
-			return key_socket(key, KW_SOCKET_RSA_RAW);
-		if (padding->scheme == KEYWAY_PADDING_PKCS1)
-			return key_socket(key, KW_SOCKET_RSA_ENCRYPTION);
-		return -EOPNOTSUPP;
+		if (scheme == KEYWAY_PADDING_PKCS1)
+			return RSA_ENCRYPTION;
+		return scheme == KEYWAY_PADDING_NONE ? RSA_RAW : -EOPNOTSUPP;
 	default:
 		return -EOPNOTSUPP;
 	}
+}
+
+int kw_afalg_support(const struct kw_key_info *info, enum keyway_operation operation,
+		     uint32_t *capabilities)
+{
+	static const struct keyway_padding pkcs1 = { .scheme = KEYWAY_PADDING_PKCS1 };
+	int fd, use = use_for(operation, info->family == KW_FAMILY_RSA ? &pkcs1 : NULL);
+
+	if (use < 0 || !is_offered(info))
+		return -EOPNOTSUPP;
+	fd = bind_for(info, use);
+	if (fd < 0)
+		return fd;
+	close(fd);
+	/* The kernel keeps an algorithm after the last card that had it is gone. */
+	*capabilities = kw_afalg_capabilities();
+	return 0;
 }
 
 ssize_t kw_afalg_key_run(const struct keyway_request *request)
 {
 	struct keyway_field input = kw_pubkey_input(request);
 	struct iovec in[2] = { [1] = { (void *)input.data, input.length } };
-	int bound = socket_for(request);
+	int bound, use = use_for(request->operation, request->padding);
 	uint8_t verdict = 0;
 	ssize_t result;
 
-	if (bound < 0)
-		return bound;
+	if (use < 0)
+		return use;
+	bound = use == ECDSA ? ecdsa_socket(request->key) : key_socket(request->key, use);
 	if (request->operation != KEYWAY_VERIFY)
 		return run(bound, operations[request->operation], in, request->out, request->room);
 

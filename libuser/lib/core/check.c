@@ -1,154 +1,112 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Checks a request before either transport sees it, so that both give the same errors. */
+/* Checks keys and requests before either transport sees them, so that both give the same errors. */
 #include <errno.h>
 #include <limits.h>
-#include <string.h>
 #include <sys/param.h>
 
-#include "handle.h"
+#include "check.h"
 
-static ssize_t check_cipher(const struct keyway_request *request, int mode)
+static const struct family {
+	int (*check_shape)(struct kw_shape *shape);
+	int (*check_request)(const struct keyway_request *request, const struct kw_shape *shape);
+} families[KW_FAMILIES] = {
+	[KW_FAMILY_RSA] = { kw_rsa_check_shape, kw_rsa_check_request },
+	[KW_FAMILY_EC] = { kw_ec_check_shape, kw_ec_check_request },
+	[KW_FAMILY_X25519] = { kw_x25519_check_shape, NULL },
+	[KW_FAMILY_DH] = { kw_dh_check_shape, NULL },
+};
+
+static bool suits(const struct kw_shape *shape, enum kw_intent intent)
 {
-	bool whole_blocks = mode == KEYWAY_AES_ECB || mode == KEYWAY_AES_CBC;
+	bool is_only_a_group = capability_for(shape->info, KEYWAY_GENERATE) &&
+			       !shape->has_private && !shape->public_value.length;
 
-	if ((whole_blocks && request->length % KW_BLOCK_SIZE) ||
-	    (mode == KEYWAY_AES_XTS && request->length < KW_BLOCK_SIZE))
-		return -EINVAL;
-	return (ssize_t)request->length;
+	return intent == KW_INTENT_TRANSIENT || is_only_a_group == (intent == KW_INTENT_GENERATE);
 }
 
-static ssize_t check_aead(const struct keyway_request *request, size_t tag_length)
+int kw_check_shape(struct kw_shape *shape, enum keyway_key_type type,
+		   const struct keyway_field *fields, size_t count, enum kw_intent intent)
 {
-	if (request->operation == KEYWAY_ENCRYPT)
-		return (ssize_t)(request->length + tag_length);
-	return request->length < tag_length ? -EINVAL : (ssize_t)(request->length - tag_length);
+	const struct kw_key_info *info = kw_key_info(type);
+
+	if (count > KW_KEY_FIELDS)
+		return -EINVAL;
+	if (!info || (intent == KW_INTENT_GENERATE && !capability_for(info, KEYWAY_GENERATE)))
+		return -EOPNOTSUPP;
+
+	*shape = (struct kw_shape){ .info = info, .size = info->private_bytes };
+	for (size_t i = 0; i < count; i++) {
+		if (i >= info->fields && fields[i].length)
+			return -EINVAL;
+		shape->fields[i] = fields[i];
+	}
+	return families[info->family].check_shape(shape) ?: suits(shape, intent) ? 0 : -EINVAL;
 }
 
 static ssize_t check_bulk(const struct keyway_request *request, const struct kw_bulk *bulk)
 {
-	ssize_t size;
+	size_t size = request->length;
 
 	if ((request->operation != KEYWAY_ENCRYPT && request->operation != KEYWAY_DECRYPT) ||
-	    (!request->iv && bulk->mode != KEYWAY_AES_ECB))
+	    (!request->iv && bulk->info->iv_bytes))
 		return -EINVAL;
-	if (request->length > SSIZE_MAX - KW_BLOCK_SIZE)
+	if (size > SSIZE_MAX - KW_AES_BLOCK_BYTES)
 		return -EMSGSIZE;
-	if (request->aead)
-		size = check_aead(request, bulk->tag_length);
+	if (!kw_cipher_takes_text(bulk->info, size))
+		return -EINVAL;
+
+	if (request->operation == KEYWAY_ENCRYPT)
+		size += bulk->tag_length;
+	else if (size >= bulk->tag_length)
+		size -= bulk->tag_length;
 	else
-		size = check_cipher(request, bulk->mode);
-	return size >= 0 && request->room < (size_t)size ? -EOVERFLOW : size;
-}
-
-static int check_hashes(const struct keyway_padding *padding, bool uses_mgf1)
-{
-	if ((size_t)padding->hash > KEYWAY_HASH_SHA512 ||
-	    (uses_mgf1 && (size_t)padding->mgf1_hash > KEYWAY_HASH_SHA512))
-		return -EOPNOTSUPP;
-	return uses_mgf1 && padding->hash == KEYWAY_HASH_NONE ? -EINVAL : 0;
-}
-
-static int wrong_scheme(enum keyway_scheme scheme)
-{
-	return (size_t)scheme > KEYWAY_PADDING_TLS ? -EOPNOTSUPP : -EINVAL;
-}
-
-static int check_signature(const struct keyway_request *request, const struct kw_shape *shape)
-{
-	const struct keyway_padding *padding = request->padding;
-
-	if (!request->length)
 		return -EINVAL;
-	if (kw_is_nist_curve(shape->type))
-		return padding ? -EINVAL : 0;
-	if (shape->type != KEYWAY_KEY_RSA || !padding || request->length > shape->size)
-		return -EINVAL;
-	if (padding->scheme == KEYWAY_PADDING_PKCS1)
-		return check_hashes(padding, false);
-	if (padding->scheme != KEYWAY_PADDING_PSS)
-		return wrong_scheme(padding->scheme);
-	return padding->salt_length > KEYWAY_SALT_ANY ? -EINVAL : check_hashes(padding, true);
+	return request->room < size ? -EOVERFLOW : (ssize_t)size;
 }
 
-static int check_encryption(const struct keyway_request *request, const struct kw_shape *shape)
-{
-	const struct keyway_padding *padding = request->padding;
-	enum keyway_scheme scheme = padding ? padding->scheme : KEYWAY_PADDING_NONE;
-	bool decrypt = request->operation == KEYWAY_DECRYPT;
-	int err = 0;
-
-	if (shape->type != KEYWAY_KEY_RSA || request->length > shape->size ||
-	    (request->length < shape->size && (decrypt || scheme == KEYWAY_PADDING_NONE)))
-		return -EINVAL;
-
-	switch (scheme) {
-	case KEYWAY_PADDING_NONE:
-		return 0;
-	case KEYWAY_PADDING_TLS:
-		return decrypt ? 0 : -EINVAL;
-	case KEYWAY_PADDING_PKCS1:
-		break;
-	case KEYWAY_PADDING_OAEP:
-		if (padding->label.length > KW_MAX_PUBKEY_BYTES - request->length)
-			return -EMSGSIZE;
-		err = check_hashes(padding, true);
-		break;
-	default:
-		return wrong_scheme(scheme);
-	}
-
-	/* RFC 8017 has one error for every bad ciphertext. Both of these numbers are public. */
-	if (!err && decrypt &&
-	    memcmp(request->in, shape->fields[KEYWAY_RSA_N].data, shape->size) >= 0)
-		return -EBADMSG;
-	return err;
-}
-
-static int check_peer(const struct keyway_request *request, const struct kw_shape *shape)
+static bool has_a_peers_value(const struct keyway_request *request, const struct kw_shape *shape)
 {
 	size_t length = kw_pubkey_input(request).length;
 
-	if (shape->type == KEYWAY_KEY_DH)
-		return length && length <= shape->size ? 0 : -EINVAL;
-	return shape->type != KEYWAY_KEY_RSA && length == kw_public_size(shape) ? 0 : -EINVAL;
-}
-
-static ssize_t size_unless(int err, size_t size)
-{
-	return err ? err : (ssize_t)size;
+	if (shape->info->public_bytes)
+		return length == shape->info->public_bytes;
+	return length && length <= shape->size;
 }
 
 static ssize_t check_pubkey(const struct keyway_request *request, const struct kw_shape *shape)
 {
-	size_t public_size = kw_public_size(shape);
-	bool is_rsa = shape->type == KEYWAY_KEY_RSA;
+	const struct kw_key_info *info = shape->info;
+	const struct family *family = &families[info->family];
+	size_t signature_size = info->signature_bytes ?: shape->size;
 	int err;
 
+	if (!capability_for(info, request->operation))
+		return request->operation == KEYWAY_GENERATE ? -EOPNOTSUPP : -EINVAL;
+	if ((operation_row(request->operation)->traits & KW_NEEDS_PRIVATE) && !shape->has_private)
+		return -EINVAL;
+	err = family->check_request ? family->check_request(request, shape) : 0;
+	if (err)
+		return err;
+
 	switch (request->operation) {
-	case KEYWAY_SIGN:
-		if (!shape->has_private)
-			return -EINVAL;
-		return size_unless(check_signature(request, shape), public_size);
-	case KEYWAY_VERIFY:
-		err = check_signature(request, shape);
-		/* The digest is found by counting off a signature of the right size. */
-		return !err && request->extra.length != public_size ? -EKEYREJECTED : err;
 	case KEYWAY_ENCRYPT:
-		return size_unless(check_encryption(request, shape), shape->size);
 	case KEYWAY_DECRYPT:
-		if (!shape->has_private)
-			return -EINVAL;
-		return size_unless(check_encryption(request, shape), shape->size);
+		return (ssize_t)shape->size;
+	case KEYWAY_SIGN:
+		return (ssize_t)signature_size;
+	case KEYWAY_VERIFY:
+		/* The digest is found by counting off a signature of the right size. */
+		return request->extra.length == signature_size ? 0 : -EKEYREJECTED;
 	case KEYWAY_GENERATE:
-		return is_rsa ? -EOPNOTSUPP : (ssize_t)(shape->size + public_size);
+		return (ssize_t)(shape->size + kw_public_size(shape));
 	case KEYWAY_PUBLIC:
-		return is_rsa || !shape->has_private ? -EINVAL : (ssize_t)public_size;
+		return (ssize_t)kw_public_size(shape);
 	case KEYWAY_AGREE:
-		if (!shape->has_private)
+		if (!has_a_peers_value(request, shape))
 			return -EINVAL;
-		return size_unless(check_peer(request, shape), shape->size);
+		return (ssize_t)(info->secret_bytes ?: shape->size);
 	case KEYWAY_CHECK:
-		return request->length ? check_peer(request, shape) : 0;
+		return !request->length || has_a_peers_value(request, shape) ? 0 : -EINVAL;
 	}
 	return -EINVAL;
 }
@@ -167,18 +125,19 @@ ssize_t kw_check_request(const struct keyway_request *request)
 
 struct keyway_field kw_pubkey_input(const struct keyway_request *request)
 {
+	const struct kw_key_info *info = request->key->shape.info;
 	struct keyway_field input = { request->in, request->length };
-	const struct kw_shape *shape = &request->key->shape;
 
 	switch (request->operation) {
 	case KEYWAY_SIGN:
 	case KEYWAY_VERIFY:
-		/* ECDSA reads no more of a digest than this. RSA has refused a longer one. */
-		input.length = MIN(input.length, shape->size);
+		if (info->digest_bytes)
+			input.length = MIN(input.length, info->digest_bytes);
 		return input;
 	case KEYWAY_AGREE:
 	case KEYWAY_CHECK:
-		return shape->type == KEYWAY_KEY_DH ? kw_strip_zeros(input) : input;
+		/* A peer's value that has no fixed size is a number. */
+		return info->public_bytes ? input : kw_strip_zeros(input);
 	case KEYWAY_GENERATE:
 	case KEYWAY_PUBLIC:
 		return (struct keyway_field){};

@@ -2,12 +2,11 @@
 #ifndef LIBKEYWAY_CONTEXT_H
 #define LIBKEYWAY_CONTEXT_H
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
 #include "libuser/lib/keyway.h"
-
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
 enum kw_transport {
 	KW_TRANSPORT_ANY,
@@ -26,12 +25,22 @@ struct keyway {
 };
 
 /* A number that differs from that of every process from which this one was forked. */
-unsigned long kw_generation(struct keyway *keyway);
+static inline unsigned long kw_generation(struct keyway *keyway)
+{
+	unsigned long unset = 0;
 
-/* Returns 0 if a new handle is to use /dev/keyway, or else the reason why it is to use AF_ALG. */
-int kw_dev_obstacle(struct keyway *keyway);
+	if (!*keyway->generation)
+		atomic_compare_exchange_strong(keyway->generation, &unset,
+					       ++keyway->last_generation);
+	return *keyway->generation;
+}
 
 /* Of AF_ALG's error and kw_dev_obstacle()'s, the one that the user can better act on. */
-int kw_blame(const struct keyway *keyway, int afalg_error, int dev_obstacle);
+static inline int kw_blame(const struct keyway *keyway, int afalg_error, int dev_obstacle)
+{
+	bool unreachable = afalg_error == -EAFNOSUPPORT || afalg_error == -ESOCKTNOSUPPORT;
+
+	return unreachable && keyway->transport == KW_TRANSPORT_ANY ? dev_obstacle : afalg_error;
+}
 
 #endif /* LIBKEYWAY_CONTEXT_H */

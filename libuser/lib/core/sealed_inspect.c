@@ -2,34 +2,28 @@
 /* Reads the public part of a blob, which may come from anywhere. */
 #include <endian.h>
 #include <errno.h>
-#include <stdbool.h>
 #include <string.h>
 
-#include "libuser/base/fields.h"
-#include "uapi/keyway_card.h"
-#include "uapi/keyway_sealed.h"
+#include "check.h"
 
-static bool is_minimal_number(struct keyway_field number)
+static bool is_sound(const struct keyway_sealed_info *blob)
 {
-	return number.length && *(const uint8_t *)number.data;
-}
+	const struct kw_key_info *info = kw_key_info(blob->type);
+	struct kw_shape shape;
 
-static bool is_rsa_key(const struct keyway_sealed_info *info)
-{
-	struct keyway_field n = info->fields[KEYWAY_RSA_N], e = info->fields[KEYWAY_RSA_E];
+	if (!info || !kw_key_takes_uses(info, blob->uses))
+		return false;
+	for (size_t i = 0; i < KW_ROWS(blob->fields); i++) {
+		struct keyway_field field = blob->fields[i];
 
-	return !(info->uses & ~(KW_USE_SIGN | KW_USE_DECRYPT)) && is_minimal_number(n) &&
-	       is_minimal_number(e) && n.length >= KW_RSA_MIN_BITS / 8 &&
-	       n.length <= KW_RSA_MAX_BITS / 8 && e.length <= n.length;
-}
-
-static bool is_curve_key(const struct keyway_sealed_info *info)
-{
-	size_t size = nist_curve_bytes(info->type);
-
-	return size && !(info->uses & ~(KW_USE_SIGN | KW_USE_AGREE)) &&
-	       !info->fields[KEYWAY_EC_PRIVATE].length &&
-	       info->fields[KEYWAY_EC_POINT].length == 2 * size;
+		if (!field.length != !(info->public_fields & 1 << i))
+			return false;
+		/* A value that has no fixed size is a number, and has one spelling. */
+		if (!info->public_bytes && without_leading_zeros(field).length != field.length)
+			return false;
+	}
+	return !kw_check_shape(&shape, blob->type, blob->fields, KW_ROWS(blob->fields),
+			       KW_INTENT_IMPORT);
 }
 
 int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_info *result)
@@ -55,7 +49,7 @@ int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_
 	second = le16toh(header.public_length[1]);
 	secret = le16toh(header.secret_length);
 	if (length != sizeof(header) + first + second + secret + KW_SEALED_TAG_BYTES ||
-	    length > KW_SEALED_MAX_BYTES || !secret || !header.uses || header.reserved)
+	    length > KW_SEALED_MAX_BYTES || !secret || header.reserved)
 		return -EILSEQ;
 
 	body = (const uint8_t *)blob + sizeof(header);
@@ -66,7 +60,7 @@ int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_
 		.master = le64toh(header.master),
 		.fields = { { body, first }, { body + first, second } },
 	};
-	if (info.type == KEYWAY_KEY_RSA ? !is_rsa_key(&info) : !is_curve_key(&info))
+	if (!is_sound(&info))
 		return -EILSEQ;
 	*result = info;
 	return 0;

@@ -69,7 +69,7 @@ int kw_descriptor_adopt(struct kw_descriptor *descriptor, int fd)
 	for (;;) {
 		*descriptor = (struct kw_descriptor){ .fd = fd };
 		err = fd < 0 ? fd : read_ticket(descriptor);
-		if (err || fd > STDERR_FILENO || count == ARRAY_SIZE(too_low))
+		if (err || fd > STDERR_FILENO || count == KW_ROWS(too_low))
 			break;
 		too_low[count++] = fd;
 		fd = kw_descriptor_call(descriptor, KW_IOC_NEW_QUEUE, NULL);

@@ -11,7 +11,9 @@
 #ifndef LIBKEYWAY_DEV_H
 #define LIBKEYWAY_DEV_H
 
-#include "libuser/lib/core/handle.h"
+#include <sys/param.h>
+
+#include "libuser/lib/core/check.h"
 #include "uapi/keyway_dev.h"
 
 /* A call takes one attempt to replace the descriptor and one to reload its key. Races add more. */
@@ -47,30 +49,36 @@ struct kw_link {
 int kw_link_get(struct keyway *keyway, bool for_sealed, const struct kw_link **link);
 /* Likewise, but makes sure that it is open. */
 int kw_link_get_checked(struct keyway *keyway, bool for_sealed, const struct kw_link **link);
-/* This process's link, or NULL if it has not needed one. */
-const struct kw_link *kw_link_peek(struct keyway *keyway);
 void kw_link_close(struct keyway *keyway);
-/* KW_CAP_* of the cards in service, or 0 if the driver cannot be asked. */
-uint32_t kw_link_capabilities(struct keyway *keyway);
+/* Gives KW_CAP_* of the cards in service. */
+int kw_link_capabilities(struct keyway *keyway, bool for_sealed, uint32_t *capabilities);
+
+/* Returns 0 if a new handle is to use /dev/keyway, or else the reason why it is to use AF_ALG. */
+int kw_dev_obstacle(struct keyway *keyway);
 
 /* Gives the key a handle in this process, in place of the one that it was seen to have. */
 int kw_dev_load(struct kw_secret *secret, uint64_t stale);
 void kw_dev_unload(struct kw_secret *secret);
 
-/* These may put a more complete key in place of the one that they are given. */
-int kw_dev_key_import(struct keyway_key **key);
-int kw_dev_key_generate(struct keyway_key **key);
+/* It may put a more complete key in place of the one that it is given. */
+int kw_dev_key_open(struct keyway_key **key, enum kw_intent intent);
+void kw_dev_key_close(struct keyway_key *key);
 int kw_dev_bulk_open(struct kw_bulk *bulk);
 
+/*
+ * The driver knows the limits, which depend on the cards, and gives -EMSGSIZE beyond them. A length
+ * that does not fit in the field must stay beyond them too, and not wrap to that of a shorter input.
+ */
 static inline struct kw_dev_buffer kw_dev_buffer(const void *data, size_t length)
 {
-	return (struct kw_dev_buffer){ .addr = (uintptr_t)data, .length = (uint32_t)length };
+	return (struct kw_dev_buffer){ .addr = (uintptr_t)data, .length = MIN(length, UINT32_MAX) };
 }
 
 /* Sets the handle or the key, whichever the request is to carry. */
 void kw_dev_name_key(struct kw_dev_request *out, const struct kw_secret *secret);
 /* room is from kw_check_request(). */
-int kw_dev_translate(struct kw_dev_request *out, const struct keyway_request *request, size_t room);
+void kw_dev_translate(struct kw_dev_request *out, const struct keyway_request *request,
+		      size_t room);
 
 /* Sets the key of run->request and carries it out. Returns the result's length. */
 ssize_t kw_dev_call(struct kw_secret *secret, struct kw_dev_run *run);

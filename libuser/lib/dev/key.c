@@ -32,75 +32,76 @@ int kw_dev_load(struct kw_secret *secret, uint64_t stale)
 
 void kw_dev_unload(struct kw_secret *secret)
 {
-	const struct kw_link *link = kw_link_peek(secret->keyway);
+	const struct kw_link *link = secret->keyway->link;
 
-	if (link && secret->handle)
+	/* A process that has needed no link of its own has loaded nothing. */
+	if (secret->handle && link && link->generation == *secret->keyway->generation)
 		free_handle(link, secret->handle);
+}
+
+void kw_dev_key_close(struct keyway_key *key)
+{
+	kw_dev_unload(&key->secret);
+	kw_key_free(key);
+}
+
+static int check_and_run(struct keyway_request *request)
+{
+	ssize_t result = kw_check_request(request);
+
+	if (result >= 0)
+		result = kw_dev_run(request, result);
+	return result < 0 ? (int)result : 0;
 }
 
 static int ask_card(struct keyway_key *key, enum keyway_operation operation, void *out, size_t room)
 {
-	struct keyway_request request = {
+	return check_and_run(&(struct keyway_request){
 		.operation = operation,
 		.key = key,
 		.out = out,
 		.room = room,
-	};
-
-	return keyway_run(&request) < 0 ? (int)request.result : 0;
+	});
 }
 
-static int complete_key(struct keyway_key **key, struct kw_shape *shape, const void *public_value)
+/* Has the card make or compute what the key lacks, and replaces it with one that has that. */
+static int complete_key(struct keyway_key **key, enum keyway_operation operation)
 {
+	struct kw_shape shape = (*key)->shape;
+	uint8_t values[2 * KW_DH_MAX_BITS / 8]; /* DH's pair is the largest */
+	size_t private_size = operation == KEYWAY_GENERATE ? shape.size : 0;
+	int err = ask_card(*key, operation, values, sizeof(values));
 	struct keyway_key *complete;
 
-	shape->public_value = (struct keyway_field){ public_value, kw_public_size(shape) };
-	if (kw_is_nist_curve(shape->type))
-		shape->fields[KEYWAY_EC_POINT] = shape->public_value;
-	complete = kw_key_new((*key)->secret.keyway, shape, true);
+	if (err)
+		return err;
+	if (private_size)
+		*kw_private_field(&shape) = (struct keyway_field){ values, private_size };
+	shape.has_private = true;
+	shape.public_value = (struct keyway_field){ values + private_size, kw_public_size(&shape) };
+	if (shape.info->family == KW_FAMILY_EC)
+		shape.fields[KEYWAY_EC_POINT] = shape.public_value;
+	complete = kw_key_new((*key)->secret.keyway, shape.info->type, &shape, true);
+	explicit_bzero(values, private_size);
 	if (!complete)
 		return -ENOMEM;
-	keyway_key_close(*key);
+	kw_dev_key_close(*key);
 	*key = complete;
 	return 0;
 }
 
-/* The card cannot verify without it. Asking for it checks the key too. */
-static int add_point(struct keyway_key **key)
-{
-	struct kw_shape shape = (*key)->shape;
-	uint8_t point[2 * CURVE_MAX_BYTES];
-	int err = ask_card(*key, KEYWAY_PUBLIC, point, sizeof(point));
-
-	return err ? err : complete_key(key, &shape, point);
-}
-
-int kw_dev_key_import(struct keyway_key **key)
+int kw_dev_key_open(struct keyway_key **key, enum kw_intent intent)
 {
 	const struct kw_shape *shape = &(*key)->shape;
-	int err;
 
-	if (kw_is_nist_curve(shape->type) && !shape->fields[KEYWAY_EC_POINT].length) {
-		err = add_point(key);
-		return err ? err : kw_dev_load(&(*key)->secret, 0);
-	}
-	err = kw_dev_load(&(*key)->secret, 0);
-	return err ? err : ask_card(*key, KEYWAY_CHECK, NULL, 0);
-}
-
-int kw_dev_key_generate(struct keyway_key **key)
-{
-	struct kw_shape shape = (*key)->shape;
-	uint8_t pair[2 * KW_MAX_NUMBER_SIZE];
-	int err = ask_card(*key, KEYWAY_GENERATE, pair, sizeof(pair));
-
-	if (err)
-		return err;
-	shape.has_private = true;
-	*kw_private_field(&shape) = (struct keyway_field){ pair, shape.size };
-	err = complete_key(key, &shape, pair + shape.size);
-	explicit_bzero(pair, shape.size);
-	return err;
+	if (intent == KW_INTENT_TRANSIENT)
+		return 0;
+	if (intent == KW_INTENT_GENERATE)
+		return complete_key(key, KEYWAY_GENERATE);
+	/* The card cannot verify without the point. Asking for it checks the key too. */
+	if (shape->info->family == KW_FAMILY_EC && !kw_has_point(shape))
+		return complete_key(key, KEYWAY_PUBLIC) ?: kw_dev_load(&(*key)->secret, 0);
+	return kw_dev_load(&(*key)->secret, 0) ?: ask_card(*key, KEYWAY_CHECK, NULL, 0);
 }
 
 static bool has_equal_halves(const uint8_t *key, size_t length)
@@ -112,33 +113,26 @@ static bool has_equal_halves(const uint8_t *key, size_t length)
 	return !difference;
 }
 
-static uint32_t capability_for(int mode)
-{
-	return mode == KEYWAY_AES_GCM ? KW_CAP_AES_GCM : KW_CAP_AES_ECB << (mode - KEYWAY_AES_ECB);
-}
-
 /* Only a request can tell a card that is missing from one that is being reset. */
 static int check_service(struct kw_bulk *bulk)
 {
-	uint8_t iv[KEYWAY_IV_SIZE] = {}, text[2 * KW_BLOCK_SIZE] = {};
+	uint8_t iv[KEYWAY_IV_SIZE] = {}, text[2 * KW_AES_BLOCK_BYTES] = {};
 	struct keyway_request probe = {
 		.operation = KEYWAY_ENCRYPT,
 		.cipher = bulk->tag_length ? NULL : (struct keyway_cipher *)bulk,
 		.aead = bulk->tag_length ? (struct keyway_aead *)bulk : NULL,
 		.iv = iv,
 		.in = text,
-		.length = KW_BLOCK_SIZE,
+		.length = KW_AES_BLOCK_BYTES,
 		.out = text,
 		.room = sizeof(text),
 	};
-	const struct kw_link *link;
-	int err = kw_link_get(bulk->secret.keyway, false, &link);
+	uint32_t capabilities;
+	int err = kw_link_capabilities(bulk->secret.keyway, false, &capabilities);
 
-	if (err)
+	if (err || (capabilities & bulk->info->capability))
 		return err;
-	if (kw_link_capabilities(bulk->secret.keyway) & capability_for(bulk->mode))
-		return 0;
-	err = keyway_run(&probe) < 0 ? (int)probe.result : 0;
+	err = check_and_run(&probe);
 	explicit_bzero(text, sizeof(text));
 	return err;
 }
@@ -147,12 +141,10 @@ int kw_dev_bulk_open(struct kw_bulk *bulk)
 {
 	int err;
 
-	if (bulk->mode == KEYWAY_AES_XTS) {
-		if (bulk->secret.length == 48)
-			return -EOPNOTSUPP;
-		if (has_equal_halves(bulk->key, bulk->secret.length))
-			return -EINVAL;
-	}
+	if (!kw_cipher_takes_key(bulk->info, bulk->secret.length))
+		return -EOPNOTSUPP;
+	if (bulk->info->opcode == KW_OP_AES_XTS && has_equal_halves(bulk->key, bulk->secret.length))
+		return -EINVAL;
 	err = check_service(bulk);
 	return err ? err : kw_dev_load(&bulk->secret, 0);
 }

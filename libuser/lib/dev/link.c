@@ -104,21 +104,41 @@ int kw_link_get_checked(struct keyway *keyway, bool for_sealed, const struct kw_
 	return replace(keyway, for_sealed, (struct kw_link *)*result, result);
 }
 
-const struct kw_link *kw_link_peek(struct keyway *keyway)
+/* For the calls that name no key. */
+static int call(struct keyway *keyway, bool for_sealed, uint32_t command, void *argument)
 {
-	const struct kw_link *link = keyway->link;
+	const struct kw_link *link;
+	int err = kw_link_get(keyway, for_sealed, &link);
 
-	return link && link->generation == *keyway->generation ? link : NULL;
+	if (err || !kw_descriptor_call(&link->descriptor, command, argument))
+		return err;
+	err = kw_link_get_checked(keyway, for_sealed, &link);
+	return err ? err : kw_descriptor_call(&link->descriptor, command, argument);
 }
 
-uint32_t kw_link_capabilities(struct keyway *keyway)
+int kw_link_capabilities(struct keyway *keyway, bool for_sealed, uint32_t *capabilities)
 {
-	const struct kw_link *link = kw_link_peek(keyway);
 	struct kw_dev_info info = {};
+	int err = call(keyway, for_sealed, KW_IOC_INFO, &info);
 
-	return link && !kw_descriptor_call(&link->descriptor, KW_IOC_INFO, &info) ?
-		       info.capabilities :
-		       0;
+	*capabilities = info.capabilities;
+	return err;
+}
+
+int keyway_count_fallbacks(struct keyway *keyway, enum keyway_fallback reason, uint32_t count)
+{
+	struct kw_dev_fallbacks fallbacks = { reason, count };
+
+	return call(keyway, false, KW_IOC_COUNT_FALLBACKS, &fallbacks);
+}
+
+int kw_dev_obstacle(struct keyway *keyway)
+{
+	const struct kw_link *link;
+
+	if (keyway->transport == KW_TRANSPORT_DEV || keyway->link)
+		return 0;
+	return kw_link_get(keyway, false, &link);
 }
 
 void kw_link_close(struct keyway *keyway)

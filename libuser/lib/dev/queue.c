@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <time.h>
 
 #include "dev.h"
@@ -76,7 +75,6 @@ static int prepare(const struct keyway_queue *queue, struct keyway_request *requ
 {
 	ssize_t room = kw_check_request(request);
 	const struct kw_secret *secret;
-	int err;
 
 	if (room < 0)
 		return (int)room;
@@ -85,9 +83,7 @@ static int prepare(const struct keyway_queue *queue, struct keyway_request *requ
 		return -EINVAL;
 	if (!secret->over_dev)
 		return -EOPNOTSUPP;
-	err = kw_dev_translate(out, request, room);
-	if (err)
-		return err;
+	kw_dev_translate(out, request, room);
 	kw_dev_name_key(out, secret);
 	request->reserved[NOTE_CHAINS] = request->cipher && kw_chains(&request->cipher->bulk);
 	request->reserved[NOTE_BYTES_TO_WIPE] = request->aead ? room : 0;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Turns a request that has been checked into the driver's. */
 #include <endian.h>
-#include <errno.h>
 #include <string.h>
 
 #include "dev.h"
@@ -11,41 +10,22 @@ KW_SAME_NUMBER(KEYWAY_PADDING_TLS, KW_PADDING_TLS);
 KW_SAME_NUMBER(KEYWAY_HASH_SHA512, KW_HASH_SHA512);
 KW_SAME_NUMBER(KEYWAY_SALT_ANY, KW_SALT_ANY);
 
-static const uint8_t bulk_opcodes[] = {
-	[KEYWAY_AES_ECB] = KW_OP_AES_ECB, [KEYWAY_AES_CBC] = KW_OP_AES_CBC,
-	[KEYWAY_AES_CTR] = KW_OP_AES_CTR, [KEYWAY_AES_XTS] = KW_OP_AES_XTS,
-	[KEYWAY_AES_GCM] = KW_OP_AES_GCM,
-};
-
-static const uint8_t pubkey_opcodes[] = {
-	[KEYWAY_ENCRYPT] = KW_OP_RSA_ENCRYPT, [KEYWAY_DECRYPT] = KW_OP_RSA_DECRYPT,
-	[KEYWAY_SIGN] = KW_OP_SIGN,	      [KEYWAY_VERIFY] = KW_OP_VERIFY,
-	[KEYWAY_GENERATE] = KW_OP_GENERATE,   [KEYWAY_PUBLIC] = KW_OP_PUBLIC,
-	[KEYWAY_AGREE] = KW_OP_AGREE,	      [KEYWAY_CHECK] = KW_OP_CHECK,
-};
-
-static int translate_bulk(struct kw_dev_request *out, const struct keyway_request *request)
+static void translate_bulk(struct kw_dev_request *out, const struct keyway_request *request)
 {
 	const struct kw_bulk *bulk = kw_bulk_of(request);
 	struct kw_cipher_params *params = &out->params.cipher;
-	size_t aad_length = request->aead ? request->extra.length : 0;
 
-	/* The driver has the last word, but the lengths must first fit in its fields. */
-	if (request->length > KW_MAX_BULK_BYTES || aad_length > KW_MAX_BULK_BYTES)
-		return -EMSGSIZE;
-	out->opcode = bulk_opcodes[bulk->mode];
+	out->opcode = bulk->info->opcode;
 	out->flags = request->operation == KEYWAY_DECRYPT ? KW_FLAG_DECRYPT : 0;
 	out->src[1] = kw_dev_buffer(request->in, request->length);
+	if (bulk->info->iv_bytes)
+		memcpy(params->iv, request->iv, bulk->info->iv_bytes);
 
 	if (request->aead) {
-		out->src[0] = kw_dev_buffer(request->extra.data, aad_length);
-		memcpy(params->iv, request->iv, KEYWAY_NONCE_SIZE);
-		params->assoc_length = htole32(aad_length);
+		out->src[0] = kw_dev_buffer(request->extra.data, request->extra.length);
+		params->assoc_length = htole32(request->extra.length);
 		params->tag_length = bulk->tag_length;
-	} else if (bulk->mode != KEYWAY_AES_ECB) {
-		memcpy(params->iv, request->iv, KEYWAY_IV_SIZE);
 	}
-	return 0;
 }
 
 /* The card wants 0 in whatever the scheme does not use. */
@@ -81,27 +61,28 @@ static void translate_pubkey(struct kw_dev_request *out, const struct keyway_req
 {
 	struct keyway_field input = kw_pubkey_input(request);
 
-	out->opcode = pubkey_opcodes[request->operation];
+	out->opcode = operation_row(request->operation)->opcode;
 	if (request->operation == KEYWAY_VERIFY) {
 		out->src[0] = kw_dev_buffer(request->extra.data, request->extra.length);
 		out->src[1] = kw_dev_buffer(input.data, input.length);
 	} else {
 		out->src[0] = kw_dev_buffer(input.data, input.length);
 	}
-	if (request->padding && request->operation <= KEYWAY_VERIFY)
+	if (request->padding && request->key->shape.info->family == KW_FAMILY_RSA &&
+	    request->operation != KEYWAY_CHECK)
 		translate_padding(out, request->padding);
 }
 
-int kw_dev_translate(struct kw_dev_request *out, const struct keyway_request *request, size_t room)
+void kw_dev_translate(struct kw_dev_request *out, const struct keyway_request *request, size_t room)
 {
 	*out = (struct kw_dev_request){
 		.user_data = (uintptr_t)request,
 		.dst = kw_dev_buffer(request->out, room),
 	};
-	if (!request->key)
-		return translate_bulk(out, request);
-	translate_pubkey(out, request);
-	return 0;
+	if (request->key)
+		translate_pubkey(out, request);
+	else
+		translate_bulk(out, request);
 }
 
 void kw_dev_name_key(struct kw_dev_request *out, const struct kw_secret *secret)

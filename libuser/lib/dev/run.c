@@ -2,7 +2,6 @@
 /* Requests that wait. */
 #include <errno.h>
 #include <string.h>
-#include <sys/param.h>
 
 #include "dev.h"
 
@@ -46,10 +45,10 @@ ssize_t kw_dev_call(struct kw_secret *secret, struct kw_dev_run *run)
 static ssize_t run_once(struct keyway_request *request, size_t room)
 {
 	struct kw_dev_run run;
-	ssize_t result = kw_dev_translate(&run.request, request, room);
+	ssize_t result;
 
-	if (!result)
-		result = kw_dev_call(kw_secret_of(request), &run);
+	kw_dev_translate(&run.request, request, room);
+	result = kw_dev_call(kw_secret_of(request), &run);
 	if (result < 0)
 		return result;
 	request->latency_us += run.result.latency_us;
@@ -86,7 +85,7 @@ static ssize_t run_in_pieces(struct keyway_request *request)
 ssize_t kw_dev_run(struct keyway_request *request, size_t room)
 {
 	if (request->cipher && request->length > PIECE &&
-	    request->cipher->bulk.mode != KEYWAY_AES_XTS)
+	    request->cipher->bulk.info->opcode != KW_OP_AES_XTS)
 		return run_in_pieces(request);
 	return run_once(request, room);
 }

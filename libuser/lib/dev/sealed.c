@@ -2,10 +2,8 @@
 /* Has a card make, seal and reseal keys, and loads the blobs. */
 #include <endian.h>
 #include <errno.h>
-#include <sys/param.h>
 
 #include "dev.h"
-#include "uapi/keyway_sealed.h"
 
 /* The card answers every quarter of a second while it searches for an RSA key. */
 #define MAX_ASKS 2400
@@ -15,17 +13,11 @@ KW_SAME_NUMBER(KEYWAY_USE_SIGN, KW_USE_SIGN);
 KW_SAME_NUMBER(KEYWAY_USE_DECRYPT, KW_USE_DECRYPT);
 KW_SAME_NUMBER(KEYWAY_USE_AGREE, KW_USE_AGREE);
 
-static int check_purpose(enum keyway_key_type type, unsigned int uses)
+static int check_purpose(const struct kw_key_info *info, unsigned int uses)
 {
-	unsigned int possible = KEYWAY_USE_SIGN;
-
-	if (type == KEYWAY_KEY_RSA)
-		possible |= KEYWAY_USE_DECRYPT;
-	else if (kw_is_nist_curve(type))
-		possible |= KEYWAY_USE_AGREE;
-	else
+	if (!info || !info->uses)
 		return -EOPNOTSUPP;
-	return uses && !(uses & ~possible) ? 0 : -EINVAL;
+	return kw_key_takes_uses(info, uses) ? 0 : -EINVAL;
 }
 
 static ssize_t make_blob(struct kw_secret *secret, enum kw_opcode opcode, unsigned int uses,
@@ -45,7 +37,7 @@ ssize_t keyway_sealed_generate(struct keyway *keyway, enum keyway_key_type type,
 {
 	struct kw_key_header header = { .type = type };
 	struct kw_secret secret = { .keyway = keyway, .bytes = &header, .length = sizeof(header) };
-	ssize_t result = check_purpose(type, uses);
+	ssize_t result = check_purpose(kw_key_info(type), uses);
 	int asks = 0;
 
 	if (result)
@@ -60,12 +52,11 @@ ssize_t keyway_sealed_generate(struct keyway *keyway, enum keyway_key_type type,
 
 ssize_t keyway_seal(struct keyway_key *key, unsigned int uses, void *out, size_t room)
 {
-	const struct kw_key_header *header = key->secret.bytes;
-	int err = key->secret.over_dev ? check_purpose(key->shape.type, uses) : -EOPNOTSUPP;
+	int err = key->secret.over_dev ? check_purpose(key->shape.info, uses) : -EOPNOTSUPP;
 
 	if (err)
 		return err;
-	if (!key->shape.has_private || header->type == KW_KEY_SEALED)
+	if (!key->shape.has_private || key->secret.sealed)
 		return -EINVAL;
 	return make_blob(&key->secret, KW_OP_SEAL, uses, 0, out, room);
 }
@@ -74,21 +65,21 @@ ssize_t keyway_seal(struct keyway_key *key, unsigned int uses, void *out, size_t
 static int wrap_blob(struct keyway *keyway, const void *blob, size_t length,
 		     struct keyway_key **result)
 {
-	struct kw_shape outside = { .type = (int)KW_KEY_SEALED, .fields = { { blob, length } } };
+	struct kw_shape outside = { .fields = { { blob, length } } };
 	struct keyway_sealed_info info;
 	struct keyway_key *key;
 	int err = keyway_sealed_inspect(blob, length, &info);
 
 	if (err)
 		return err;
-	key = kw_key_new(keyway, &outside, true);
+	key = kw_key_new(keyway, KW_KEY_SEALED, &outside, true);
 	if (!key)
 		return -ENOMEM;
 
 	/* Again, so that the fields point into the copy. */
 	err = keyway_sealed_inspect(key->shape.fields[0].data, length, &info);
 	if (err || kw_check_shape(&key->shape, info.type, info.fields, 2, KW_INTENT_IMPORT)) {
-		keyway_key_close(key);
+		kw_dev_key_close(key);
 		return -EILSEQ;
 	}
 	key->shape.has_private = true;
@@ -106,7 +97,7 @@ ssize_t keyway_reseal(struct keyway *keyway, const void *blob, size_t length, vo
 	if (result)
 		return result;
 	result = make_blob(&key->secret, KW_OP_RESEAL, 0, 0, out, room);
-	keyway_key_close(key);
+	kw_dev_key_close(key);
 	return result;
 }
 
@@ -115,10 +106,12 @@ static int explain_missing_master(struct keyway_key *key)
 {
 	uint8_t discarded[KEYWAY_SEALED_MAX];
 	ssize_t result = make_blob(&key->secret, KW_OP_RESEAL, 0, 0, discarded, sizeof(discarded));
+	uint32_t capabilities;
 
 	if (result >= 0)
 		return -EKEYEXPIRED;
-	if (result == -ENOKEY && !(kw_link_capabilities(key->secret.keyway) & KW_CAP_SEALED))
+	if (result == -ENOKEY && !kw_link_capabilities(key->secret.keyway, true, &capabilities) &&
+	    !(capabilities & KW_CAP_SEALED))
 		return -ENOMEDIUM;
 	return (int)result;
 }
@@ -134,7 +127,7 @@ int keyway_sealed_check(struct keyway *keyway, const void *blob, size_t length)
 	err = (int)kw_dev_call(&key->secret, &run);
 	if (err == -ENOKEY)
 		err = explain_missing_master(key);
-	keyway_key_close(key);
+	kw_dev_key_close(key);
 	return err;
 }
 
@@ -147,9 +140,9 @@ int keyway_key_import_sealed(struct keyway *keyway, const void *blob, size_t len
 	*result = NULL;
 	if (err)
 		return err;
-	err = kw_dev_key_import(&key);
+	err = kw_dev_key_open(&key, KW_INTENT_IMPORT);
 	if (err) {
-		keyway_key_close(key);
+		kw_dev_key_close(key);
 		return err;
 	}
 	*result = key;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* Recognizes the library's own sockets, by the cookie that the kernel gives each. */
+/* What sockets of every type need. The kernel's cookie for each tells the library's own. */
 #include <errno.h>
-#include <sys/socket.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "afalg.h"
@@ -29,4 +29,15 @@ void kw_close_marked_socket(uint64_t mark)
 
 	if (fd >= 0)
 		close(fd);
+}
+
+void kw_add_control(struct msghdr *message, int type, const void *data, size_t length)
+{
+	struct cmsghdr *header = (void *)((char *)message->msg_control + message->msg_controllen);
+
+	header->cmsg_level = SOL_ALG;
+	header->cmsg_type = type;
+	header->cmsg_len = CMSG_LEN(length);
+	memcpy(CMSG_DATA(header), data, length);
+	message->msg_controllen += CMSG_SPACE(length);
 }
