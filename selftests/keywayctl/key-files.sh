@@ -279,9 +279,10 @@ what_is_no_private_key_is_named() {
 }
 
 keys_that_the_card_lacks_are_named() {
-	refused 'type ED25519' <(openssl genpkey -algorithm ed25519)
+	refused 'type ED25519; only RSA and EC keys' <(openssl genpkey -algorithm ed25519)
 	refused 'type X25519' <(openssl genpkey -algorithm x25519)
-	refused 'on secp256k1' <(openssl ecparam -genkey -name secp256k1)
+	refused 'on brainpoolP256r1; the card has P-256, P-384' \
+		<(openssl ecparam -genkey -name brainpoolP256r1)
 	refused 'of 512 bits' <(openssl genrsa 512 2>/dev/null)
 	refused 'RSA-PSS' "$PKI/rsa-pss.key"
 }

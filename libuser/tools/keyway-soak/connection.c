@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "connection.h"
@@ -18,14 +17,6 @@ static const char *const stage_names[] = {
 	[STAGE_RESPONSE] = "in the response",	  [STAGE_HOLD] = "while held",
 	[STAGE_SHUTDOWN] = "while closing",	  [STAGE_FAREWELL] = "while closing",
 };
-
-double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec + time.tv_nsec / 1e9;
-}
 
 /* With no @detail, the stage stands for it. */
 static void fail(struct connection *c, const char *cause, const char *detail)

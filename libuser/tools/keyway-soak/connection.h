@@ -46,9 +46,6 @@ struct connection {
 	bool ended, failed;
 };
 
-/* Seconds on the clock that connections are timed by */
-double now(void);
-
 /* Its events on @epoll carry the connection. It may have ended already. */
 struct connection *connection_open(const struct script *script, int epoll);
 /* Goes as far as it can without waiting. */

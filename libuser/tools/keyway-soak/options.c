@@ -21,53 +21,26 @@
 #define MAX_PACE    1000000
 #define MAX_PATH    2000
 
-static const char help[] =
-	"keyway-soak [OPTION...] HOST:PORT\n"
-	"    load a TLS server of yours with full handshakes\n\n"
-	"  --clients N            connections at a time (20)\n"
-	"  --time SECONDS         stop after this long (10, unless --count is given)\n"
-	"  --count N              stop after this many connections\n"
-	"  --warm-up SECONDS      run this long before measuring\n"
-	"  --timeout SECONDS      limit for each connection (10)\n"
-	"  --get PATH             fetch PATH on each connection\n"
-	"  --abandon hello|reply  drop each connection half way through its handshake\n"
-	"  --ramp PER_SECOND      open --count connections at this pace, and hold them\n"
-	"  --hold SECONDS         how long, after the last is open (0)\n"
-	"  --protocol 1.2|1.3     offer only this version\n"
-	"  --cipher LIST          ... these ciphers\n"
-	"  --group LIST           ... these groups\n"
-	"  --sigalgs LIST         ... these signature algorithms\n"
-	"  --ca FILE              verify the server's chain and name\n"
-	"  --sni NAME             the server's name (HOST)\n"
-	"  --cert FILE            a client certificate\n"
-	"  --key FILE             its key, if that is in another file\n"
-	"  --json                 report as JSON\n"
-	"  --quiet                show no progress\n\n"
-	"See keyway-soak(1).";
-
-static const struct option known[] = {
-	{ "clients", required_argument, NULL, 'c' },
-	{ "time", required_argument, NULL, 't' },
-	{ "count", required_argument, NULL, 'n' },
-	{ "warm-up", required_argument, NULL, 'w' },
-	{ "timeout", required_argument, NULL, 'T' },
-	{ "get", required_argument, NULL, 'g' },
-	{ "abandon", required_argument, NULL, 'a' },
-	{ "ramp", required_argument, NULL, 'r' },
-	{ "hold", required_argument, NULL, 'H' },
-	{ "protocol", required_argument, NULL, 'p' },
-	{ "cipher", required_argument, NULL, 'C' },
-	{ "group", required_argument, NULL, 'G' },
-	{ "sigalgs", required_argument, NULL, 'S' },
-	{ "ca", required_argument, NULL, 'A' },
-	{ "sni", required_argument, NULL, 's' },
-	{ "cert", required_argument, NULL, 'e' },
-	{ "key", required_argument, NULL, 'k' },
-	{ "json", no_argument, NULL, 'j' },
-	{ "quiet", no_argument, NULL, 'q' },
-	{ "help", no_argument, NULL, 'h' },
-	{},
+/* An option, and the one place that its value goes to. */
+struct setting {
+	const char *name, *value, *meaning;
+	bool *flag;
+	const char **text;
+	uint64_t *whole;
+	double *real;
+	double min, max;
 };
+
+static _Noreturn void show_help(const struct setting *settings, size_t count)
+{
+	puts("keyway-soak [OPTION...] HOST:PORT\n"
+	     "    load a TLS server of yours with full handshakes\n");
+	for (const struct setting *s = settings; s < settings + count; s++)
+		printf("  %-22s %s\n", word_printf("%s %s", s->name, s->value).text, s->meaning);
+	puts("\nSee keyway-soak(1).");
+	flush_output();
+	exit(EXIT_SUCCESS);
+}
 
 /* Such text cannot break out of its place in a request. */
 static bool is_one_word(const char *text, size_t limit)
@@ -79,20 +52,14 @@ static bool is_one_word(const char *text, size_t limit)
 	return *text && strlen(text) <= limit;
 }
 
-static const char *parse_path(const char *text)
+static void check_request(const struct options *options)
 {
-	if (*text != '/' || !is_one_word(text, MAX_PATH))
+	if (options->get && (*options->get != '/' || !is_one_word(options->get, MAX_PATH)))
 		die(EXIT_USAGE,
 		    "--get takes a URL-encoded path that starts with '/', of up to %d bytes, not '%s'",
-		    MAX_PATH, text);
-	return text;
-}
-
-static const char *parse_name(const char *text)
-{
-	if (!is_one_word(text, TLSEXT_MAXLEN_host_name))
-		die(EXIT_USAGE, "--sni takes a host name, not '%s'", text);
-	return text;
+		    MAX_PATH, options->get);
+	if (options->sni && !is_one_word(options->sni, TLSEXT_MAXLEN_host_name))
+		die(EXIT_USAGE, "--sni takes a host name, not '%s'", options->sni);
 }
 
 static enum abandon parse_abandon(const char *text)
@@ -113,71 +80,68 @@ static int parse_protocol(const char *text)
 	die(EXIT_USAGE, "--protocol takes '1.2' or '1.3', not '%s'", text);
 }
 
-static void take(struct options *options, int option, const char *value)
+static void take(const struct setting *setting, const char *value)
 {
-	switch (option) {
-	case 'c':
-		options->clients = parse_whole("--clients", value, 1, MAX_CLIENTS);
-		break;
-	case 't':
-		options->time = parse_real("--time", value, MIN_SECONDS, MAX_SECONDS);
-		break;
-	case 'n':
-		options->count = parse_whole("--count", value, 1, MAX_COUNT);
-		break;
-	case 'w':
-		options->warm_up = parse_real("--warm-up", value, 0, MAX_SECONDS);
-		break;
-	case 'T':
-		options->timeout = parse_real("--timeout", value, MIN_SECONDS, MAX_SECONDS);
-		break;
-	case 'g':
-		options->get = parse_path(value);
-		break;
-	case 'a':
-		options->abandon = parse_abandon(value);
-		break;
-	case 'r':
-		options->ramp = parse_real("--ramp", value, MIN_PACE, MAX_PACE);
-		break;
-	case 'H':
-		options->hold = parse_real("--hold", value, 0, MAX_SECONDS);
-		break;
-	case 'p':
-		options->protocol = parse_protocol(value);
-		break;
-	case 'C':
-		options->cipher = value;
-		break;
-	case 'G':
-		options->group = value;
-		break;
-	case 'S':
-		options->sigalgs = value;
-		break;
-	case 'A':
-		options->ca = value;
-		break;
-	case 's':
-		options->sni = parse_name(value);
-		break;
-	case 'e':
-		options->cert = value;
-		break;
-	case 'k':
-		options->key = value;
-		break;
-	case 'j':
-		options->json = true;
-		break;
-	case 'q':
-		options->quiet = true;
-		break;
-	case 'h':
-		puts(help);
-		flush_output();
-		exit(EXIT_SUCCESS);
+	if (setting->flag)
+		*setting->flag = true;
+	else if (setting->text)
+		*setting->text = value;
+	else if (setting->whole)
+		*setting->whole = parse_whole(setting->name, value, (uint64_t)setting->min,
+					      (uint64_t)setting->max);
+	else
+		*setting->real = parse_real(setting->name, value, setting->min, setting->max);
+}
+
+static void read_options(int argc, char **argv, struct options *o)
+{
+	const char *abandon = NULL, *protocol = NULL;
+	const struct setting settings[] = {
+		{ "--clients", "N", "connections at a time (20)", .whole = &o->clients, .min = 1,
+		  .max = MAX_CLIENTS },
+		{ "--time", "SECONDS", "stop after this long (10, unless --count is given)",
+		  .real = &o->time, .min = MIN_SECONDS, .max = MAX_SECONDS },
+		{ "--count", "N", "stop after this many connections", .whole = &o->count, .min = 1,
+		  .max = MAX_COUNT },
+		{ "--warm-up", "SECONDS", "run this long before measuring", .real = &o->warm_up,
+		  .max = MAX_SECONDS },
+		{ "--timeout", "SECONDS", "limit for each connection (10)", .real = &o->timeout,
+		  .min = MIN_SECONDS, .max = MAX_SECONDS },
+		{ "--get", "PATH", "fetch PATH on each connection", .text = &o->get },
+		{ "--abandon", "hello|reply", "drop each connection half way through its handshake",
+		  .text = &abandon },
+		{ "--ramp", "PER_SECOND", "open --count connections at this pace, and hold them",
+		  .real = &o->ramp, .min = MIN_PACE, .max = MAX_PACE },
+		{ "--hold", "SECONDS", "how long, after the last is open (0)", .real = &o->hold,
+		  .max = MAX_SECONDS },
+		{ "--protocol", "1.2|1.3", "offer only this version", .text = &protocol },
+		{ "--cipher", "LIST", "... these ciphers", .text = &o->cipher },
+		{ "--group", "LIST", "... these groups", .text = &o->group },
+		{ "--sigalgs", "LIST", "... these signature algorithms", .text = &o->sigalgs },
+		{ "--ca", "FILE", "verify the server's chain and name", .text = &o->ca },
+		{ "--sni", "NAME", "the server's name (HOST)", .text = &o->sni },
+		{ "--cert", "FILE", "a client certificate", .text = &o->cert },
+		{ "--key", "FILE", "its key, if that is in another file", .text = &o->key },
+		{ "--json", "", "report as JSON", .flag = &o->json },
+		{ "--quiet", "", "show no progress", .flag = &o->quiet },
+	};
+	const int help = ARRAY_SIZE(settings);
+	struct option known[ARRAY_SIZE(settings) + 2] = {};
+	int option;
+
+	for (int i = 0; i < help; i++)
+		known[i] = (struct option){ settings[i].name + strlen("--"),
+					    settings[i].flag ? no_argument : required_argument,
+					    NULL, i };
+	known[help] = (struct option){ "help", no_argument, NULL, help };
+
+	while ((option = next_option(argc, argv, known)) != -1) {
+		if (option == help)
+			show_help(settings, ARRAY_SIZE(settings));
+		take(&settings[option], optarg);
 	}
+	o->abandon = abandon ? parse_abandon(abandon) : ABANDON_NEVER;
+	o->protocol = protocol ? parse_protocol(protocol) : 0;
 }
 
 static void refuse_if(bool condition, const char *message)
@@ -201,11 +165,10 @@ static void check_combination(const struct options *options)
 struct options options_parse(int argc, char **argv)
 {
 	struct options options = { .timeout = DEFAULT_TIMEOUT };
-	int option;
 
 	argv[0] = program_invocation_short_name;
-	while ((option = next_option(argc, argv, known)) != -1)
-		take(&options, option, optarg);
+	read_options(argc, argv, &options);
+	check_request(&options);
 	refuse_if(optind == argc, "name the server as HOST:PORT; try 'keyway-soak --help'");
 	options.target = argv[optind++];
 	refuse_further_arguments(argc, argv);

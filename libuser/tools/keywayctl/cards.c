@@ -97,7 +97,7 @@ static bool open_card(struct card *card, const char *name)
 {
 	char path[PATH_MAX];
 
-	snprintf(card->name.text, sizeof(card->name.text), "%.31s", name);
+	card->name = word_printf("%s", name);
 	snprintf(path, sizeof(path), CLASS_DIR "/%s", name);
 	card->dir = sysfs_open_dir(AT_FDCWD, path);
 	if (card->dir >= 0 && read_description(card) && read_condition(card))

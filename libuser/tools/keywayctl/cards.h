@@ -7,7 +7,7 @@
 
 #include "libuser/tools/shared/json.h"
 #include "sysfs.h"
-#include "uapi/keyway_card.h"
+#include "uapi/keyway_algorithms.h"
 
 /* A card's counters in stats/, but for "pending", which is a level */
 enum card_counter {

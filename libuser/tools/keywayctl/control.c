@@ -8,11 +8,17 @@
 #include "cards.h"
 #include "keywayctl.h"
 
-struct action {
+static const struct action {
+	const char *command;
 	const char *file;
 	const char *value;
 	const char *outcome;
 	bool harmless; /* enough so to apply to every card when none is named */
+} actions[] = {
+	{ "online", "state", "online", "online", false },
+	{ "offline", "state", "offline", "offline", false },
+	{ "reset", "reset", "1", "reset and tested", false },
+	{ "selftest", "selftest", "1", "passed", true },
 };
 
 static void explain_failure(const struct card *card, int error)
@@ -33,11 +39,14 @@ static void explain_failure(const struct card *card, int error)
 		complain("%s: %s", name, strerror(error));
 }
 
-static int apply(const struct action *action, int argc, char **argv)
+int control_main(int argc, char **argv)
 {
+	const struct action *action = actions;
 	int status = EXIT_SUCCESS;
 	struct cards cards;
 
+	while (strcmp(action->command, argv[0]) != 0)
+		action++;
 	refuse_options(argc, argv);
 	if (optind == argc && !action->harmless)
 		die(EXIT_USAGE, "%s needs a card, or 'all'", argv[0]);
@@ -57,24 +66,4 @@ static int apply(const struct action *action, int argc, char **argv)
 	}
 	cards_free(&cards);
 	return status;
-}
-
-int online_main(int argc, char **argv)
-{
-	return apply(&(struct action){ "state", "online", "online", false }, argc, argv);
-}
-
-int offline_main(int argc, char **argv)
-{
-	return apply(&(struct action){ "state", "offline", "offline", false }, argc, argv);
-}
-
-int reset_main(int argc, char **argv)
-{
-	return apply(&(struct action){ "reset", "1", "reset and tested", false }, argc, argv);
-}
-
-int selftest_main(int argc, char **argv)
-{
-	return apply(&(struct action){ "selftest", "1", "passed", true }, argc, argv);
 }

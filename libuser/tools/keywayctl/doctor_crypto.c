@@ -61,29 +61,24 @@ static bool check_algorithm(const struct algorithm *ours, const struct algorithm
 
 static struct word describe_threshold(const char *mode, const char *kind)
 {
-	struct word text = { "unknown" };
 	char path[PATH_MAX];
 	uint64_t bytes;
 
 	snprintf(path, sizeof(path), DRIVER_DIR "/thresholds/%s_%s", mode, kind);
 	if (!sysfs_read_number(AT_FDCWD, path, &bytes))
-		return text;
-	if (bytes == NEVER)
-		return (struct word){ "never" };
-	snprintf(text.text, sizeof(text.text), "from %" PRIu64 " bytes", bytes);
-	return text;
+		return word_printf("unknown");
+	return bytes == NEVER ? word_printf("never") : word_printf("from %" PRIu64 " bytes", bytes);
 }
 
 static void show_thresholds(void)
 {
-	static const char *const modes[] = { "ecb", "cbc", "ctr", "xts", "gcm" };
-
 	find(FINDING_NOTE, "offload=auto keeps small cipher requests on the CPU; a card gets:");
 	printf(THRESHOLD_ROW, "", "several in flight", "back to back", "now and then");
-	for (size_t i = 0; i < ARRAY_SIZE(modes); i++)
-		printf(THRESHOLD_ROW, modes[i], describe_threshold(modes[i], "batched").text,
-		       describe_threshold(modes[i], "polled").text,
-		       describe_threshold(modes[i], "single").text);
+	kw_for_each(cipher, kw_ciphers)
+		printf(THRESHOLD_ROW, cipher->name,
+		       describe_threshold(cipher->name, "batched").text,
+		       describe_threshold(cipher->name, "polled").text,
+		       describe_threshold(cipher->name, "single").text);
 	advise("to send it everything: echo always > " OFFLOAD_FILE);
 }
 

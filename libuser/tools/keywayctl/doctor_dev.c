@@ -15,6 +15,9 @@
 #define NUMBERS_FILE "/sys/class/misc/keyway/dev"
 #define GROUP	     "keyway"
 
+/* Of the node. libkeyway needs its calls by read(), and can do without what came later. */
+#define OLDEST_VERSION 2
+
 static void advise_making_node(void)
 {
 	struct word numbers = { "MAJOR:MINOR" };
@@ -50,7 +53,7 @@ void check_node(void)
 	struct kw_dev_info info = {};
 	bool answered = !error && !ioctl(fd, KW_IOC_INFO, &info);
 
-	if (answered && info.version < KW_DEV_VERSION) {
+	if (answered && info.version < OLDEST_VERSION) {
 		find(FINDING_PROBLEM, "%s", keyway_strerror(-EPROTONOSUPPORT));
 	} else if (answered) {
 		find(FINDING_OK, "this user can use " KW_DEV_PATH);

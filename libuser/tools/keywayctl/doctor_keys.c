@@ -6,18 +6,23 @@
 
 #include "doctor.h"
 #include "key_sealed.h"
+#include "key_words.h"
 #include "libuser/pkcs11/store/survey.h"
 
 #define RESEAL_FILE  "keywayctl key reseal FILE"
 #define RESEAL_TOKEN "KEYWAY_TOKEN_RESEAL=1 pkcs11-tool --module keyway-pkcs11.so --login -O"
 
-static bool is_a_previous_master_key(const char *fingerprint)
+/* With a NULL @fingerprint, any master key will do. */
+static bool some_card_has(enum master_key which, const char *fingerprint)
 {
 	struct cards cards = cards_find();
 	bool found = false;
 
-	for_each_card(card, &cards)
-		found |= !strcmp(card->master_keys[MASTER_PREVIOUS].text, fingerprint);
+	for_each_card(card, &cards) {
+		const char *key = card->master_keys[which].text;
+
+		found |= fingerprint ? !strcmp(key, fingerprint) : strcmp(key, NO_MASTER_KEY) != 0;
+	}
 	cards_free(&cards);
 	return found;
 }
@@ -38,7 +43,7 @@ static void check_blob(const char *name, struct keyway_field blob, const char *r
 			advise("on the host, give a card the master key %s", master.text);
 		else if (error == -EILSEQ)
 			advise("restore it from a backup");
-	} else if (is_a_previous_master_key(master.text)) {
+	} else if (some_card_has(MASTER_PREVIOUS, master.text)) {
 		find(FINDING_NOTE, "%s works only while a card has the old master key", name);
 		advise("run '%s'", reseal);
 	} else {
@@ -69,17 +74,6 @@ static void check_token_key(const char *name, struct keyway_field blob, void *un
 	check_blob(full_name, blob, RESEAL_TOKEN);
 }
 
-static bool some_card_has_a_master_key(void)
-{
-	struct cards cards = cards_find();
-	bool found = false;
-
-	for_each_card(card, &cards)
-		found |= strcmp(card->master_keys[MASTER_PRESENT].text, NO_MASTER_KEY) != 0;
-	cards_free(&cards);
-	return found;
-}
-
 void check_token(void)
 {
 	struct token_survey survey = {};
@@ -92,13 +86,13 @@ void check_token(void)
 	} else if (error) {
 		find(FINDING_PROBLEM, "the PKCS#11 token in %s cannot be read: %s", survey.folder,
 		     survey.problem);
-	} else if (survey.bound || (!survey.unseen && !some_card_has_a_master_key())) {
+	} else if (survey.bound || (!survey.unseen && !some_card_has(MASTER_PRESENT, NULL))) {
 		find(FINDING_OK, "the PKCS#11 token in %s can be read", survey.folder);
 	} else {
 		find(FINDING_NOTE,
 		     "the token in %s rests on its PINs alone, which hide %zu object%s from this check",
 		     survey.folder, survey.unseen, survey.unseen == 1 ? "" : "s");
-		if (some_card_has_a_master_key())
+		if (some_card_has(MASTER_PRESENT, NULL))
 			advise("log in once with write access, which ties it to the master key; while that key is being changed, set KEYWAY_TOKEN_RESEAL=1");
 	}
 }

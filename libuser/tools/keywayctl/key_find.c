@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "key_find.h"
-#include "key_hints.h"
 #include "keywayctl.h"
 #include "libuser/ossl/sealed_der.h"
 #include "time_limit.h"
@@ -18,9 +17,14 @@
 /* Parsing a certificate is slow, and only serves a message. */
 #define MAX_DER_NAMED 8
 
-static bool has_key(const struct found *found)
+static bool is_key(enum content kind)
 {
-	return found->kind != CONTENT_NOTHING;
+	return kind == CONTENT_SEALED || kind == CONTENT_PRIVATE;
+}
+
+unsigned int found_keys(const struct found *found)
+{
+	return found->count[CONTENT_SEALED] + found->count[CONTENT_PRIVATE];
 }
 
 bool key_unwrap_sealed(struct key_block *block)
@@ -46,7 +50,7 @@ static void note(struct found *found, enum content kind, struct key_block *block
 	if (wrapped)
 		kind = CONTENT_SEALED;
 	found->count[kind]++;
-	if (has_key(found) || (kind != CONTENT_SEALED && kind != CONTENT_PRIVATE)) {
+	if (is_key(found->kind) || !is_key(kind)) {
 		key_block_wipe(block);
 		return;
 	}
@@ -90,7 +94,7 @@ static bool find_pem(const struct input *input, BIO *file, struct found *found)
 		any = true;
 		kind = key_block_is_sealed(&block) ? CONTENT_SEALED : hint_label(block.label);
 		/* OpenSSL takes what is above an empty line for headers. */
-		if (kind >= CONTENT_SEALED && *block.headers && !strchr(block.headers, ':'))
+		if (is_key(kind) && *block.headers && !strchr(block.headers, ':'))
 			found->fault = HINT_EMPTY_LINES;
 		note(found, kind, &block, start_of_block(input, end), end);
 	}
@@ -187,7 +191,7 @@ static void find_der(const struct input *input, struct found *found)
 		const unsigned char *der = next;
 		ASN1_TYPE *object;
 
-		if (found->count[CONTENT_PRIVATE] + found->count[CONTENT_SEALED] > 1)
+		if (found_keys(found) > 1)
 			break;
 		if (i == MAX_DER_OBJECTS) {
 			found->fault =
@@ -196,7 +200,8 @@ static void find_der(const struct input *input, struct found *found)
 		}
 		object = d2i_ASN1_TYPE(NULL, &next, end - der);
 		if (!object) {
-			found->fault = has_key(found) ? NULL : "is cut short: its DER has no end";
+			found->fault = found_keys(found) ? NULL :
+							   "is cut short: its DER has no end";
 			break;
 		}
 		if (object->type == V_ASN1_SEQUENCE)

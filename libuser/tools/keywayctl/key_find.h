@@ -4,23 +4,8 @@
 #define KEYWAYCTL_KEY_FIND_H
 
 #include "input.h"
+#include "key_hints.h"
 #include "libuser/ossl/key_file.h"
-
-/* Of a file with several kinds, the latest here is the most worth mentioning. */
-enum content {
-	CONTENT_NOTHING,
-	CONTENT_UNKNOWN_DER,
-	CONTENT_PARAMETERS,
-	CONTENT_REQUEST,
-	CONTENT_CERTIFICATE,
-	CONTENT_PUBLIC,
-	CONTENT_PKCS12,
-	CONTENT_PUTTY,
-	CONTENT_OPENSSH,
-	CONTENT_SEALED,
-	CONTENT_PRIVATE,
-	CONTENTS
-};
 
 struct found {
 	unsigned int count[CONTENTS];
@@ -39,6 +24,8 @@ struct found key_find(const struct input *input);
 /* If @block is a sealed key inside PKCS#8, makes it the blob and returns true. */
 bool key_unwrap_sealed(struct key_block *block);
 
+/* How many, sealed or not */
+unsigned int found_keys(const struct found *found);
 /* Ends "it holds ..." */
 const char *found_description(const struct found *found);
 

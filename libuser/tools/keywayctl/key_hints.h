@@ -3,7 +3,23 @@
 #ifndef KEYWAYCTL_KEY_HINTS_H
 #define KEYWAYCTL_KEY_HINTS_H
 
-#include "key_find.h"
+#include <stddef.h>
+
+/* Of a file with several kinds, the latest here is the most worth mentioning. */
+enum content {
+	CONTENT_NOTHING,
+	CONTENT_UNKNOWN_DER,
+	CONTENT_PARAMETERS,
+	CONTENT_REQUEST,
+	CONTENT_CERTIFICATE,
+	CONTENT_PUBLIC,
+	CONTENT_PKCS12,
+	CONTENT_PUTTY,
+	CONTENT_OPENSSH,
+	CONTENT_SEALED,
+	CONTENT_PRIVATE,
+	CONTENTS
+};
 
 #define HINT_EMPTY_LINES "is damaged, or has empty lines inside its key"
 

@@ -3,9 +3,20 @@
 
 #include "key_find.h"
 #include "key_private.h"
+#include "key_words.h"
 #include "keywayctl.h"
 #include "libuser/ossl/pkey.h"
 #include "time_limit.h"
+
+static struct word algorithm_name(const struct kw_key_info *type)
+{
+	return word_printf("%s", type->openssl_type);
+}
+
+static struct word curve_title(const struct kw_key_info *type)
+{
+	return word_printf("%s", type->openssl_group ? type->title : "");
+}
 
 static void check_type(const char *name, const EVP_PKEY *key)
 {
@@ -17,14 +28,20 @@ static void check_type(const char *name, const EVP_PKEY *key)
 		    name);
 	if (pkey_type(key))
 		return;
-	if (EVP_PKEY_is_a(key, "RSA"))
-		die(EXIT_FAILURE, "%s is an RSA key of %d bits; the card takes %d to %d", name,
-		    EVP_PKEY_get_bits(key), KW_RSA_MIN_BITS, KW_RSA_MAX_BITS);
-	if (!EVP_PKEY_is_a(key, "EC"))
-		die(EXIT_FAILURE, "%s is a key of type %s; only RSA and EC keys can be sealed",
-		    name, EVP_PKEY_get0_type_name(key) ?: "unknown");
-	EVP_PKEY_get_group_name(key, curve, sizeof(curve), NULL);
-	die(EXIT_FAILURE, "%s is a key on %s; the card has P-256, P-384 and P-521", name, curve);
+	kw_for_each(type, kw_key_types) {
+		if (!type->uses || !EVP_PKEY_is_a(key, type->openssl_type))
+			continue;
+		if (!type->openssl_group)
+			die(EXIT_FAILURE, "%s is an %s key of %d bits; the card takes %d to %d",
+			    name, type->title, EVP_PKEY_get_bits(key), type->min_bits,
+			    type->max_bits);
+		EVP_PKEY_get_group_name(key, curve, sizeof(curve), NULL);
+		die(EXIT_FAILURE, "%s is a key on %s; the card has %s", name, curve,
+		    list_sealable_types(curve_title, ", ", " and ").text);
+	}
+	die(EXIT_FAILURE, "%s is a key of type %s; only %s keys can be sealed", name,
+	    EVP_PKEY_get0_type_name(key) ?: "unknown",
+	    list_sealable_types(algorithm_name, ", ", " and ").text);
 }
 
 /* The card checks this too, but its refusal would not say what is wrong. */
@@ -51,7 +68,7 @@ static struct key_block only_key(const struct input *input)
 	if (!found.count[CONTENT_PRIVATE])
 		die(EXIT_FAILURE, "cannot import %s: it holds %s", input->name,
 		    found_description(&found));
-	if (found.count[CONTENT_PRIVATE] + found.count[CONTENT_SEALED] > 1)
+	if (found_keys(&found) > 1)
 		die(EXIT_FAILURE, "%s holds more than one key; put each in a file of its own",
 		    input->name);
 	return found.key;

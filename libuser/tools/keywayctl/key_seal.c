@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* keywayctl key generate, key import and key reseal, which have a card make a blob. */
 #include <errno.h>
+#include <openssl/pem.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "key_private.h"
 #include "key_sealed.h"
+#include "key_words.h"
 #include "keywayctl.h"
 #include "libuser/ossl/pkey.h"
 #include "output.h"
-
-#define DEFAULT_TYPE "rsa2048"
 
 struct settings {
 	const char *type;
@@ -45,13 +45,12 @@ static struct settings parse_options(int argc, char **argv, const struct option 
 }
 
 /* A key that decrypts can be made to answer questions about padding, so that has to be asked for. */
-static unsigned int choose_uses(enum keyway_key_type type, unsigned int asked)
+static unsigned int choose_uses(const struct kw_key_info *type, unsigned int asked)
 {
-	bool rsa = type == KEYWAY_KEY_RSA;
-	unsigned int foreign = asked & (rsa ? KEYWAY_USE_AGREE : KEYWAY_USE_DECRYPT);
+	unsigned int foreign = asked & ~type->uses;
 
 	if (foreign)
-		die(EXIT_USAGE, "an %s key cannot %s", rsa ? "RSA" : "EC", uses_word(foreign).text);
+		die(EXIT_USAGE, "an %s key cannot %s", type->openssl_type, uses_word(foreign).text);
 	return asked ?: KEYWAY_USE_SIGN;
 }
 
@@ -62,43 +61,32 @@ static void check_destination(const char *path, enum output_mode mode)
 	output_check(path, mode);
 }
 
-static struct keyway *open_library(void)
-{
-	struct keyway *keyway;
-	int error = keyway_open_dev(&keyway);
-
-	if (error)
-		die(EXIT_FAILURE, "%s", keyway_strerror(error));
-	return keyway;
-}
-
 /* Nothing is written until a card has shown that it can open the new blob. */
-static int prove(struct keyway *keyway, struct blob *blob)
+static int prove(struct blob *blob)
 {
-	struct keyway_key *key = NULL;
-	int error;
-
 	if (blob->length < 0)
 		return blob->length;
-	error = keyway_sealed_inspect(blob->bytes, blob->length, &blob->info) ?:
-			keyway_key_import_sealed(keyway, blob->bytes, blob->length, &key);
-	keyway_key_close(key);
-	return error;
+	return keyway_sealed_inspect(blob->bytes, blob->length, &blob->info) ?:
+		       keyway_sealed_check(library(), blob->bytes, blob->length);
 }
 
-static void save(struct keyway *keyway, struct blob *blob, const char *path, enum output_mode mode)
+static void save(struct blob *blob, const char *path, enum output_mode mode)
 {
-	int error = prove(keyway, blob);
-	char *pem;
+	int error = prove(blob);
+	BIO *pem = allocated(BIO_new(BIO_s_mem()));
+	size_t length;
+	char *text;
 
 	if (blob->length == -ENOKEY)
 		die(EXIT_FAILURE,
 		    "cannot seal a key: no card in service has a master key, or only one that another card has replaced");
 	if (error)
 		die(EXIT_FAILURE, "cannot seal a key: %s", keyway_strerror(error));
-	pem = sealed_to_pem(blob->bytes, blob->length);
-	output_write(path, mode, pem, strlen(pem));
-	free(pem);
+	if (PEM_write_bio(pem, KEYWAY_SEALED_PEM, "", blob->bytes, blob->length) <= 0)
+		allocated(NULL);
+	length = BIO_get_mem_data(pem, &text);
+	output_write(path, mode, text, length);
+	BIO_free(pem);
 	printf("%s: %s key to %s, sealed under master key %s\n", path, type_word(&blob->info).text,
 	       uses_word(blob->info.uses).text, master_word(&blob->info).text);
 }
@@ -113,9 +101,8 @@ int key_generate_main(int argc, char **argv)
 	};
 	struct settings settings = parse_options(argc, argv, options);
 	unsigned int bits;
-	enum keyway_key_type type = parse_type(settings.type, &bits);
+	const struct kw_key_info *type = parse_type(settings.type, &bits);
 	unsigned int uses = choose_uses(type, settings.uses);
-	struct keyway *keyway;
 	const char *path;
 	struct blob blob = {};
 
@@ -125,21 +112,19 @@ int key_generate_main(int argc, char **argv)
 	refuse_further_arguments(argc, argv);
 	check_destination(path, settings.mode);
 
-	keyway = open_library();
-	blob.length = keyway_sealed_generate(keyway, type, bits, uses, blob.bytes,
+	blob.length = keyway_sealed_generate(library(), type->type, bits, uses, blob.bytes,
 					     sizeof(blob.bytes));
-	save(keyway, &blob, path, settings.mode);
-	keyway_close(keyway);
+	save(&blob, path, settings.mode);
 	return EXIT_SUCCESS;
 }
 
-static void seal(struct keyway *keyway, const EVP_PKEY *pkey, unsigned int uses, struct blob *blob)
+static void seal(const EVP_PKEY *pkey, unsigned int uses, struct blob *blob)
 {
 	struct keyway_key *key = NULL;
 	struct key_fields *fields = allocated(OPENSSL_secure_zalloc(sizeof(*fields)));
 	int error = key_fields_from_pkey(pkey, fields) ?:
-			    keyway_key_transient(keyway, fields->type, fields->field, fields->count,
-						 &key);
+			    keyway_key_transient(library(), fields->type, fields->field,
+						 fields->count, &key);
 
 	OPENSSL_secure_clear_free(fields, sizeof(*fields));
 	blob->length = error ?: keyway_seal(key, uses, blob->bytes, sizeof(blob->bytes));
@@ -157,14 +142,12 @@ int key_import_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "use", required_argument, NULL, 'u' },
-		PASSPHRASE_FILE_OPTION,
-		PASSPHRASE_FD_OPTION,
+		PASSPHRASE_OPTIONS,
 		{ "force", no_argument, NULL, 'f' },
 		{},
 	};
 	struct settings settings = parse_options(argc, argv, options);
 	const char *source, *path;
-	struct keyway *keyway;
 	struct blob blob = {};
 	EVP_PKEY *pkey;
 
@@ -180,11 +163,9 @@ int key_import_main(int argc, char **argv)
 	check_destination(path, settings.mode);
 
 	pkey = private_key_read(source, &settings.passphrase);
-	keyway = open_library();
-	seal(keyway, pkey, choose_uses(pkey_type(pkey), settings.uses), &blob);
+	seal(pkey, choose_uses(kw_key_info(pkey_type(pkey)), settings.uses), &blob);
 	EVP_PKEY_free(pkey);
-	save(keyway, &blob, path, settings.mode);
-	keyway_close(keyway);
+	save(&blob, path, settings.mode);
 	return EXIT_SUCCESS;
 }
 
@@ -220,7 +201,7 @@ static void replace_blob(const struct sealed_file *file, const struct blob *blob
 	BIO_free(key);
 }
 
-static void reseal_file(struct keyway *keyway, const char *path, struct passphrase *passphrase)
+static void reseal_file(const char *path, struct passphrase *passphrase)
 {
 	struct sealed_file file;
 	struct blob blob = {};
@@ -234,9 +215,9 @@ static void reseal_file(struct keyway *keyway, const char *path, struct passphra
 		    path);
 	if (file.found.fault)
 		die(EXIT_FAILURE, "%s %s", path, file.found.fault);
-	blob.length = keyway_reseal(keyway, file.found.key.bytes, file.found.key.length, blob.bytes,
-				    sizeof(blob.bytes));
-	error = prove(keyway, &blob);
+	blob.length = keyway_reseal(library(), file.found.key.bytes, file.found.key.length,
+				    blob.bytes, sizeof(blob.bytes));
+	error = prove(&blob);
 	if (blob.length == -ENOKEY)
 		die(EXIT_FAILURE,
 		    "cannot reseal %s: no card in service has %s as its previous master key, or as one that no card has replaced",
@@ -257,16 +238,13 @@ static void reseal_file(struct keyway *keyway, const char *path, struct passphra
 
 int key_reseal_main(int argc, char **argv)
 {
-	static const struct option options[] = { PASSPHRASE_FILE_OPTION, PASSPHRASE_FD_OPTION, {} };
+	static const struct option options[] = { PASSPHRASE_OPTIONS, {} };
 	struct settings settings = parse_options(argc, argv, options);
-	struct keyway *keyway;
 
 	if (optind == argc)
 		die(EXIT_USAGE, "%s needs the file of a sealed key", argv[0]);
-	keyway = open_library();
 	for (int i = optind; i < argc; i++)
-		reseal_file(keyway, argv[i], &settings.passphrase);
+		reseal_file(argv[i], &settings.passphrase);
 	input_wipe(&settings.passphrase.text);
-	keyway_close(keyway);
 	return EXIT_SUCCESS;
 }

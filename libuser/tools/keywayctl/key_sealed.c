@@ -1,24 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause
-#include <ctype.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <openssl/pem.h>
 #include <stdarg.h>
-#include <string.h>
 
 #include "key_sealed.h"
 #include "keywayctl.h"
 #include "libuser/ossl/pkey.h"
 #include "libuser/ossl/sealed_der.h"
-
-const char *const use_names[USE_COUNT] = { "sign", "decrypt", "agree" };
-
-static const char *const type_names[] = {
-	[KEYWAY_KEY_RSA] = "rsa",
-	[KEYWAY_KEY_P256] = "p256",
-	[KEYWAY_KEY_P384] = "p384",
-	[KEYWAY_KEY_P521] = "p521",
-};
 
 PRINTF_LIKE(2, 3) static bool refuse(struct sealed_file *file, const char *format, ...)
 {
@@ -97,16 +85,19 @@ struct keyway_field sealed_blob(const struct sealed_file *file)
 	return (struct keyway_field){ file->found.key.bytes, file->found.key.length };
 }
 
-int sealed_prove(struct keyway_field blob)
+struct keyway *library(void)
 {
-	struct keyway *keyway;
-	int error = keyway_open_dev(&keyway);
+	static struct keyway *keyway;
+	int error = keyway ? 0 : keyway_open_dev(&keyway);
 
 	if (error)
-		return error;
-	error = keyway_sealed_check(keyway, blob.data, blob.length);
-	keyway_close(keyway);
-	return error;
+		die(EXIT_FAILURE, "%s", keyway_strerror(error));
+	return keyway;
+}
+
+int sealed_prove(struct keyway_field blob)
+{
+	return keyway_sealed_check(library(), blob.data, blob.length);
 }
 
 static bool write_wrapped(const struct sealed_file *file, struct keyway_field blob,
@@ -141,19 +132,6 @@ void sealed_write_like(const struct sealed_file *file, struct keyway_field blob,
 		allocated(NULL);
 }
 
-char *sealed_to_pem(const void *blob, size_t length)
-{
-	BIO *memory = allocated(BIO_new(BIO_s_mem()));
-	char *text, *copy = NULL;
-
-	if (PEM_write_bio(memory, KEYWAY_SEALED_PEM, "", blob, length) > 0) {
-		length = BIO_get_mem_data(memory, &text);
-		copy = strndup(text, length);
-	}
-	BIO_free(memory);
-	return allocated(copy);
-}
-
 EVP_PKEY *sealed_public_key(const struct sealed_file *file)
 {
 	EVP_PKEY *key = pkey_from_public_fields(file->info.type, file->info.fields);
@@ -161,79 +139,4 @@ EVP_PKEY *sealed_public_key(const struct sealed_file *file)
 	if (!key)
 		die(EXIT_FAILURE, "%s: %s", file->input.name, keyway_strerror(-EILSEQ));
 	return key;
-}
-
-struct word type_word(const struct keyway_sealed_info *info)
-{
-	struct word word;
-
-	if (info->type == KEYWAY_KEY_RSA)
-		snprintf(word.text, sizeof(word.text), "rsa%zu",
-			 number_bits(info->fields[KEYWAY_RSA_N]));
-	else
-		snprintf(word.text, sizeof(word.text), "%s", type_names[info->type]);
-	return word;
-}
-
-struct word uses_word(unsigned int uses)
-{
-	struct word word = {};
-	char *end = word.text;
-
-	for (int i = 0; i < USE_COUNT; i++) {
-		if (uses & (1U << i))
-			end = stpcpy(stpcpy(end, *word.text ? "," : ""), use_names[i]);
-	}
-	return word;
-}
-
-struct word master_word(const struct keyway_sealed_info *info)
-{
-	struct word word;
-
-	snprintf(word.text, sizeof(word.text), "%016" PRIx64, info->master);
-	return word;
-}
-
-enum keyway_key_type parse_type(const char *text, unsigned int *bits)
-{
-	const char *rsa = type_names[KEYWAY_KEY_RSA];
-
-	*bits = 0;
-	for (int type = KEYWAY_KEY_P256; type <= KEYWAY_KEY_P521; type++) {
-		if (!strcasecmp(text, type_names[type]))
-			return type;
-	}
-	if (strncasecmp(text, rsa, strlen(rsa)) != 0 || !isdigit((unsigned char)text[strlen(rsa)]))
-		die(EXIT_USAGE,
-		    "--type takes p256, p384, p521, or rsa and a size, as in rsa2048; not '%s'",
-		    text);
-	*bits = parse_whole("the size of an RSA key", text + strlen(rsa), KW_RSA_MIN_BITS,
-			    KW_RSA_MAX_BITS);
-	if (*bits % 8)
-		die(EXIT_USAGE, "the size of an RSA key must be a multiple of 8, not %u", *bits);
-	return KEYWAY_KEY_RSA;
-}
-
-static unsigned int use_named(const char *name, size_t length)
-{
-	for (int i = 0; i < USE_COUNT; i++) {
-		if (strlen(use_names[i]) == length && !strncmp(name, use_names[i], length))
-			return 1U << i;
-	}
-	die(EXIT_USAGE, "--use takes sign, decrypt or agree, with commas; not '%.*s'", (int)length,
-	    name);
-}
-
-unsigned int parse_uses(const char *text)
-{
-	unsigned int uses = 0;
-
-	do {
-		size_t length = strcspn(text, ",");
-
-		uses |= use_named(text, length);
-		text += length;
-	} while (*text++);
-	return uses;
 }

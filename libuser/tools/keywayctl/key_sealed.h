@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A sealed key: its file, and the words for what it is. */
+/* The file of a sealed key. */
 #ifndef KEYWAYCTL_KEY_SEALED_H
 #define KEYWAYCTL_KEY_SEALED_H
 
@@ -8,9 +8,6 @@
 #include "key_envelope.h"
 #include "key_find.h"
 #include "libuser/lib/keyway.h"
-#include "sysfs.h"
-
-#define USE_COUNT 3
 
 struct sealed_file {
 	struct input input;
@@ -19,9 +16,6 @@ struct sealed_file {
 	struct keyway_sealed_info info;
 	char refusal[160]; /* ends a sentence about the file */
 };
-
-/* Indexed by the number of a KEYWAY_USE_* bit */
-extern const char *const use_names[USE_COUNT];
 
 /*
  * Returns whether the file's first key is a blob that this version understands. Free it anyway.
@@ -32,6 +26,9 @@ bool sealed_load(const char *path, struct passphrase *passphrase, struct sealed_
 struct sealed_file sealed_read(const char *path, struct passphrase *passphrase);
 void sealed_free(struct sealed_file *file);
 
+/* The one context, which lasts until the tool exits. */
+struct keyway *library(void);
+
 struct keyway_field sealed_blob(const struct sealed_file *file);
 /* Has a card open the blob. Returns as keyway_sealed_check() does. */
 int sealed_prove(struct keyway_field blob);
@@ -39,17 +36,6 @@ int sealed_prove(struct keyway_field blob);
 /* Writes @blob in the form that the file's own has. */
 void sealed_write_like(const struct sealed_file *file, struct keyway_field blob,
 		       const struct passphrase *passphrase, BIO *out);
-/* Returns the blob as PEM. The caller frees it. */
-char *sealed_to_pem(const void *blob, size_t length);
 EVP_PKEY *sealed_public_key(const struct sealed_file *file);
-
-/* Each is as the command line takes it. The parsers die on anything else. */
-struct word type_word(const struct keyway_sealed_info *info);
-struct word uses_word(unsigned int uses);
-enum keyway_key_type parse_type(const char *text, unsigned int *bits);
-unsigned int parse_uses(const char *text);
-
-/* As sysfs shows it */
-struct word master_word(const struct keyway_sealed_info *info);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "cards.h"
 #include "key_sealed.h"
+#include "key_words.h"
 #include "keywayctl.h"
 
 struct digest_text {
@@ -32,7 +33,7 @@ static struct sealed_file read_only_argument(int argc, char **argv, const struct
 	refuse_further_arguments(argc, argv);
 	file = sealed_read(argv[optind - 1], &passphrase);
 	input_wipe(&passphrase.text);
-	if (file.found.count[CONTENT_SEALED] + file.found.count[CONTENT_PRIVATE] > 1)
+	if (found_keys(&file.found) > 1)
 		complain("%s holds more than one key; programs use the first, which this is",
 			 file.input.name);
 	return file;
@@ -101,9 +102,9 @@ static void print_json(const struct sealed_file *file, const struct cards *cards
 
 	json_add_text(document, "type", type_word(&file->info).text);
 	uses = json_add_array(document, "uses");
-	for (int i = 0; i < USE_COUNT; i++) {
-		if (file->info.uses & (1U << i))
-			json_add_text(uses, NULL, use_names[i]);
+	kw_for_each(use, kw_uses) {
+		if (file->info.uses & use->bit)
+			json_add_text(uses, NULL, use->name);
 	}
 	json_add_text(document, "public_key_sha256", public_key_digest(file).text);
 	json_add_count(document, "format", file->info.version);
@@ -126,8 +127,7 @@ int key_show_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "json", no_argument, NULL, 'j' },
-		PASSPHRASE_FILE_OPTION,
-		PASSPHRASE_FD_OPTION,
+		PASSPHRASE_OPTIONS,
 		{},
 	};
 	struct sealed_file file;
@@ -147,7 +147,7 @@ int key_show_main(int argc, char **argv)
 
 int key_public_main(int argc, char **argv)
 {
-	static const struct option options[] = { PASSPHRASE_FILE_OPTION, PASSPHRASE_FD_OPTION, {} };
+	static const struct option options[] = { PASSPHRASE_OPTIONS, {} };
 	struct sealed_file file;
 	bool unused;
 	EVP_PKEY *key;

@@ -8,10 +8,7 @@
 /* argv[0] is the subcommand's name. Each returns the exit status. */
 int list_main(int argc, char **argv);
 int stats_main(int argc, char **argv);
-int online_main(int argc, char **argv);
-int offline_main(int argc, char **argv);
-int reset_main(int argc, char **argv);
-int selftest_main(int argc, char **argv);
+int control_main(int argc, char **argv); /* online, offline, reset and selftest */
 int doctor_main(int argc, char **argv);
 int key_generate_main(int argc, char **argv);
 int key_import_main(int argc, char **argv);

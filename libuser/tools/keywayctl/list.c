@@ -7,16 +7,6 @@
 #include "cards.h"
 #include "keywayctl.h"
 
-static const struct {
-	uint64_t bit;
-	const char *name;
-} algorithms[] = {
-	{ KW_CAP_AES_ECB, "ecb" }, { KW_CAP_AES_CBC, "cbc" },	{ KW_CAP_AES_CTR, "ctr" },
-	{ KW_CAP_AES_XTS, "xts" }, { KW_CAP_AES_GCM, "gcm" },	{ KW_CAP_RSA, "rsa" },
-	{ KW_CAP_ECDSA, "ecdsa" }, { KW_CAP_ECDH, "ecdh" },	{ KW_CAP_X25519, "x25519" },
-	{ KW_CAP_DH, "dh" },	   { KW_CAP_SEALED, "sealed" },
-};
-
 static void print_row(const struct card *card)
 {
 	const char *separator = "  ";
@@ -26,9 +16,9 @@ static void print_row(const struct card *card)
 	       card->name.text, card->address.text, card->state.text, card->engines[KW_CLASS_BULK],
 	       card->engines[KW_CLASS_PUBKEY], card->counters[COUNTER_COMPLETED], card->pending,
 	       card->counters[COUNTER_FAULTS], card->last_fault.text);
-	for (size_t i = 0; i < ARRAY_SIZE(algorithms); i++) {
-		if (card->capabilities & algorithms[i].bit) {
-			printf("%s%s", separator, algorithms[i].name);
+	kw_for_each(capability, kw_capabilities) {
+		if (card->capabilities & capability->bit) {
+			printf("%s%s", separator, capability->name);
 			separator = ",";
 		}
 	}
@@ -50,9 +40,9 @@ static void add_details(json_object *object, const struct card *card)
 
 	for (int cls = 0; cls < KW_CLASSES; cls++)
 		json_add_count(engines, class_names[cls], card->engines[cls]);
-	for (size_t i = 0; i < ARRAY_SIZE(algorithms); i++) {
-		if (card->capabilities & algorithms[i].bit)
-			json_add_text(names, NULL, algorithms[i].name);
+	kw_for_each(capability, kw_capabilities) {
+		if (card->capabilities & capability->bit)
+			json_add_text(names, NULL, capability->name);
 	}
 	json_add_text(object, "version", card->version.text);
 	json_add_count(object, "queue_pairs", card->queue_pairs);

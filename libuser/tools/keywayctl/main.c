@@ -6,7 +6,11 @@
 #include <string.h>
 
 #include "input.h"
+#include "key_words.h"
 #include "keywayctl.h"
+
+/* These two list what the table of algorithms has. */
+static char generate_arguments[512], generate_summary[512];
 
 static const struct command {
 	const char *name;
@@ -17,15 +21,13 @@ static const struct command {
 	{ "list", list_main, "[--json] [CARD...]", "show each card and its state" },
 	{ "stats", stats_main, "[--json | --prometheus] [INTERVAL [COUNT]]",
 	  "show rates, utilisation, latency, queue lengths and fallbacks" },
-	{ "online", online_main, "CARD... | all", "put cards into service" },
-	{ "offline", offline_main, "CARD... | all", "drain cards and take them out of service" },
-	{ "reset", reset_main, "CARD... | all", "reset and test cards; no request is lost" },
-	{ "selftest", selftest_main, "[CARD... | all]", "run known-answer tests on cards" },
+	{ "online", control_main, "CARD... | all", "put cards into service" },
+	{ "offline", control_main, "CARD... | all", "drain cards and take them out of service" },
+	{ "reset", control_main, "CARD... | all", "reset and test cards; no request is lost" },
+	{ "selftest", control_main, "[CARD... | all]", "run known-answer tests on cards" },
 	{ "doctor", doctor_main, "[FILE...]",
 	  "say what keeps work off the cards or a sealed key from working, and what to do" },
-	{ "key generate", key_generate_main,
-	  "[--type rsaBITS|p256|p384|p521] [--use LIST] [--force] FILE",
-	  "make a sealed key inside a card; LIST is of sign, decrypt and agree" },
+	{ "key generate", key_generate_main, generate_arguments, generate_summary },
 	{ "key import", key_import_main,
 	  "[--use LIST] [--passphrase-file F | --passphrase-fd N] [--force] KEY FILE",
 	  "seal an ordinary private key" },
@@ -39,8 +41,13 @@ static const struct command {
 
 static void describe(const struct command *command)
 {
-	printf("keywayctl %s%s%s\n    %s\n", command->name, *command->arguments ? " " : "",
-	       command->arguments, command->summary);
+	snprintf(generate_arguments, sizeof(generate_arguments),
+		 "[--type %s] [--use LIST] [--force] FILE",
+		 list_sealable_types(type_pattern, "|", "|").text);
+	snprintf(generate_summary, sizeof(generate_summary),
+		 "make a sealed key inside a card; LIST is of %s",
+		 list_uses(ALL_USES, ", ", " and ").text);
+	printf("keywayctl %s %s\n    %s\n", command->name, command->arguments, command->summary);
 }
 
 static int show_help(void)

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "keywayctl.h"
 #include "queue.h"
-#include "snapshot.h"
 
 /* On average. The gaps vary, so that the samples cannot fall into step with a periodic load. */
 #define SAMPLE_PERIOD 0.01
@@ -27,20 +25,18 @@ static void record(struct queue_lengths *lengths, uint64_t length)
 
 static int open_pending(const struct card *card, size_t cls)
 {
-	char path[32];
-
-	snprintf(path, sizeof(path), "%s/pending", class_names[cls]);
-	return openat(card->dir, path, O_RDONLY | O_CLOEXEC);
+	return openat(card->dir, word_printf("%s/pending", class_names[cls]).text,
+		      O_RDONLY | O_CLOEXEC);
 }
 
 /* Returns whether any time is left. */
 static bool pause_before(double end)
 {
-	double seconds = fmin(SAMPLE_PERIOD * (0.5 + drand48()), end - monotonic_seconds());
+	double seconds = fmin(SAMPLE_PERIOD * (0.5 + drand48()), end - now());
 
 	if (seconds > 0)
 		nanosleep(&(struct timespec){ .tv_nsec = (long)(seconds * 1e9) }, NULL);
-	return monotonic_seconds() < end;
+	return now() < end;
 }
 
 struct card_queues *queues_watch(const struct cards *cards, double end)
@@ -77,13 +73,10 @@ double queue_mean(const struct queue_lengths *lengths)
 struct word queue_bucket_name(int bucket)
 {
 	unsigned int first = (1U << bucket) / 2;
-	struct word name;
 
 	if (bucket < 2)
-		snprintf(name.text, sizeof(name.text), "%u", first);
-	else if (bucket < QUEUE_BUCKETS - 1)
-		snprintf(name.text, sizeof(name.text), "%u-%u", first, 2 * first - 1);
-	else
-		snprintf(name.text, sizeof(name.text), "%u+", first);
-	return name;
+		return word_printf("%u", first);
+	if (bucket < QUEUE_BUCKETS - 1)
+		return word_printf("%u-%u", first, 2 * first - 1);
+	return word_printf("%u+", first);
 }

@@ -66,13 +66,13 @@ static void print_latency(const struct series *series)
 	uint64_t count = 0;
 
 	for (int i = 0; i < LATENCY_BUCKETS; i++) {
-		char limit[32] = "+Inf";
+		double us = latency_limit(i);
+		struct word limit = isfinite(us) ? word_printf("%.7g", us / 1e6) :
+						   word_printf("+Inf");
 
-		if (isfinite(latency_limit(i)))
-			snprintf(limit, sizeof(limit), "%.7g", latency_limit(i) / 1e6);
 		count += latency->buckets[i];
 		printf("keyway_%s_bucket{%s,le=\"%s\"} %" PRIu64 "\n", series->metric,
-		       series->labels, limit, count);
+		       series->labels, limit.text, count);
 	}
 	print_real(series, "_sum", (double)latency->total_ns / 1e9);
 	print_count(series, "_count", count);
@@ -128,14 +128,13 @@ static void print_class_metric(const struct report *report, const struct class_m
 
 static void print_card_counter(const struct report *report, int counter)
 {
-	char metric[32];
+	struct word metric = word_printf("%s_total", card_counters[counter].name);
 
-	snprintf(metric, sizeof(metric), "%s_total", card_counters[counter].name);
-	print_heading(metric, "counter", card_counters[counter].meaning);
+	print_heading(metric.text, "counter", card_counters[counter].meaning);
 	for (size_t i = 0; i < report->card_count; i++) {
 		const struct card *card = report->cards[i].card;
 
-		printf("keyway_%s{card=\"%s\"} %" PRIu64 "\n", metric, card->name.text,
+		printf("keyway_%s{card=\"%s\"} %" PRIu64 "\n", metric.text, card->name.text,
 		       card->counters[counter]);
 	}
 }

@@ -10,11 +10,7 @@
 
 static struct word number(double value, int decimals, const char *unit)
 {
-	struct word word = { "-" };
-
-	if (!isnan(value))
-		snprintf(word.text, sizeof(word.text), "%.*f%s", decimals, value, unit);
-	return word;
+	return isnan(value) ? word_printf("-") : word_printf("%.*f%s", decimals, value, unit);
 }
 
 static struct word duration(double us)

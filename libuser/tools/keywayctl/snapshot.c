@@ -1,23 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "keywayctl.h"
 #include "snapshot.h"
 
 #define FALLBACKS_DIR DRIVER_DIR "/fallbacks"
-
-double monotonic_seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 /* The reasons come from the folder, so that those of a newer driver show too. */
 struct fallbacks fallbacks_read(void)
@@ -34,7 +24,7 @@ struct fallbacks fallbacks_read(void)
 			struct fallback *next = &all.fallback[all.count];
 			const char *reason = listing.entries[i]->d_name;
 
-			snprintf(next->reason.text, sizeof(next->reason.text), "%.31s", reason);
+			next->reason = word_printf("%s", reason);
 			all.count += sysfs_read_number(dir, reason, &next->count);
 		}
 		close(dir);
@@ -45,16 +35,15 @@ struct fallbacks fallbacks_read(void)
 
 static bool read_latency(const struct card *card, const char *cls, struct latency *latency)
 {
-	char group[32], name[32];
+	struct word group = word_printf("%s_latency", cls);
 
-	snprintf(group, sizeof(group), "%s_latency", cls);
 	for (int i = 0; i < LATENCY_BUCKETS - 1; i++) {
-		snprintf(name, sizeof(name), "lt_%uus", 1U << i);
-		if (!card_read(card, group, name, &latency->buckets[i]))
+		if (!card_read(card, group.text, word_printf("lt_%uus", 1U << i).text,
+			       &latency->buckets[i]))
 			return false;
 	}
-	return card_read(card, group, "longer", &latency->buckets[LATENCY_BUCKETS - 1]) &&
-	       card_read(card, group, "total_ns", &latency->total_ns);
+	return card_read(card, group.text, "longer", &latency->buckets[LATENCY_BUCKETS - 1]) &&
+	       card_read(card, group.text, "total_ns", &latency->total_ns);
 }
 
 static bool read_work(const struct card *card, struct card_work *work)
@@ -74,7 +63,7 @@ static bool read_work(const struct card *card, struct card_work *work)
 
 struct snapshot snapshot_take(void)
 {
-	struct snapshot snapshot = { .time = monotonic_seconds(), .cards = cards_find() };
+	struct snapshot snapshot = { .time = now(), .cards = cards_find() };
 	size_t kept = 0;
 
 	snapshot.work = allocated(calloc(snapshot.cards.count + 1, sizeof(*snapshot.work)));

@@ -40,8 +40,6 @@ struct snapshot {
 	struct fallbacks fallbacks;
 };
 
-double monotonic_seconds(void);
-
 /* Empty without the module. The caller frees .fallback. */
 struct fallbacks fallbacks_read(void);
 

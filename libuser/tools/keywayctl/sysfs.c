@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <errno.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -75,7 +74,7 @@ bool sysfs_read_link(int dir, const char *path, struct word *word)
 	if (length < 0)
 		return false;
 	target[length] = '\0';
-	snprintf(word->text, sizeof(word->text), "%.31s", basename(target));
+	*word = word_printf("%s", basename(target));
 	return true;
 }
 

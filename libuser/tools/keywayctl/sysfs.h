@@ -9,16 +9,12 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdbool.h>
-#include <stdint.h>
+
+#include "libuser/tools/shared/cli.h"
 
 #define CLASS_DIR  "/sys/class/keyway"
 #define DRIVER_DIR "/sys/bus/pci/drivers/keyway"
 #define MODULE_DIR "/sys/module/keyway"
-
-/* A state, a name or a number, as text */
-struct word {
-	char text[32];
-};
 
 /* The entries of a folder, with numbers in order: keyway2 comes before keyway10. */
 struct listing {

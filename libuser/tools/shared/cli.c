@@ -7,8 +7,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "cli.h"
+
+struct word word_printf(const char *format, ...)
+{
+	va_list arguments;
+	struct word word;
+
+	va_start(arguments, format);
+	vsnprintf(word.text, sizeof(word.text), format, arguments);
+	va_end(arguments);
+	return word;
+}
 
 PRINTF_LIKE(1, 0) static void print_error(const char *format, va_list arguments)
 {
@@ -47,6 +59,14 @@ void *allocated(void *memory)
 	if (!memory)
 		die(EXIT_FAILURE, "out of memory");
 	return memory;
+}
+
+double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 void flush_output(void)

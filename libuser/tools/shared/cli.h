@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* What the tools share: arguments, and errors of one line. */
+/* What the tools share: arguments, short texts, the time, and errors of one line. */
 #ifndef TOOLS_CLI_H
 #define TOOLS_CLI_H
 
@@ -11,12 +11,23 @@
 
 #define EXIT_USAGE 2
 
+/* A state, a name or a number, as text */
+struct word {
+	char text[32];
+};
+
+/* What does not fit is cut off. */
+PRINTF_LIKE(1, 2) struct word word_printf(const char *format, ...);
+
 /* Each prints one line on the standard error, whatever its arguments hold. */
 PRINTF_LIKE(1, 2) void complain(const char *format, ...);
 PRINTF_LIKE(2, 3) _Noreturn void die(int status, const char *format, ...);
 
 /* Returns @memory, and dies if it is NULL. */
 void *allocated(void *memory);
+
+/* Seconds on the monotonic clock */
+double now(void);
 
 /* Dies if the standard output has lost anything. */
 void flush_output(void);
