@@ -1,20 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The sizes of the values that keys are made of. */
+/* The sizes of the numbers that keys are made of. */
 #ifndef KEYWAY_BASE_FIELDS_H
 #define KEYWAY_BASE_FIELDS_H
 
 #include "libuser/lib/keyway.h"
 #include "uapi/keyway_algorithms.h"
-
-#define CURVE_MAX_BYTES KW_MAX_CURVE_BYTES
-
-/* Of a curve's scalar, or of one coordinate. 0 for any other type of key. */
-static inline size_t nist_curve_bytes(enum keyway_key_type type)
-{
-	const struct kw_key_info *key = kw_key_info(type);
-
-	return key && key->family == KW_FAMILY_EC ? key->private_bytes : 0;
-}
 
 /* Zero becomes empty. */
 static inline struct keyway_field without_leading_zeros(struct keyway_field number)
