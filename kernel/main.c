@@ -23,7 +23,6 @@ static int __init kw_init(void)
 	kw_policy_fix_priority();
 	kw_party_module_init();
 	kw_algorithms_module_init();
-	kw_driver_groups_init();
 	err = kw_caller_module_init();
 	if (err)
 		return err;

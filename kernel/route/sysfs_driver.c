@@ -29,62 +29,44 @@ static struct attribute *kw_fallback_attrs[] = {
 	&driver_attr_card_error.attr, NULL,
 };
 
-static const struct kw_pace {
-	const char *name;
-	struct kw_situation situation;
-} kw_paces[] = {
-	{ "batched", { .batch = KW_FULL_BATCH } },
-	{ "polled", { .batch = 1, .may_poll = true } },
-	{ "single", { .batch = 1 } },
-};
+static const struct kw_situation kw_batched = { .batch = KW_FULL_BATCH };
+static const struct kw_situation kw_polled = { .batch = 1, .may_poll = true };
+static const struct kw_situation kw_single = { .batch = 1 };
 
-#define KW_THRESHOLDS (KW_ROWS(kw_ciphers) * KW_ROWS(kw_paces))
-
-static ssize_t kw_show_threshold(unsigned int file, char *buf)
+static u32 kw_cipher_threshold(u8 opcode, struct kw_situation situation)
 {
 	/* A copy torn by a new measurement still mixes only plausible costs. */
-	struct kw_costs costs = data_race(kw_policy.ciphers[file / KW_ROWS(kw_paces)].costs);
+	struct kw_costs costs = data_race(kw_cipher_policy(opcode)->costs);
 
-	return sysfs_emit(buf, "%u\n",
-			  kw_threshold(&costs, kw_paces[file % KW_ROWS(kw_paces)].situation));
+	return kw_threshold(&costs, situation);
 }
 
-/* The files are numbered, so that their names can come from the table of ciphers. */
-#define KW_SHOW(file)                                                          \
-	static ssize_t kw_show_##file(struct device_driver *driver, char *buf) \
-	{                                                                      \
-		return kw_show_threshold(file, buf);                           \
-	}
+KW_DRIVER_ATTR(ecb_batched, kw_cipher_threshold(KW_OP_AES_ECB, kw_batched));
+KW_DRIVER_ATTR(ecb_polled, kw_cipher_threshold(KW_OP_AES_ECB, kw_polled));
+KW_DRIVER_ATTR(ecb_single, kw_cipher_threshold(KW_OP_AES_ECB, kw_single));
+KW_DRIVER_ATTR(cbc_batched, kw_cipher_threshold(KW_OP_AES_CBC, kw_batched));
+KW_DRIVER_ATTR(cbc_polled, kw_cipher_threshold(KW_OP_AES_CBC, kw_polled));
+KW_DRIVER_ATTR(cbc_single, kw_cipher_threshold(KW_OP_AES_CBC, kw_single));
+KW_DRIVER_ATTR(ctr_batched, kw_cipher_threshold(KW_OP_AES_CTR, kw_batched));
+KW_DRIVER_ATTR(ctr_polled, kw_cipher_threshold(KW_OP_AES_CTR, kw_polled));
+KW_DRIVER_ATTR(ctr_single, kw_cipher_threshold(KW_OP_AES_CTR, kw_single));
+KW_DRIVER_ATTR(xts_batched, kw_cipher_threshold(KW_OP_AES_XTS, kw_batched));
+KW_DRIVER_ATTR(xts_polled, kw_cipher_threshold(KW_OP_AES_XTS, kw_polled));
+KW_DRIVER_ATTR(xts_single, kw_cipher_threshold(KW_OP_AES_XTS, kw_single));
+KW_DRIVER_ATTR(gcm_batched, kw_cipher_threshold(KW_OP_AES_GCM, kw_batched));
+KW_DRIVER_ATTR(gcm_polled, kw_cipher_threshold(KW_OP_AES_GCM, kw_polled));
+KW_DRIVER_ATTR(gcm_single, kw_cipher_threshold(KW_OP_AES_GCM, kw_single));
 
-/* clang-format off */
-KW_SHOW(0) KW_SHOW(1) KW_SHOW(2) KW_SHOW(3) KW_SHOW(4) KW_SHOW(5) KW_SHOW(6) KW_SHOW(7)
-KW_SHOW(8) KW_SHOW(9) KW_SHOW(10) KW_SHOW(11) KW_SHOW(12) KW_SHOW(13) KW_SHOW(14)
-
-static ssize_t (*const kw_shows[])(struct device_driver *, char *) = {
-	kw_show_0, kw_show_1, kw_show_2, kw_show_3, kw_show_4, kw_show_5, kw_show_6, kw_show_7,
-	kw_show_8, kw_show_9, kw_show_10, kw_show_11, kw_show_12, kw_show_13, kw_show_14,
+static struct attribute *kw_threshold_attrs[] = {
+	&driver_attr_ecb_batched.attr, &driver_attr_ecb_polled.attr,
+	&driver_attr_ecb_single.attr,  &driver_attr_cbc_batched.attr,
+	&driver_attr_cbc_polled.attr,  &driver_attr_cbc_single.attr,
+	&driver_attr_ctr_batched.attr, &driver_attr_ctr_polled.attr,
+	&driver_attr_ctr_single.attr,  &driver_attr_xts_batched.attr,
+	&driver_attr_xts_polled.attr,  &driver_attr_xts_single.attr,
+	&driver_attr_gcm_batched.attr, &driver_attr_gcm_polled.attr,
+	&driver_attr_gcm_single.attr,  NULL,
 };
-/* clang-format on */
-
-static_assert(ARRAY_SIZE(kw_shows) == KW_THRESHOLDS, "each cipher needs three show functions");
-
-static struct attribute *kw_threshold_attrs[KW_THRESHOLDS + 1];
-
-void kw_driver_groups_init(void)
-{
-	static struct driver_attribute files[KW_THRESHOLDS];
-	static char names[KW_THRESHOLDS][32];
-	unsigned int i;
-
-	for (i = 0; i < KW_THRESHOLDS; i++) {
-		snprintf(names[i], sizeof(names[i]), "%s_%s",
-			 kw_ciphers[i / KW_ROWS(kw_paces)].name,
-			 kw_paces[i % KW_ROWS(kw_paces)].name);
-		files[i].attr = (struct attribute){ .name = names[i], .mode = 0444 };
-		files[i].show = kw_shows[i];
-		kw_threshold_attrs[i] = &files[i].attr;
-	}
-}
 
 static const struct attribute_group kw_fallback_group = {
 	.name = "fallbacks",

@@ -6,6 +6,4 @@
 
 extern const struct attribute_group *kw_driver_groups[];
 
-void kw_driver_groups_init(void);
-
 #endif /* KEYWAY_SYSFS_DRIVER_H */
