@@ -7,7 +7,10 @@ static int support(enum keyway_key_type type, enum keyway_operation operation)
 	return keyway_check_support(context(), type, operation);
 }
 
-FIXTURE(cards){};
+FIXTURE(cards)
+{
+	int unused;
+};
 
 FIXTURE_SETUP(cards)
 {

@@ -9,11 +9,14 @@
 #include "libuser/ossl/key_file.h"
 
 /* What getopt_long() needs for passphrase_option() */
-/* clang-format off */
-#define PASSPHRASE_OPTIONS                                   \
-	{ "passphrase-file", required_argument, NULL, 'p' }, \
-	{ "passphrase-fd", required_argument, NULL, 'd' }
-/* clang-format on */
+#define PASSPHRASE_FILE_OPTION                                  \
+	{                                                       \
+		"passphrase-file", required_argument, NULL, 'p' \
+	}
+#define PASSPHRASE_FD_OPTION                                  \
+	{                                                     \
+		"passphrase-fd", required_argument, NULL, 'd' \
+	}
 
 /* Starts as zeros, which mean the terminal. It is fetched when it is first needed. */
 struct passphrase {

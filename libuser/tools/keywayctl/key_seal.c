@@ -142,7 +142,8 @@ int key_import_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "use", required_argument, NULL, 'u' },
-		PASSPHRASE_OPTIONS,
+		PASSPHRASE_FILE_OPTION,
+		PASSPHRASE_FD_OPTION,
 		{ "force", no_argument, NULL, 'f' },
 		{},
 	};
@@ -238,7 +239,7 @@ static void reseal_file(const char *path, struct passphrase *passphrase)
 
 int key_reseal_main(int argc, char **argv)
 {
-	static const struct option options[] = { PASSPHRASE_OPTIONS, {} };
+	static const struct option options[] = { PASSPHRASE_FILE_OPTION, PASSPHRASE_FD_OPTION, {} };
 	struct settings settings = parse_options(argc, argv, options);
 
 	if (optind == argc)

@@ -127,7 +127,8 @@ int key_show_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "json", no_argument, NULL, 'j' },
-		PASSPHRASE_OPTIONS,
+		PASSPHRASE_FILE_OPTION,
+		PASSPHRASE_FD_OPTION,
 		{},
 	};
 	struct sealed_file file;
@@ -147,7 +148,7 @@ int key_show_main(int argc, char **argv)
 
 int key_public_main(int argc, char **argv)
 {
-	static const struct option options[] = { PASSPHRASE_OPTIONS, {} };
+	static const struct option options[] = { PASSPHRASE_FILE_OPTION, PASSPHRASE_FD_OPTION, {} };
 	struct sealed_file file;
 	bool unused;
 	EVP_PKEY *key;
