@@ -138,6 +138,7 @@ typedef struct KeywaySettings {
     uint32_t rsa_rate;
     uint32_t latency_us;
     uint32_t caps;
+    bool claim_1_1;
 } KeywaySettings;
 
 struct KeywayCard {

@@ -65,7 +65,8 @@ static bool read_register(KeywayCard *card, uint64_t offset, uint32_t *value)
 
     switch (offset) {
     case KW_REG_VERSION:
-        *value = KW_VERSION_MAJOR << 16 | KW_VERSION_MINOR;
+        *value = KW_VERSION_MAJOR << 16 |
+                 (card->settings.claim_1_1 ? 1 : KW_VERSION_MINOR);
         return true;
     case KW_REG_CAPS:
         *value = card->caps | (card->vault ? KW_CAP_SEALED : 0);

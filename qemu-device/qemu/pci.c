@@ -185,6 +185,7 @@ static const Property keyway_properties[] = {
     /* Its default comes from the table, so it is no constant. */
     DEFINE_PROP_UNSIGNED_NODEFAULT("caps", KeywayDevice, card.settings.caps,
                                    qdev_prop_uint32, uint32_t),
+    DEFINE_PROP_BOOL("claim-1-1", KeywayDevice, card.settings.claim_1_1, false),
     DEFINE_PROP_STRING("master-key", KeywayDevice, master_key),
     DEFINE_PROP_STRING("previous-master-key", KeywayDevice,
                        previous_master_key),

@@ -8,7 +8,7 @@
 
 enum slot {
 	FULL_CARD,   /* has a master key */
-	LESSER_CARD, /* has neither that nor X25519, and a cap on RSA */
+	LESSER_CARD, /* has neither that nor X25519, a cap on RSA, and interface 1.1 */
 };
 
 #define LESSER_CAPS 0x2ff
