@@ -2,10 +2,9 @@
 /* Key agreement. The kernel's packing of secrets is its own affair, so users give plain values. */
 #include <crypto/dh.h>
 #include <crypto/ecdh.h>
-#include <crypto/kpp.h>
-#include <linux/scatterlist.h>
 #include <linux/slab.h>
 
+#include "kernel/base/waiting.h"
 #include "transform.h"
 #include "uapi/keyway_card.h"
 
@@ -107,26 +106,12 @@ static int run(const struct kw_transform *transform, const struct kw_call *opera
 	bool agree = operation->op == KW_ALG_OP_AGREE;
 	/* Worked out here, because the ffdhe templates do not pass dst_len back. */
 	unsigned int size = (agree ? transform->algorithm.size : 0) ?: transform->size;
-	struct kpp_request *request;
-	struct scatterlist src, dst;
-	DECLARE_CRYPTO_WAIT(wait);
 	int err;
 
 	if (!input_fits(transform, operation))
 		return -EINVAL;
-	request = kpp_request_alloc(transform->tfm, GFP_KERNEL);
-	if (!request)
-		return -ENOMEM;
-
-	sg_init_one(&src, operation->input, operation->input_length);
-	sg_init_one(&dst, operation->output, size);
-	kpp_request_set_input(request, agree ? &src : NULL, operation->input_length);
-	kpp_request_set_output(request, &dst, size);
-	kpp_request_set_callback(request, KW_WAITING_FLAGS, crypto_req_done, &wait);
-	err = agree ? crypto_kpp_compute_shared_secret(request) :
-		      crypto_kpp_generate_public_key(request);
-	err = crypto_wait_req(err, &wait);
-	kpp_request_free(request);
+	err = kw_kpp_wait(transform->tfm, operation->input, operation->input_length,
+			  operation->output, size);
 	return err ?: size;
 }
 

@@ -50,25 +50,15 @@ static void *bind_kpp(KW_ALG_BIND_PARAMETERS)
 	return bind_algorithm("kpp", name);
 }
 
-static const struct af_alg_type akcipher_type = {
-	.name = "akcipher",
-	.owner = THIS_MODULE,
-	.bind = bind_akcipher,
-	.release = kw_transform_free,
-	.setkey = kw_transform_set_key,
-	.accept = kw_socket_accept,
-	.ops = &kw_socket_ops,
-};
+#define SOCKET_TYPE(type)                                                     \
+	{                                                                     \
+		.name = #type, .owner = THIS_MODULE, .bind = bind_##type,     \
+		.release = kw_transform_free, .setkey = kw_transform_set_key, \
+		.accept = kw_socket_accept, .ops = &kw_socket_ops,            \
+	}
 
-static const struct af_alg_type kpp_type = {
-	.name = "kpp",
-	.owner = THIS_MODULE,
-	.bind = bind_kpp,
-	.release = kw_transform_free,
-	.setkey = kw_transform_set_key,
-	.accept = kw_socket_accept,
-	.ops = &kw_socket_ops,
-};
+static const struct af_alg_type akcipher_type = SOCKET_TYPE(akcipher);
+static const struct af_alg_type kpp_type = SOCKET_TYPE(kpp);
 
 static int __init algif_keyway_init(void)
 {

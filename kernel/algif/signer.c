@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "kernel/base/key_mark.h"
+#include "kernel/base/waiting.h"
 #include "signer.h"
 
 #ifdef KW_HAVE_SIG_ALG
@@ -45,23 +46,6 @@ int kw_akcipher_set_key(void *tfm, const u8 *key, unsigned int length, bool priv
 	return err ?: crypto_akcipher_maxsize(tfm);
 }
 
-static int run_and_wait(void *tfm, int (*start)(struct akcipher_request *request),
-			struct scatterlist *src, unsigned int src_length, struct scatterlist *dst,
-			unsigned int dst_length)
-{
-	struct akcipher_request *request = akcipher_request_alloc(tfm, GFP_KERNEL);
-	DECLARE_CRYPTO_WAIT(wait);
-	int result;
-
-	if (!request)
-		return -ENOMEM;
-	akcipher_request_set_callback(request, KW_WAITING_FLAGS, crypto_req_done, &wait);
-	akcipher_request_set_crypt(request, src, dst, src_length, dst_length);
-	result = crypto_wait_req(start(request), &wait) ?: request->dst_len;
-	akcipher_request_free(request);
-	return result;
-}
-
 int kw_akcipher_run(void *tfm, int (*start)(struct akcipher_request *request),
 		    const struct kw_call *operation, unsigned int room)
 {
@@ -70,7 +54,7 @@ int kw_akcipher_run(void *tfm, int (*start)(struct akcipher_request *request),
 	/* The whole buffer, because an empty message must not make an empty entry. */
 	sg_init_one(&src, operation->input, KW_ALG_MAX_INPUT);
 	sg_init_one(&dst, operation->output, room);
-	return run_and_wait(tfm, start, &src, operation->input_length, &dst, room);
+	return kw_akcipher_wait(tfm, start, &src, operation->input_length, &dst, room);
 }
 
 int kw_signer_verdict(const struct kw_call *operation, int err)
@@ -124,21 +108,6 @@ int kw_signer_verify(void *tfm, const u8 *input, unsigned int signature_length,
 
 #else
 
-void *kw_signer_alloc(const char *driver)
-{
-	return kw_akcipher_alloc(driver);
-}
-
-void kw_signer_free(void *tfm)
-{
-	kw_akcipher_free(tfm);
-}
-
-int kw_signer_set_key(void *tfm, const u8 *key, unsigned int length, bool private)
-{
-	return kw_akcipher_set_key(tfm, key, length, private);
-}
-
 int kw_signer_sign(void *tfm, const struct kw_call *operation, unsigned int room)
 {
 	return kw_akcipher_run(tfm, crypto_akcipher_sign, operation, room);
@@ -151,8 +120,8 @@ int kw_signer_verify(void *tfm, const u8 *input, unsigned int signature_length,
 	int result;
 
 	sg_init_one(&src, input, signature_length + digest_length);
-	result = run_and_wait(tfm, crypto_akcipher_verify, &src, signature_length, NULL,
-			      digest_length);
+	result = kw_akcipher_wait(tfm, crypto_akcipher_verify, &src, signature_length, NULL,
+				  digest_length);
 	return min(result, 0);
 }
 

@@ -17,9 +17,15 @@ int kw_akcipher_run(void *tfm, int (*start)(struct akcipher_request *request),
 		    const struct kw_call *operation, unsigned int room);
 
 /* The same for a transform that signs or verifies. */
+#ifdef KW_HAVE_SIG_ALG
 void *kw_signer_alloc(const char *driver);
 void kw_signer_free(void *tfm);
 int kw_signer_set_key(void *tfm, const u8 *key, unsigned int length, bool private);
+#else
+#define kw_signer_alloc	  kw_akcipher_alloc
+#define kw_signer_free	  kw_akcipher_free
+#define kw_signer_set_key kw_akcipher_set_key
+#endif
 int kw_signer_sign(void *tfm, const struct kw_call *operation, unsigned int room);
 
 /* The input is a signature of signature_length bytes, then the digest. Returns 0 if good. */

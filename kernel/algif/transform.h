@@ -58,8 +58,6 @@ struct kw_transform {
 extern const struct kw_scheme kw_rsa_raw, kw_rsa_encryption, kw_rsa_signature, kw_ecdsa;
 extern const struct kw_scheme kw_dh, kw_ffdhe, kw_ecdh, kw_x25519;
 
-#define KW_WAITING_FLAGS (CRYPTO_TFM_REQ_MAY_SLEEP | CRYPTO_TFM_REQ_MAY_BACKLOG)
-
 bool kw_algorithm_find(const char *type, const char *name, struct kw_algorithm *found);
 struct kw_transform *kw_transform_alloc(const struct kw_algorithm *algorithm);
 void kw_transform_free(void *private);

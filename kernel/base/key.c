@@ -1,15 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keys: their tags, and reading their form on the card. */
-#include <linux/atomic.h>
+/* Reads a key in the form that a card takes. */
+#include <asm/byteorder.h>
 
 #include "key.h"
-
-static atomic64_t last_tag;
-
-u64 kw_key_new_tag(void)
-{
-	return atomic64_inc_return(&last_tag);
-}
 
 /* Every field of a key that is not set is absent. */
 struct kw_number kw_key_field(const struct kw_key *key, unsigned int index)

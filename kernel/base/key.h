@@ -37,7 +37,6 @@ struct kw_number {
 	unsigned int length;
 };
 
-u64 kw_key_new_tag(void);
 struct kw_number kw_key_field(const struct kw_key *key, unsigned int index);
 const struct kw_sealed_header *kw_key_sealed_header(const struct kw_key *key);
 

@@ -3,8 +3,7 @@
 #define KEYWAY_DELIVERY_H
 
 #include "algorithms.h"
-
-#define KW_WAITING_FLAGS (CRYPTO_TFM_REQ_MAY_SLEEP | CRYPTO_TFM_REQ_MAY_BACKLOG)
+#include "kernel/base/waiting.h"
 
 /* Sets a request going. Returns as kw_dispatch() does, and answers through @caller's callback. */
 typedef int kw_start_fn(struct kw_request *req);

@@ -3,13 +3,14 @@
 #include <linux/slab.h>
 #include <linux/string.h>
 
+#include "kernel/base/serial.h"
 #include "kernel/route/dispatch.h"
 #include "keys.h"
 
 static void kw_key_adopt(struct kw_key *key, enum kw_class cls, u8 *data, unsigned int length)
 {
 	*key = (struct kw_key){
-		.tag = kw_key_new_tag(),
+		.tag = kw_next_serial(),
 		.data = data,
 		.length = length,
 		.class = cls,

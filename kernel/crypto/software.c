@@ -2,6 +2,7 @@
 /* Calls the kernel's own public-key drivers, and waits for them. */
 #include <linux/asn1.h>
 
+#include "kernel/base/waiting.h"
 #include "software.h"
 
 #define KW_DER_HEADER 4
@@ -50,43 +51,12 @@ int kw_software_akcipher(struct crypto_akcipher *tfm, int (*operation)(struct ak
 			 u8 *buffer, unsigned int size, unsigned int src_length,
 			 unsigned int dst_length)
 {
-	struct akcipher_request *req = akcipher_request_alloc(tfm, GFP_KERNEL);
-	DECLARE_CRYPTO_WAIT(wait);
 	struct scatterlist sg;
-	int err;
-
-	if (!req)
-		return -ENOMEM;
+	int result;
 
 	sg_init_one(&sg, buffer, size);
-	akcipher_request_set_callback(req, CRYPTO_TFM_REQ_MAY_SLEEP | CRYPTO_TFM_REQ_MAY_BACKLOG,
-				      crypto_req_done, &wait);
-	akcipher_request_set_crypt(req, &sg, &sg, src_length, dst_length);
-	err = crypto_wait_req(operation(req), &wait);
-	akcipher_request_free(req);
-	return err;
-}
-
-static int kw_run_kpp(struct crypto_kpp *tfm, struct kw_pubkey_request *pk)
-{
-	struct kpp_request *req = kpp_request_alloc(tfm, GFP_KERNEL);
-	bool agree = pk->req.opcode == KW_OP_AGREE;
-	DECLARE_CRYPTO_WAIT(wait);
-	struct scatterlist sg;
-	int err;
-
-	if (!req)
-		return -ENOMEM;
-
-	sg_init_one(&sg, pk->data, max(pk->req.src.length, pk->req.dst.length));
-	kpp_request_set_callback(req, CRYPTO_TFM_REQ_MAY_SLEEP | CRYPTO_TFM_REQ_MAY_BACKLOG,
-				 crypto_req_done, &wait);
-	kpp_request_set_input(req, agree ? &sg : NULL, pk->req.src.length);
-	kpp_request_set_output(req, &sg, pk->req.dst.length);
-	err = agree ? crypto_kpp_compute_shared_secret(req) : crypto_kpp_generate_public_key(req);
-	err = crypto_wait_req(err, &wait);
-	kpp_request_free(req);
-	return err;
+	result = kw_akcipher_wait(tfm, operation, &sg, src_length, &sg, dst_length);
+	return min(result, 0);
 }
 
 /* Does @pk with the CPU's driver of the same algorithm. @secret is in that driver's format. */
@@ -98,7 +68,8 @@ int kw_software_kpp(struct kw_pubkey_request *pk, const void *secret, unsigned i
 	tfm = crypto_alloc_kpp(pk->ctx->algorithm->kpp.base.cra_name, 0, KW_SOFTWARE_MASK);
 	if (IS_ERR(tfm))
 		return kw_software_error(tfm);
-	err = crypto_kpp_set_secret(tfm, secret, length) ?: kw_run_kpp(tfm, pk);
+	err = crypto_kpp_set_secret(tfm, secret, length) ?:
+		      kw_kpp_wait(tfm, pk->data, pk->req.src.length, pk->data, pk->req.dst.length);
 	crypto_free_kpp(tfm);
 	return err;
 }

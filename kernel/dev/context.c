@@ -3,8 +3,8 @@
 #include <linux/slab.h>
 
 #include "context.h"
+#include "kernel/base/serial.h"
 #include "keys.h"
-#include "serial.h"
 
 struct kw_context *kw_context_new(void)
 {

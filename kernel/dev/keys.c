@@ -2,16 +2,16 @@
 /*
  * Keys from user space, and a context's table of them.
  *
- * A handle is a serial number above the key's place in the table, so a stale
+ * A handle is the key's tag, a serial number, above the key's place in the table, so a stale
  * handle, or one from another context, cannot name the wrong key.
  */
 #include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "kernel/base/serial.h"
 #include "kernel/route/dispatch.h"
 #include "keys.h"
-#include "serial.h"
 
 static bool kw_is_cipher_key_size(unsigned int length)
 {
@@ -104,16 +104,15 @@ void kw_user_key_put(struct kw_user_key *key)
 /* On success the table has the caller's reference. */
 int kw_keys_add(struct xarray *keys, struct kw_user_key *key, u64 *handle)
 {
-	u64 serial = kw_next_serial() * KW_DEV_MAX_KEYS;
+	u64 serial = kw_next_serial();
 	u32 index;
 	int err;
 
-	key->key.tag = kw_key_new_tag();
-	key->serial = serial;
+	key->key.tag = serial;
 	err = xa_alloc(keys, &index, key, XA_LIMIT(0, KW_DEV_MAX_KEYS - 1), GFP_KERNEL_ACCOUNT);
 	if (err)
 		return err == -EBUSY ? -ENOSPC : err;
-	*handle = serial + index;
+	*handle = serial * KW_DEV_MAX_KEYS + index;
 	return 0;
 }
 
@@ -122,7 +121,8 @@ static struct kw_user_key *kw_keys_find(struct xarray *keys, u64 handle)
 	struct kw_user_key *key = xa_load(keys, handle % KW_DEV_MAX_KEYS);
 
 	lockdep_assert_held(&keys->xa_lock);
-	return key && key->serial == round_down(handle, KW_DEV_MAX_KEYS) ? key : NULL;
+	return key && key->key.tag * KW_DEV_MAX_KEYS == round_down(handle, KW_DEV_MAX_KEYS) ? key :
+											      NULL;
 }
 
 struct kw_user_key *kw_keys_get(struct xarray *keys, u64 handle)

@@ -10,7 +10,6 @@
 
 struct kw_user_key {
 	struct kw_key key;
-	u64 serial;	/* its handle, less the place in the table */
 	refcount_t ref; /* one for its handle, and one for each job */
 	u8 type;	/* from its header; 0 for a bare key */
 	u8 bytes[] __aligned(8);

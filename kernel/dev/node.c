@@ -10,11 +10,11 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "kernel/base/serial.h"
 #include "kernel/route/dispatch.h"
 #include "keys.h"
 #include "node.h"
 #include "schedule.h"
-#include "serial.h"
 
 /* Only a fatal signal ends it: to restart the call would be to do the work twice. */
 #define KW_PATIENT_SLEEP (TASK_KILLABLE | TASK_FREEZABLE)

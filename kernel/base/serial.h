@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef KEYWAY_DEV_SERIAL_H
-#define KEYWAY_DEV_SERIAL_H
+#ifndef KEYWAY_SERIAL_H
+#define KEYWAY_SERIAL_H
 
 #include <linux/types.h>
 
 u64 kw_next_serial(void);
 
-#endif /* KEYWAY_DEV_SERIAL_H */
+#endif /* KEYWAY_SERIAL_H */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Names for contexts, queues and keys. A program that has lost its descriptor
+ * Names for contexts, queues and keys, and tags for keys. A program that has lost its descriptor
  * finds that out because its names mean nothing in a new one. So they start from
  * the clock, and do not repeat even when the module is loaded again.
  */
