@@ -64,15 +64,17 @@ static void kw_add_pubkey(const struct kw_algorithm *family, const struct kw_key
 {
 	struct kw_algorithm *algorithm = &kw_algorithms[kw_algorithm_count++];
 	struct crypto_alg *base;
+	size_t start;
 
 	*algorithm = *family;
 	algorithm->key = key;
 	algorithm->capability = key->operations[operation].capability;
 	base = kw_base(algorithm);
 	/* The family's name is the start of the algorithm's. */
-	strlcat(base->cra_name, key->linux_group ?: "", sizeof(base->cra_name));
-	strscpy(base->cra_driver_name, base->cra_name, sizeof(base->cra_driver_name));
-	strlcat(base->cra_driver_name, "-keyway", sizeof(base->cra_driver_name));
+	start = strlen(base->cra_name);
+	strscpy(base->cra_name + start, key->linux_group ?: "", sizeof(base->cra_name) - start);
+	scnprintf(base->cra_driver_name, sizeof(base->cra_driver_name), "%s-keyway",
+		  base->cra_name);
 }
 
 void kw_algorithms_module_init(void)
