@@ -18,7 +18,7 @@
 
 /* Declares @row, and points it at each row of @table in turn. */
 #define kw_for_each(row, table) \
-	for (__typeof__(&(table)[0]) row = (table); row < (table) + KW_ROWS(table); row++)
+	for (__auto_type(row) = &(table)[0]; (row) < (table) + KW_ROWS(table); (row)++)
 
 /* Capabilities */
 
@@ -236,15 +236,16 @@ struct kw_key_info {
 	} operations[KW_OPERATIONS];
 };
 
+/* A card needs only KW_CAP_SEALED for these, but a key is best sealed where it can be used. */
 #define KW_SEALING(capability, generation_cost, cost)                                             \
 	[KW_SEAL] = { capability, cost }, [KW_GENERATE_SEALED] = { capability, generation_cost }, \
 	[KW_RESEAL] = { capability, cost }
 
-#define KW_CURVE_SIZES(bits, bytes)                                                              \
-	.family = KW_FAMILY_EC, .openssl_type = "EC", .fields = KW_EC_POINT + 1,                 \
-	.public_fields = 1 << KW_EC_POINT, .uses = KW_USE_SIGN | KW_USE_AGREE, .min_bits = bits, \
-	.max_bits = bits, .private_bytes = bytes, .public_bytes = 2 * (bytes),                   \
-	.signature_bytes = 2 * (bytes), .secret_bytes = bytes, .digest_bytes = bytes
+#define KW_CURVE_SIZES(bits, bytes)                                                                \
+	.family = KW_FAMILY_EC, .openssl_type = "EC", .fields = KW_EC_POINT + 1,                   \
+	.public_fields = 1 << KW_EC_POINT, .uses = KW_USE_SIGN | KW_USE_AGREE, .min_bits = (bits), \
+	.max_bits = (bits), .private_bytes = (bytes), .public_bytes = 2 * (bytes),                 \
+	.signature_bytes = 2 * (bytes), .secret_bytes = (bytes), .digest_bytes = (bytes)
 
 /* The capabilities for ECDSA and for ECDH, then the costs. */
 #define KW_CURVE_OPERATIONS(ecdsa, ecdh, sign, verify, generate, agree) \
