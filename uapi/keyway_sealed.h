@@ -24,7 +24,7 @@
 struct kw_sealed_header {
 	__le32 magic;
 	__le16 version;
-	__u8 type; /* enum kw_key_type: RSA or a NIST curve */
+	__u8 type; /* enum kw_key_type: RSA or an elliptic curve */
 	__u8 uses;
 	__le64 master;		 /* as KW_REG_MASTER reads */
 	__le16 public_length[2]; /* n and e, with no leading zeros; or 0 and the point */

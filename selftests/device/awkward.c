@@ -79,7 +79,7 @@ CARD_TEST(ecdsa_takes_a_digest_that_is_zero_or_huge)
 {
 	struct bytes digests[] = { bytes_zero(1), all_ones(8 * (KW_MAX_PUBKEY_BYTES - 132)) };
 
-	for (enum kw_key_type type = KW_KEY_P256; type <= KW_KEY_P521; type++) {
+	for_each_type(type, CURVES) {
 		struct key key = ec_key(type);
 
 		for (size_t i = 0; i < ARRAY_SIZE(digests); i++) {

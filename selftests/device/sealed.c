@@ -56,7 +56,7 @@ SEALING_TEST(a_sealed_rsa_key_agrees_with_libcrypto)
 
 SEALING_TEST(a_sealed_ec_key_agrees_with_libcrypto_and_only_with_points_of_its_curve)
 {
-	for (enum kw_key_type type = KW_KEY_P256; type <= KW_KEY_P521; type++) {
+	for_each_type(type, CURVES) {
 		struct key key = ec_key(type), other = ec_key(type);
 		struct key sealed = sealed_key(MASTER_KEY_FILE, key, EC_USES);
 		struct bytes peer = oracle_public(&other), off = number_plus(peer, 1);

@@ -3,6 +3,7 @@
 #include <openssl/pem.h>
 
 #include "expect.h"
+#include "uapi/keyway_algorithms.h"
 
 struct blob {
 	uint8_t data[KEYWAY_SEALED_MAX];
@@ -54,11 +55,14 @@ static void check_signs(struct __test_metadata *_metadata, const struct blob *bl
 
 TEST(generated_keys_of_every_type_sign)
 {
-	for (enum keyway_key_type type = KEYWAY_KEY_RSA; type <= KEYWAY_KEY_P521; type++) {
+	kw_for_each(row, kw_key_types) {
+		enum keyway_key_type type = row->type;
 		unsigned int bits = type == KEYWAY_KEY_RSA ? 3072 : 0;
 		struct keyway_sealed_info info;
 		struct blob blob;
 
+		if (!(row->uses & KEYWAY_USE_SIGN))
+			continue;
 		ASSERT_TRUE(got_blob(&blob, keyway_sealed_generate(context(), type, bits,
 								   KEYWAY_USE_SIGN, ROOM(blob))));
 		ASSERT_EQ(0, keyway_sealed_inspect(BYTES(blob), &info));

@@ -35,13 +35,6 @@
 #define CORE_TEST(name, properties) \
 	MACHINE_TEST(name, card_start, properties, .machine = &core_machine)
 
-/* Declares @name, and gives it each type of key in the table whose family is among the bits. */
-#define for_each_type(name, families)                    \
-	kw_for_each(_row, kw_key_types)                  \
-		for (enum kw_key_type name = _row->type; \
-		     (name) && ((1 << _row->family) & (families)); (name) = 0)
-#define CURVES (1 << KW_FAMILY_EC)
-
 #define ASSERT_BYTES(expected, seen) ASSERT_TRUE(bytes_equal(expected, seen))
 #define EXPECT_STATUS(name, result)  EXPECT_EQ(KW_STATUS_##name, (result).status)
 #define ASSERT_STATUS(name, result)  ASSERT_EQ(KW_STATUS_##name, (result).status)

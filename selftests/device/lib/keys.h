@@ -7,6 +7,14 @@
 #include <openssl/ec.h>
 
 #include "request.h"
+#include "uapi/keyway_algorithms.h"
+
+/* Declares @name, and gives it each type of key in the table whose family is among the bits. */
+#define for_each_type(name, families)                    \
+	kw_for_each(_row, kw_key_types)                  \
+		for (enum kw_key_type name = _row->type; \
+		     (name) && ((1 << _row->family) & (families)); (name) = 0)
+#define CURVES (1 << KW_FAMILY_EC)
 
 struct bytes number_plus(struct bytes number, int addend);
 BIGNUM *number_from(struct bytes bytes);

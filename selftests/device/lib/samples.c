@@ -101,7 +101,7 @@ const struct samples *samples_get(void)
 	add_cipher(gcm_request(13, 50, 16));
 	add_cipher(gcm_request(0, 17, 4));
 	add_rsa();
-	for (enum kw_key_type type = KW_KEY_P256; type <= KW_KEY_P521; type++) {
+	for_each_type(type, CURVES) {
 		struct key key = ec_key(type);
 
 		add_signature(key, ec_public_key(&key), (struct kw_rsa_params){});
