@@ -29,12 +29,18 @@ struct kw_capability_info {
 };
 
 static const struct kw_capability_info kw_capabilities[] = {
-	{ "ecb", KW_CAP_AES_ECB, KW_CLASS_BULK },     { "cbc", KW_CAP_AES_CBC, KW_CLASS_BULK },
-	{ "ctr", KW_CAP_AES_CTR, KW_CLASS_BULK },     { "xts", KW_CAP_AES_XTS, KW_CLASS_BULK },
-	{ "gcm", KW_CAP_AES_GCM, KW_CLASS_BULK },     { "rsa", KW_CAP_RSA, KW_CLASS_PUBKEY },
-	{ "ecdsa", KW_CAP_ECDSA, KW_CLASS_PUBKEY },   { "ecdh", KW_CAP_ECDH, KW_CLASS_PUBKEY },
-	{ "x25519", KW_CAP_X25519, KW_CLASS_PUBKEY }, { "dh", KW_CAP_DH, KW_CLASS_PUBKEY },
+	{ "ecb", KW_CAP_AES_ECB, KW_CLASS_BULK },
+	{ "cbc", KW_CAP_AES_CBC, KW_CLASS_BULK },
+	{ "ctr", KW_CAP_AES_CTR, KW_CLASS_BULK },
+	{ "xts", KW_CAP_AES_XTS, KW_CLASS_BULK },
+	{ "gcm", KW_CAP_AES_GCM, KW_CLASS_BULK },
+	{ "rsa", KW_CAP_RSA, KW_CLASS_PUBKEY },
+	{ "ecdsa", KW_CAP_ECDSA, KW_CLASS_PUBKEY },
+	{ "ecdh", KW_CAP_ECDH, KW_CLASS_PUBKEY },
+	{ "x25519", KW_CAP_X25519, KW_CLASS_PUBKEY },
+	{ "dh", KW_CAP_DH, KW_CLASS_PUBKEY },
 	{ "sealed", KW_CAP_SEALED, KW_CLASS_PUBKEY },
+	{ "secp256k1", KW_CAP_SECP256K1, KW_CLASS_PUBKEY },
 };
 
 static inline __u32 kw_class_capabilities(enum kw_class cls)
@@ -294,6 +300,12 @@ static const struct kw_key_info kw_key_types[] = {
 	  .openssl_group = "secp521r1",
 	  KW_CURVE_SIZES(521, 66),
 	  KW_CURVE_OPERATIONS(KW_CAP_ECDSA, KW_CAP_ECDH, 455, 910, 273, 545) },
+	{ .type = KW_KEY_SECP256K1,
+	  .name = "secp256k1",
+	  .title = "secp256k1",
+	  .openssl_group = "secp256k1",
+	  KW_CURVE_SIZES(256, 32),
+	  KW_CURVE_OPERATIONS(KW_CAP_SECP256K1, KW_CAP_SECP256K1, 800, 700, 800, 800) },
 	{ .type = KW_KEY_X25519,
 	  .name = "x25519",
 	  .title = "X25519",

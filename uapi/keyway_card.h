@@ -56,17 +56,18 @@ enum kw_class {
 #define KW_QREG_ENABLE	    0x24 /* write 1; only a reset disables */
 #define KW_QREG_DOORBELL    0x28 /* any value: "read command_tail" */
 
-#define KW_CAP_AES_ECB 0x001
-#define KW_CAP_AES_CBC 0x002
-#define KW_CAP_AES_CTR 0x004
-#define KW_CAP_AES_XTS 0x008
-#define KW_CAP_AES_GCM 0x010
-#define KW_CAP_RSA     0x020
-#define KW_CAP_ECDSA   0x040
-#define KW_CAP_ECDH    0x080
-#define KW_CAP_X25519  0x100
-#define KW_CAP_DH      0x200
-#define KW_CAP_SEALED  0x400 /* the card has a master key */
+#define KW_CAP_AES_ECB	 0x001
+#define KW_CAP_AES_CBC	 0x002
+#define KW_CAP_AES_CTR	 0x004
+#define KW_CAP_AES_XTS	 0x008
+#define KW_CAP_AES_GCM	 0x010
+#define KW_CAP_RSA	 0x020
+#define KW_CAP_ECDSA	 0x040
+#define KW_CAP_ECDH	 0x080
+#define KW_CAP_X25519	 0x100
+#define KW_CAP_DH	 0x200
+#define KW_CAP_SEALED	 0x400 /* the card has a master key */
+#define KW_CAP_SECP256K1 0x800 /* both ECDSA and ECDH on that curve */
 
 #define KW_CONTROL_RESET 0x1
 
@@ -286,6 +287,7 @@ enum kw_key_type {
 	KW_KEY_DH = 6,
 	KW_KEY_SEALED = 7, /* its one field is a blob */
 	KW_KEY_AES = 8,	   /* its one field is the key, or XTS's two; since 1.2 */
+	KW_KEY_SECP256K1 = 9,
 };
 
 /* A public RSA key has N and E. A private one adds D, and all or none of the rest. */

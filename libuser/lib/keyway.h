@@ -211,6 +211,7 @@ ssize_t keyway_aead_decrypt(struct keyway_aead *aead, const void *nonce, const v
  * @KEYWAY_KEY_P521: likewise, of 66 bytes; not over AF_ALG
  * @KEYWAY_KEY_X25519: has only a private value, of 32 bytes
  * @KEYWAY_KEY_DH: 1536 to 8192 bits, with the fields of &enum keyway_dh_field
+ * @KEYWAY_KEY_SECP256K1: like %KEYWAY_KEY_P256, on that curve of SEC 2; not over AF_ALG
  */
 enum keyway_key_type {
 	KEYWAY_KEY_RSA = 1,
@@ -219,6 +220,7 @@ enum keyway_key_type {
 	KEYWAY_KEY_P521 = 4,
 	KEYWAY_KEY_X25519 = 5,
 	KEYWAY_KEY_DH = 6,
+	KEYWAY_KEY_SECP256K1 = 9,
 };
 
 /**

@@ -33,6 +33,7 @@ EVP_CIPHER *EVP_CIPHER_fetch(OSSL_LIB_CTX *ctx, const char *name, const char *pr
 TEST(a_card_offers_only_what_its_libcrypto_has)
 {
 	struct key p521 = ec_key(KW_KEY_P521), x25519 = ec_key(KW_KEY_X25519);
+	struct key k1 = ec_key(KW_KEY_SECP256K1);
 	const struct {
 		const char *name;
 		uint32_t caps;
@@ -42,6 +43,7 @@ TEST(a_card_offers_only_what_its_libcrypto_has)
 		  pubkey_request(KW_OP_SIGN, &p521, bytes_zero(32)) },
 		{ "secp521r1", KW_CAP_ECDSA | KW_CAP_ECDH,
 		  seal_request(KW_OP_SEAL, &p521, KW_USE_SIGN, 0) },
+		{ "secp256k1", KW_CAP_SECP256K1, pubkey_request(KW_OP_SIGN, &k1, bytes_zero(32)) },
 		{ "X25519", KW_CAP_X25519, pubkey_request(KW_OP_PUBLIC, &x25519, NO_BYTES) },
 		{ "AES-256-XTS", KW_CAP_AES_XTS, cipher_request(KW_OP_AES_XTS, 32, 16) },
 	};

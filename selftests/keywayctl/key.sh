@@ -199,7 +199,8 @@ run_cases "generate_makes_a_private_file rsa2048 sign" \
 	"generate_makes_a_private_file rsa1024 sign,decrypt --type rsa1024 --use sign,decrypt" \
 	"generate_makes_a_private_file p384 sign --type p384" \
 	"generate_makes_a_private_file p521 agree --type p521 --use agree" \
-	"import_keeps_the_key "{three-primes,rsa1025,p521,explicit,compressed} \
+	"generate_makes_a_private_file secp256k1 sign --type secp256k1" \
+	"import_keeps_the_key "{three-primes,rsa1025,p521,secp256k1,explicit,compressed} \
 	force_replaces_a_file_behind_a_link a_file_that_appears_meanwhile_is_not_overwritten \
 	reseal_changes_nothing_but_the_blob a_full_disk_costs_no_key \
 	"reseal_needs_no_group "{'0 600 600','0 640 600','0 644 644','34 400 400'} \

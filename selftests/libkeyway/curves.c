@@ -2,6 +2,11 @@
 /* libkeyway's key agreement and ECDSA, against libcrypto. */
 #include "expect.h"
 
+static bool is_beyond_transport(enum keyway_key_type type)
+{
+	return !over_dev() && (type == KEYWAY_KEY_P521 || type == KEYWAY_KEY_SECP256K1);
+}
+
 FIXTURE(group)
 {
 	EVP_PKEY *pkey;
@@ -22,6 +27,7 @@ FIXTURE_VARIANT(group)
 FIXTURE_VARIANT_ADD(group, p256) { KEYWAY_KEY_P256, "P-256" };
 FIXTURE_VARIANT_ADD(group, p384) { KEYWAY_KEY_P384, "P-384" };
 FIXTURE_VARIANT_ADD(group, p521) { KEYWAY_KEY_P521, "P-521" };
+FIXTURE_VARIANT_ADD(group, secp256k1) { KEYWAY_KEY_SECP256K1, "secp256k1" };
 FIXTURE_VARIANT_ADD(group, x25519) { KEYWAY_KEY_X25519, "X25519" };
 FIXTURE_VARIANT_ADD(group, dh1536) { KEYWAY_KEY_DH, "modp_1536" };
 FIXTURE_VARIANT_ADD(group, dh8192) { KEYWAY_KEY_DH, "ffdhe8192" };
@@ -29,8 +35,8 @@ FIXTURE_VARIANT_ADD(group, dh8192) { KEYWAY_KEY_DH, "ffdhe8192" };
 
 FIXTURE_SETUP(group)
 {
-	if (variant->type == KEYWAY_KEY_P521 && !over_dev())
-		SKIP(return, "AF_ALG has no P-521");
+	if (is_beyond_transport(variant->type))
+		SKIP(return, "AF_ALG lacks this curve");
 	self->pkey = oracle_generate(variant->name);
 	self->private_value = oracle_private(self->pkey);
 	if (variant->type == KEYWAY_KEY_DH) {
@@ -219,6 +225,7 @@ FIXTURE_VARIANT(ecdsa)
 FIXTURE_VARIANT_ADD(ecdsa, p256) { KEYWAY_KEY_P256, "P-256" };
 FIXTURE_VARIANT_ADD(ecdsa, p384) { KEYWAY_KEY_P384, "P-384" };
 FIXTURE_VARIANT_ADD(ecdsa, p521) { KEYWAY_KEY_P521, "P-521" };
+FIXTURE_VARIANT_ADD(ecdsa, secp256k1) { KEYWAY_KEY_SECP256K1, "secp256k1" };
 /* clang-format on */
 
 FIXTURE_SETUP(ecdsa)
@@ -228,8 +235,8 @@ FIXTURE_SETUP(ecdsa)
 	self->pkey = oracle_generate(variant->name);
 	self->digest = pattern_value(32, 1);
 	err = import_curve(context(), variant->type, self->pkey, &self->key);
-	if (err == -EOPNOTSUPP && variant->type == KEYWAY_KEY_P521 && !over_dev())
-		SKIP(return, "AF_ALG has no P-521");
+	if (err == -EOPNOTSUPP && is_beyond_transport(variant->type))
+		SKIP(return, "AF_ALG lacks this curve");
 	ASSERT_EQ(0, err);
 	self->before = counters_read();
 }

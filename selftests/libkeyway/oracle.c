@@ -68,7 +68,7 @@ EVP_PKEY *oracle_rsa_key(unsigned int bits)
 EVP_PKEY *oracle_generate(const char *name)
 {
 	bool x25519 = name[0] == 'X';
-	const char *type = name[0] == 'P' ? "EC" : "DH";
+	const char *type = name[0] == 'P' || name[0] == 's' ? "EC" : "DH";
 	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, x25519 ? name : type, NULL);
 	EVP_PKEY *pkey = NULL;
 

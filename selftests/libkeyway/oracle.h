@@ -32,7 +32,7 @@ void oracle_encrypt(const char *cipher, const uint8_t *key, const uint8_t *iv, s
 
 /* One of the keys that the build made. */
 EVP_PKEY *oracle_rsa_key(unsigned int bits);
-/* name is "P-256", "P-384", "P-521", "X25519" or a group such as "ffdhe2048". */
+/* name is "P-256", "P-384", "P-521", "secp256k1", "X25519" or a group such as "ffdhe2048". */
 EVP_PKEY *oracle_generate(const char *name);
 
 struct value oracle_number(const EVP_PKEY *pkey, const char *name);

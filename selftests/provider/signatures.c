@@ -44,6 +44,7 @@ static const struct row {
 	{ "P-256", NULL, "", 20, "" },
 	{ "P-384", "SHA384", "", 5, "" },
 	{ "P-521", NULL, "", 100, "" },
+	{ "secp256k1", "SHA256", "", 5, "" },
 };
 
 TEST(each_scheme_agrees_with_the_default_provider)
