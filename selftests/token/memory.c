@@ -177,6 +177,45 @@ TOKEN_TEST(secrets_are_only_in_locked_memory_that_is_not_dumped)
 	EXPECT_EQ(0, child_status(child));
 }
 
+/* C_GetTokenInfo is the last call, and does not go on to use a session. */
+static void hold_a_private_key_while_the_token_is_replaced(void)
+{
+	const CK_OBJECT_CLASS kind = CKO_SECRET_KEY;
+	const CK_KEY_TYPE type = CKK_AES;
+	CK_ATTRIBUTE template[] = { ATTRIBUTE(CKA_CLASS, kind), ATTRIBUTE(CKA_KEY_TYPE, type),
+				    ATTRIBUTE(CKA_PRIVATE, yes), ATTRIBUTE(CKA_VALUE, own->brief) };
+	struct image other_token;
+	CK_OBJECT_HANDLE key;
+	CK_TOKEN_INFO info;
+
+	make_token();
+	other_token = image_read(token_path);
+	make_token();
+	MUST(p11->C_CreateObject(session, LIST(template), &key));
+	raise(SIGSTOP);
+	image_write(other_token);
+	MUST(p11->C_GetTokenInfo(0, &info));
+	raise(SIGSTOP);
+}
+
+TOKEN_TEST(the_call_that_finds_the_token_replaced_wipes_private_session_keys)
+{
+	pid_t child;
+
+	make_secrets();
+	child = fork();
+	if (!child) {
+		hold_a_private_key_while_the_token_is_replaced();
+		_exit(0);
+	}
+	for (int replaced = 0; replaced <= 1; replaced++) {
+		ASSERT_EQ(child, waitpid(child, NULL, WUNTRACED));
+		EXPECT_GUARDED(own->brief, !replaced);
+		kill(child, SIGCONT);
+	}
+	EXPECT_EQ(0, child_status(child));
+}
+
 TOKEN_TEST(no_descriptor_survives_exec)
 {
 	bool was_open[DESCRIPTORS];

@@ -44,16 +44,11 @@ static void drop_private_things(struct session *session)
 	}
 }
 
-/* The store ends a login too, when the token is replaced, and it knows nothing of sessions. */
-static void follow_logouts(void)
+static void end_login(void)
 {
-	static unsigned long seen;
 	struct session *session;
 	size_t cursor = 0;
 
-	if (seen == mirror_logouts())
-		return;
-	seen = mirror_logouts();
 	while ((session = table_next(&sessions, &cursor)))
 		drop_private_things(session);
 }
@@ -63,7 +58,6 @@ CK_RV slot_enter(CK_SLOT_ID slot)
 	CK_RV rv;
 
 	state_lock();
-	follow_logouts();
 	if (started && slot == THE_SLOT)
 		return CKR_OK;
 	rv = started ? CKR_SLOT_ID_INVALID : CKR_CRYPTOKI_NOT_INITIALIZED;
@@ -86,10 +80,8 @@ CK_RV session_enter(CK_SESSION_HANDLE handle, struct session **session)
 
 void session_leave(struct session **session)
 {
-	if (!*session)
-		return;
-	follow_logouts();
-	state_unlock();
+	if (*session)
+		state_unlock();
 }
 
 CK_RV slot_check(CK_SLOT_ID slot, bool arguments_good)
@@ -142,6 +134,7 @@ static void close_all(void)
 void sessions_start(void)
 {
 	started = true;
+	mirror_watch_logouts(end_login);
 }
 
 void sessions_stop(void)

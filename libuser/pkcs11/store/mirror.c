@@ -15,7 +15,7 @@ static struct table copies;
 static CK_USER_TYPE current_user = NOBODY;
 static struct credentials *keys;
 static bool stale;
-static unsigned long logouts;
+static void (*at_logout)(void);
 
 /* Makes the copy's handle stand for as much of the object as may be seen now. */
 static CK_RV show(struct copy *copy)
@@ -152,7 +152,8 @@ void mirror_log_out(void)
 {
 	bool were_shown = current_user == CKU_USER;
 
-	logouts++;
+	if (at_logout)
+		at_logout();
 	current_user = NOBODY;
 	stale = false;
 	secret_free(keys, sizeof(*keys));
@@ -161,9 +162,9 @@ void mirror_log_out(void)
 		show_hidden_parts();
 }
 
-unsigned long mirror_logouts(void)
+void mirror_watch_logouts(void (*watcher)(void))
 {
-	return logouts;
+	at_logout = watcher;
 }
 
 CK_USER_TYPE logged_in(void)

@@ -19,8 +19,8 @@ CK_OBJECT_HANDLE mirror_handle(uint64_t id);
 /* The user's login shows the hidden parts. After a failure, nobody is logged in. */
 CK_RV mirror_log_in(CK_USER_TYPE user, const struct credentials *credentials);
 void mirror_log_out(void);
-/* How many there have been, so that what depends on a login can tell that it has ended. */
-unsigned long mirror_logouts(void);
+/* Any call may find the token replaced, and must then wipe whatever depended on the login. */
+void mirror_watch_logouts(void (*watcher)(void));
 CK_USER_TYPE logged_in(void);
 
 /*
