@@ -3,16 +3,8 @@
 #include "alg/families.h"
 #include "dispatch.h"
 
-static int encrypt_init(void *operation, void *key, const OSSL_PARAM params[])
-{
-	return operation_start(operation, OSSL_FUNC_ASYM_CIPHER_ENCRYPT_INIT, key, params);
-}
-
-static int decrypt_init(void *operation, void *key, const OSSL_PARAM params[])
-{
-	return operation_start(operation, OSSL_FUNC_ASYM_CIPHER_DECRYPT_INIT, key, params);
-}
-
+DEFINE_INIT(encrypt_init, operation_start, ASYM_CIPHER_ENCRYPT_INIT)
+DEFINE_INIT(decrypt_init, operation_start, ASYM_CIPHER_DECRYPT_INIT)
 DEFINE_CREATE(ASYM_CIPHER, cipher)
 DEFINE_PARAM_LISTS(cipher)
 

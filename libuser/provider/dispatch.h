@@ -18,6 +18,12 @@ extern const OSSL_ALGORITHM encoder_algorithms[];
 		OSSL_FUNC_##id, (void (*)(void))(function) \
 	}
 
+#define DEFINE_INIT(name, start, id)                                           \
+	static int name(void *operation, void *key, const OSSL_PARAM params[]) \
+	{                                                                      \
+		return start(operation, OSSL_FUNC_##id, key, params);          \
+	}
+
 /* In these, name is a member of struct software. */
 #define DEFINE_CREATE(operation, name)                                     \
 	static void *name##_create(void *provider)                         \

@@ -3,16 +3,6 @@
 #include "alg/families.h"
 #include "dispatch.h"
 
-static int encapsulate_init(void *operation, void *key, const OSSL_PARAM params[])
-{
-	return operation_start(operation, OSSL_FUNC_KEM_ENCAPSULATE_INIT, key, params);
-}
-
-static int decapsulate_init(void *operation, void *key, const OSSL_PARAM params[])
-{
-	return operation_start(operation, OSSL_FUNC_KEM_DECAPSULATE_INIT, key, params);
-}
-
 static int encapsulate(void *context, unsigned char *out, size_t *out_length, unsigned char *secret,
 		       size_t *secret_length)
 {
@@ -22,6 +12,8 @@ static int encapsulate(void *context, unsigned char *out, size_t *out_length, un
 	return on_cpu(operation->software, out, out_length, secret, secret_length);
 }
 
+DEFINE_INIT(encapsulate_init, operation_start, KEM_ENCAPSULATE_INIT)
+DEFINE_INIT(decapsulate_init, operation_start, KEM_DECAPSULATE_INIT)
 DEFINE_CREATE(KEM, kem)
 DEFINE_PARAM_LISTS(kem)
 

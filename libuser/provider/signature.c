@@ -40,20 +40,9 @@ static int start(struct operation *operation, int id, struct key *key, const OSS
 	return init(operation->software, key ? key->software : NULL, params);
 }
 
-static int sign_init(void *operation, void *key, const OSSL_PARAM params[])
-{
-	return start(operation, OSSL_FUNC_SIGNATURE_SIGN_INIT, key, params);
-}
-
-static int verify_init(void *operation, void *key, const OSSL_PARAM params[])
-{
-	return start(operation, OSSL_FUNC_SIGNATURE_VERIFY_INIT, key, params);
-}
-
-static int recover_init(void *operation, void *key, const OSSL_PARAM params[])
-{
-	return start(operation, OSSL_FUNC_SIGNATURE_VERIFY_RECOVER_INIT, key, params);
-}
+DEFINE_INIT(sign_init, start, SIGNATURE_SIGN_INIT)
+DEFINE_INIT(verify_init, start, SIGNATURE_VERIFY_INIT)
+DEFINE_INIT(recover_init, start, SIGNATURE_VERIFY_RECOVER_INIT)
 
 static int sign(void *context, unsigned char *out, size_t *out_length, size_t room,
 		const unsigned char *digest, size_t length)
