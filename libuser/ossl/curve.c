@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <openssl/objects.h>
+#include <stdbool.h>
 #include <string.h>
 
 #include "curve.h"
@@ -15,13 +16,20 @@ const struct kw_key_info *curve_by_name(const char *name)
 	return NULL;
 }
 
+/* A curve's OID is short, so DER puts only a tag and one byte of length before it. */
+static bool has_oid(const struct kw_key_info *curve, const uint8_t *der, size_t length)
+{
+	const ASN1_OBJECT *oid = OBJ_nid2obj(curve_nid(curve));
+	size_t size = OBJ_length(oid);
+
+	return length == 2 + size && der[0] == V_ASN1_OBJECT && der[1] == size &&
+	       !memcmp(der + 2, OBJ_get0_data(oid), size);
+}
+
 const struct kw_key_info *curve_by_oid(struct keyway_field der)
 {
-	uint8_t known[CURVE_OID_MAX];
-
 	kw_for_each(curve, kw_key_types)
-		if (curve->family == KW_FAMILY_EC && curve_oid(curve, known).length == der.length &&
-		    !memcmp(known, der.data, der.length))
+		if (curve->family == KW_FAMILY_EC && has_oid(curve, der.data, der.length))
 			return curve;
 	return NULL;
 }
@@ -29,14 +37,4 @@ const struct kw_key_info *curve_by_oid(struct keyway_field der)
 int curve_nid(const struct kw_key_info *curve)
 {
 	return OBJ_sn2nid(curve->openssl_group);
-}
-
-struct keyway_field curve_oid(const struct kw_key_info *curve, uint8_t der[CURVE_OID_MAX])
-{
-	const ASN1_OBJECT *oid = OBJ_nid2obj(curve_nid(curve));
-	uint8_t *end = der;
-
-	if (i2d_ASN1_OBJECT(oid, NULL) <= CURVE_OID_MAX)
-		i2d_ASN1_OBJECT(oid, &end);
-	return (struct keyway_field){ der, end - der };
 }

@@ -6,14 +6,10 @@
 #include "libuser/lib/keyway.h"
 #include "uapi/keyway_algorithms.h"
 
-#define CURVE_OID_MAX 16
-
 /* Each returns NULL if the table has no such curve. */
 const struct kw_key_info *curve_by_name(const char *name);
 const struct kw_key_info *curve_by_oid(struct keyway_field der);
 
 int curve_nid(const struct kw_key_info *curve);
-/* Writes the curve's OID in DER, and returns that. */
-struct keyway_field curve_oid(const struct kw_key_info *curve, uint8_t der[CURVE_OID_MAX]);
 
 #endif

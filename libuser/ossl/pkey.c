@@ -43,11 +43,6 @@ int key_fields_from_pkey(const EVP_PKEY *pkey, struct key_fields *fields)
 	return 0;
 }
 
-void key_fields_wipe(struct key_fields *fields)
-{
-	OPENSSL_cleanse(fields, sizeof(*fields));
-}
-
 EVP_PKEY *pkey_from_public_fields(enum keyway_key_type type, const struct keyway_field field[2])
 {
 	const struct kw_key_info *info = kw_key_info(type);

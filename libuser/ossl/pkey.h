@@ -24,7 +24,6 @@ enum keyway_key_type pkey_type(const EVP_PKEY *pkey);
  * has no type, or -EINVAL. Wipe @fields afterwards, whatever the result.
  */
 int key_fields_from_pkey(const EVP_PKEY *pkey, struct key_fields *fields);
-void key_fields_wipe(struct key_fields *fields);
 
 /* @field is as in struct keyway_sealed_info. NULL if OpenSSL refuses the values. */
 EVP_PKEY *pkey_from_public_fields(enum keyway_key_type type, const struct keyway_field field[2]);

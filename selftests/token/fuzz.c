@@ -246,13 +246,13 @@ static void write_seeds(const char *folder)
 		if (record_size(record) > MAX_SEED)
 			continue;
 		files[3] = start_seed(folder, REPAIR_BOXES | LOG_ONLY, old);
-		for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		for (size_t i = 0; i < KW_ROWS(files); i++)
 			fwrite(record, record_size(record), 1, files[i]);
 		fclose(files[3]);
 	}
 	files[3] = start_seed(folder, TRY_PIN, used);
 	fwrite(used.data + HEADER_SIZE, used.size - HEADER_SIZE, 1, files[3]);
-	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+	for (size_t i = 0; i < KW_ROWS(files); i++)
 		fclose(files[i]);
 }
 

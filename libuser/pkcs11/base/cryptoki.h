@@ -16,8 +16,6 @@
 #define CRYPTOKI_MAJOR 2
 #define CRYPTOKI_MINOR 40
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-
 #define BYTES(data, length) ((struct keyway_field){ data, length })
 #define BYTES_OF(thing)	    BYTES(&(thing), sizeof(thing))
 

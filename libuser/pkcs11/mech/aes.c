@@ -205,7 +205,7 @@ static CK_RV aes_decrypt(struct operation *operation, const struct call *call)
 const struct family aes_family = {
 	.key_type = CKK_AES,
 	.mechanisms = mechanisms,
-	.count = ARRAY_SIZE(mechanisms),
+	.count = KW_ROWS(mechanisms),
 	.prepare = prepare,
 	.encrypt = aes_encrypt,
 	.decrypt = aes_decrypt,

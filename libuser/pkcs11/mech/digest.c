@@ -13,5 +13,5 @@ static const struct mechanism mechanisms[] = {
 const struct family digest_family = {
 	.key_type = NO_KEY,
 	.mechanisms = mechanisms,
-	.count = ARRAY_SIZE(mechanisms),
+	.count = KW_ROWS(mechanisms),
 };

@@ -100,7 +100,7 @@ static CK_RV generate_pair(struct key_pair *pair)
 const struct family ec_family = {
 	.key_type = CKK_EC,
 	.mechanisms = mechanisms,
-	.count = ARRAY_SIZE(mechanisms),
+	.count = KW_ROWS(mechanisms),
 	.prepare = prepare,
 	.sign = sign,
 	.verify = verify,

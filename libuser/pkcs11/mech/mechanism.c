@@ -9,7 +9,7 @@ const struct mechanism *mechanism_find(CK_MECHANISM_TYPE type, const struct fami
 {
 	const struct mechanism *found = NULL;
 
-	for (size_t i = 0; i < ARRAY_SIZE(families) && !found; i++) {
+	for (size_t i = 0; i < KW_ROWS(families) && !found; i++) {
 		*family = families[i];
 		found = family_find(*family, type);
 	}

@@ -43,7 +43,7 @@ static size_t take_hashes(struct keyway_padding *padding, CK_MECHANISM_TYPE hash
 	};
 	const struct mechanism *digest = family_find(&digest_family, hash);
 
-	if (!digest || mgf >= ARRAY_SIZE(mgf1) || !mgf1[mgf])
+	if (!digest || mgf >= KW_ROWS(mgf1) || !mgf1[mgf])
 		return 0;
 	padding->hash = digest->hash;
 	padding->mgf1_hash = mgf1[mgf];
@@ -245,7 +245,7 @@ static CK_RV generate_pair(struct key_pair *pair)
 const struct family rsa_family = {
 	.key_type = CKK_RSA,
 	.mechanisms = mechanisms,
-	.count = ARRAY_SIZE(mechanisms),
+	.count = KW_ROWS(mechanisms),
 	.prepare = prepare,
 	.encrypt = rsa_encrypt,
 	.decrypt = rsa_decrypt,

@@ -25,7 +25,7 @@ static struct entry_list *bucket_of(struct attributes list)
 {
 	struct keyway_field id = attribute_bytes(list, CKA_ID);
 
-	return &by_id[quick_hash(id.data, id.length) % ARRAY_SIZE(by_id)];
+	return &by_id[quick_hash(id.data, id.length) % KW_ROWS(by_id)];
 }
 
 static void attach(struct entry *entry, struct object *object)

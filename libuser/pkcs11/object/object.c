@@ -57,7 +57,7 @@ void object_put(struct object *object)
 		return;
 	keyway_key_close(object->key);
 	keyway_cipher_close(object->cbc);
-	for (size_t i = 0; i < ARRAY_SIZE(object->gcm); i++)
+	for (size_t i = 0; i < KW_ROWS(object->gcm); i++)
 		keyway_aead_close(object->gcm[i]);
 	if (has_secret(object->list)) {
 		secret_free(object, object->size);

@@ -263,7 +263,7 @@ CK_RV schema_apply(struct draft *draft, struct attributes template, enum templat
 		if (!rv && (use == TEMPLATE_COPY || use == TEMPLATE_CHANGE))
 			rv = check_repeat(template, &template.items[i]);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(rules) && !rv && use == TEMPLATE_CREATE; i++)
+	for (size_t i = 0; i < KW_ROWS(rules) && !rv && use == TEMPLATE_CREATE; i++)
 		if ((rules[i].shapes & shape) && (rules[i].flags & NEEDED) &&
 		    !attribute_find(draft->list, rules[i].type))
 			rv = CKR_TEMPLATE_INCOMPLETE;
