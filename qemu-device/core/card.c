@@ -95,6 +95,7 @@ static bool add_engines(KeywayCard *card, enum kw_class class_id,
         if (!worker->engine) {
             return false;
         }
+        worker->engine->limits_1_1 = card->settings.claim_1_1;
     }
     return engines->cache;
 }

@@ -32,6 +32,12 @@ static bool read_queue(const KeywayQueue *queue, uint64_t offset,
 
 static bool read_class(KeywayEngines *engines, uint64_t offset, uint32_t *value)
 {
+    static const struct {
+        uint32_t key, buffer;
+    } limits[KW_CLASSES] = {
+        [KW_CLASS_BULK] = { KW_BULK_KEY_LIMIT, KW_BULK_BUFFER_LIMIT },
+        [KW_CLASS_PUBKEY] = { KW_PUBKEY_KEY_LIMIT, KW_PUBKEY_BUFFER_LIMIT },
+    };
     uint64_t low = offset - offset % sizeof(uint64_t);
     unsigned id = engines->class_id;
     uint64_t counter;
@@ -40,13 +46,10 @@ static bool read_class(KeywayEngines *engines, uint64_t offset, uint32_t *value)
         *value = engines->card->settings.engine_count;
         return true;
     }
-    if (offset == KW_REG_MAX_KEY(id)) {
-        *value = id == KW_CLASS_BULK ? KW_BULK_KEY_LIMIT : KW_PUBKEY_KEY_LIMIT;
-        return true;
-    }
-    if (offset == KW_REG_MAX_BUFFER(id)) {
-        *value = id == KW_CLASS_BULK ? KW_BULK_BUFFER_LIMIT :
-                                       KW_PUBKEY_BUFFER_LIMIT;
+    if (offset == KW_REG_MAX_KEY(id) || offset == KW_REG_MAX_BUFFER(id)) {
+        if (!engines->card->settings.claim_1_1) {
+            *value = offset == low ? limits[id].key : limits[id].buffer;
+        }
         return true;
     }
     if (low != KW_REG_BUSY_NS(id) && low != KW_REG_COMPLETED(id)) {

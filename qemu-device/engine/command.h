@@ -31,6 +31,7 @@ typedef struct KwOutcome {
 typedef struct KwEngine {
     enum kw_class class;
     uint32_t caps;
+    bool limits_1_1; /* set it to take only what every card does */
     KwKeyCache *cache;
     const KwVault *vault;
     KwMemory *memory;

@@ -41,17 +41,20 @@ static enum kw_status check_command(const KwEngine *engine,
                                     const struct kw_operation_info *info)
 {
     size_t key_length = le16toh(command->key_length);
+    size_t key_limit = KW_PUBKEY_KEY_LIMIT, limit = KW_PUBKEY_BUFFER_LIMIT;
 
+    if (engine->limits_1_1) {
+        key_limit = limit = KW_MAX_PUBKEY_BYTES;
+    }
     if (!info || (info->traits & KW_MAKES_BLOB && !engine->vault) ||
         command->flags || command->backup_addr) {
         return KW_STATUS_BAD_COMMAND;
     }
-    if (!kw_buffers_within(command, KW_PUBKEY_BUFFER_LIMIT) ||
+    if (!kw_buffers_within(command, limit) ||
         (command->src.length && !(info->traits & KW_TAKES_INPUT))) {
         return KW_STATUS_BAD_LENGTH;
     }
-    if (key_length < sizeof(struct kw_key_header) ||
-        key_length > KW_PUBKEY_KEY_LIMIT) {
+    if (key_length < sizeof(struct kw_key_header) || key_length > key_limit) {
         return KW_STATUS_BAD_KEY;
     }
     return KW_STATUS_OK;

@@ -129,6 +129,32 @@ CARD_TEST(public_keys_are_taken_up_to_the_cards_limit)
 	EXPECT_STATUS(BAD_KEY, card_run(card, pubkey_request(KW_OP_PUBLIC, &padded, NO_BYTES)));
 }
 
+CORE_TEST(a_card_that_claims_1_1_has_the_limits_of_1_1, "claim-1-1=on")
+{
+	struct key key = ec_key(KW_KEY_P256), padded = key;
+	struct bytes *scalar = &padded.field[KW_EC_PRIVATE];
+	struct request request = pubkey_request(KW_OP_SIGN, &key, bytes_zero(KW_MAX_PUBKEY_BYTES));
+
+	EXPECT_EQ(0x10001U, card_read(card, KW_REG_VERSION));
+	for (int cls = 0; cls < KW_CLASSES; cls++) {
+		EXPECT_EQ(0U, card_read(card, KW_REG_MAX_KEY(cls)));
+		EXPECT_EQ(0U, card_read(card, KW_REG_MAX_BUFFER(cls)));
+	}
+
+	request.dst_length = KW_MAX_PUBKEY_BYTES;
+	EXPECT_STATUS(OK, card_run(card, request));
+	request.dst_length++;
+	EXPECT_STATUS(BAD_LENGTH, card_run(card, request));
+	request.dst_length--;
+	request.src = bytes_zero(KW_MAX_PUBKEY_BYTES + 1);
+	EXPECT_STATUS(BAD_LENGTH, card_run(card, request));
+
+	*scalar = bytes_join(bytes_zero(KW_MAX_PUBKEY_BYTES - key_encode(&key).length), *scalar);
+	EXPECT_STATUS(OK, card_run(card, pubkey_request(KW_OP_PUBLIC, &padded, NO_BYTES)));
+	*scalar = bytes_join(bytes_zero(1), *scalar);
+	EXPECT_STATUS(BAD_KEY, card_run(card, pubkey_request(KW_OP_PUBLIC, &padded, NO_BYTES)));
+}
+
 SEALING_TEST(no_type_of_key_encapsulates)
 {
 	struct key rsa = rsa_key(1024);

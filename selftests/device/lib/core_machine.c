@@ -110,6 +110,8 @@ static void apply_properties(KeywayCard *core, const char *properties)
 			i++;
 		if (i < ARRAY_SIZE(settings))
 			*settings[i].value = strtoul(value, NULL, 0);
+		else if (!strcmp(name, "claim-1-1"))
+			core->settings.claim_1_1 = !strcmp(value, "on");
 		else if (!strcmp(name, "master-key"))
 			master = master_key(file).data;
 		else if (!strcmp(name, "previous-master-key"))
