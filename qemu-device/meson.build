@@ -21,7 +21,6 @@ system_ss.add(dependency('libcrypto', version: '>=3.0'), files(
   'engine/bulk.c',
   'engine/engine.c',
   'engine/key.c',
-  'engine/parts.c',
   'engine/pubkey.c',
   'engine/seal.c',
   'engine/vault.c',

@@ -104,8 +104,8 @@ enum kw_fatal_cause keyway_queue_enable(KeywayCard *card, KeywayQueue *queue,
     /* In this order, for keyway_queues_have_work(). */
     engines->queues[engines->queue_count] = queue;
     engines->queue_count++;
+    keyway_kick_locked(engines);
     pthread_mutex_unlock(&engines->lock);
-    keyway_kick(engines);
     return KW_FATAL_NONE;
 }
 

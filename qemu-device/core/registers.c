@@ -30,6 +30,12 @@ static bool read_queue(const KeywayQueue *queue, uint64_t offset,
     return offset <= KW_QREG_DOORBELL;
 }
 
+/* Of a 64-bit register. */
+static uint32_t half(uint64_t whole, uint64_t offset)
+{
+    return offset % sizeof(whole) ? whole >> 32 : whole;
+}
+
 static bool read_class(KeywayEngines *engines, uint64_t offset, uint32_t *value)
 {
     static const struct {
@@ -40,7 +46,6 @@ static bool read_class(KeywayEngines *engines, uint64_t offset, uint32_t *value)
     };
     uint64_t low = offset - offset % sizeof(uint64_t);
     unsigned id = engines->class_id;
-    uint64_t counter;
 
     if (offset == KW_REG_ENGINES(id)) {
         *value = engines->card->settings.engine_count;
@@ -56,9 +61,10 @@ static bool read_class(KeywayEngines *engines, uint64_t offset, uint32_t *value)
         return false;
     }
     pthread_mutex_lock(&engines->lock);
-    counter = low == KW_REG_BUSY_NS(id) ? engines->busy_ns : engines->completed;
+    *value = half(low == KW_REG_BUSY_NS(id) ? engines->busy_ns :
+                                              engines->completed,
+                  offset);
     pthread_mutex_unlock(&engines->lock);
-    *value = offset == low ? counter : counter >> 32;
     return true;
 }
 
@@ -93,14 +99,14 @@ static bool read_register(KeywayCard *card, uint64_t offset, uint32_t *value)
         *value = keyway_heartbeat(card);
         return true;
     case KW_REG_MASTER:
-    case KW_REG_OLD_MASTER:
-        *value = kw_vault_fingerprint(card->vault, offset >= KW_REG_OLD_MASTER);
-        return true;
     case KW_REG_MASTER + 4:
+        *value = card->vault ? half(card->vault->master.fingerprint, offset) :
+                               0;
+        return true;
+    case KW_REG_OLD_MASTER:
     case KW_REG_OLD_MASTER + 4:
-        *value = kw_vault_fingerprint(card->vault,
-                                      offset >= KW_REG_OLD_MASTER) >>
-                 32;
+        *value = card->vault ? half(card->vault->previous.fingerprint, offset) :
+                               0;
         return true;
     default:
         if (queue) {

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "blob.h"
-#include "parts.h"
 
 #define PUBLIC_FIELDS 2
 

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "bulk.h"
-#include "parts.h"
 
 static bool fields_valid(const struct kw_cipher_info *row,
                          const struct kw_command *command)
@@ -107,9 +106,7 @@ static enum kw_status back_up(KwEngine *engine,
     atomic_thread_fence(memory_order_release);
     memcpy(mark, &one, sizeof(one));
     atomic_thread_fence(memory_order_release);
-    if (memory->written) {
-        memory->written(memory, mark, sizeof(one));
-    }
+    memory->written(memory, mark, sizeof(one));
     return KW_STATUS_OK;
 }
 
@@ -124,7 +121,7 @@ static void write_half(KwEngine *engine, KwKey *key, KwAesJob job)
     result->spans[0] = (KwSpan){ engine->scratch, length };
     job.dst = result;
     kw_aes_run(key, &job);
-    kw_buffer_write(&engine->dst, 0, engine->scratch, length / 2);
+    kw_buffer_write(&engine->dst, engine->scratch, length / 2);
     kw_buffer_written(&engine->dst, engine->memory, length / 2);
 }
 

@@ -49,16 +49,4 @@ static inline bool kw_buffers_within(const struct kw_command *command,
            le16toh(command->dst.segments) <= KW_MAX_SEGMENTS;
 }
 
-static inline void kw_memory_release(KwMemory *memory)
-{
-    if (memory->release) {
-        memory->release(memory);
-    }
-}
-
-static inline bool kw_memory_acquire(KwMemory *memory)
-{
-    return !memory->acquire || memory->acquire(memory);
-}
-
 #endif

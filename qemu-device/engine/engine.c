@@ -36,12 +36,8 @@ uint32_t kw_engine_available_caps(void)
 KwEngine *kw_engine_new(enum kw_class class, uint32_t caps, KwKeyCache *cache,
                         const KwVault *vault, KwMemory *memory)
 {
-    KwEngine *engine;
+    KwEngine *engine = kw_init_libcrypto() ? calloc(1, sizeof(*engine)) : NULL;
 
-    if (!kw_init_libcrypto()) {
-        return NULL;
-    }
-    engine = calloc(1, sizeof(*engine));
     if (!engine) {
         return NULL;
     }
@@ -80,10 +76,10 @@ static enum kw_status forget(KwEngine *engine, const struct kw_command *command)
     if (kw_cache_forget(engine->cache, le64toh(command->key_tag))) {
         return KW_STATUS_OK;
     }
-    kw_memory_release(engine->memory);
+    engine->memory->release(engine->memory);
     kw_cache_wait_forgotten(engine->cache);
-    return kw_memory_acquire(engine->memory) ? KW_STATUS_OK :
-                                               KW_STATUS_INTERNAL;
+    return engine->memory->acquire(engine->memory) ? KW_STATUS_OK :
+                                                     KW_STATUS_INTERNAL;
 }
 
 static enum kw_status dispatch(KwEngine *engine,

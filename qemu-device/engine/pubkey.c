@@ -2,7 +2,6 @@
 /* Public-key commands: copy in, compute without the host's memory, copy out. */
 #include <string.h>
 
-#include "parts.h"
 #include "pubkey.h"
 #include "seal.h"
 
@@ -88,7 +87,7 @@ static enum kw_status copy_out(KwEngine *engine,
 
     status = kw_buffer_map(&engine->dst, engine->memory, &command->dst, true);
     if (!status) {
-        kw_buffer_write(&engine->dst, 0, job->out, job->out_length);
+        kw_buffer_write(&engine->dst, job->out, job->out_length);
         kw_buffer_written(&engine->dst, engine->memory, job->out_length);
     }
     return status;
@@ -159,11 +158,11 @@ static enum kw_status run(KwEngine *engine, const struct kw_command *command,
         return status;
     }
 
-    kw_memory_release(engine->memory);
+    engine->memory->release(engine->memory);
     status = compute(engine, command, slot, copies->key, job);
     /* Before acquire(), which blocks for as long as the machine is stopped. */
     kw_cache_return(engine->cache, slot);
-    if (!kw_memory_acquire(engine->memory)) {
+    if (!engine->memory->acquire(engine->memory)) {
         return KW_STATUS_INTERNAL;
     }
     return status ? status : copy_out(engine, command, job);

@@ -48,12 +48,9 @@ static bool set_master(KwMaster *master, const uint8_t *key)
 
 KwVault *kw_vault_new(const uint8_t *master, const uint8_t *previous)
 {
-    KwVault *vault;
+    KwVault *vault = kw_init_libcrypto() ? OPENSSL_zalloc(sizeof(*vault)) :
+                                           NULL;
 
-    if (!kw_init_libcrypto()) {
-        return NULL;
-    }
-    vault = OPENSSL_zalloc(sizeof(*vault));
     if (!vault) {
         return NULL;
     }
@@ -72,12 +69,4 @@ void kw_vault_free(KwVault *vault)
         kw_search_free(vault->search);
         OPENSSL_clear_free(vault, sizeof(*vault));
     }
-}
-
-uint64_t kw_vault_fingerprint(const KwVault *vault, bool previous)
-{
-    if (!vault) {
-        return 0;
-    }
-    return previous ? vault->previous.fingerprint : vault->master.fingerprint;
 }

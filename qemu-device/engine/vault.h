@@ -28,7 +28,6 @@ typedef struct KwVault {
 /* Copies the keys. @previous may be NULL. */
 KwVault *kw_vault_new(const uint8_t *master, const uint8_t *previous);
 void kw_vault_free(KwVault *vault);
-uint64_t kw_vault_fingerprint(const KwVault *vault, bool previous);
 
 /* HKDF-SHA256 of the master key. @salt is a blob's, or NULL. */
 bool kw_master_derive(const KwMaster *master, const uint8_t *salt,

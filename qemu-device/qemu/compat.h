@@ -17,9 +17,7 @@
 #include "qapi/visitor.h"
 #include "qemu/log.h"
 #include "qemu/main-loop.h"
-#include "qemu/processor.h"
 #include "qemu/rcu.h"
-#include "qemu/stats64.h"
 #include "qemu/timer.h"
 #include "system/runstate.h"
 

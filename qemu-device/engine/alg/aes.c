@@ -12,7 +12,7 @@ typedef struct AesKey {
     const struct kw_cipher_info *row;
     size_t length;
     uint8_t bytes[KW_AES_MAX_KEY];
-    EVP_CIPHER_CTX *encrypter, *decrypter; /* made on first use */
+    EVP_CIPHER_CTX *contexts[2]; /* to encrypt and decrypt; made on first use */
 } AesKey;
 
 static EVP_CIPHER *fetch(const struct kw_cipher_info *row, size_t key_length)
@@ -42,8 +42,8 @@ static void destroy_key(KwKey *base)
 {
     AesKey *key = (AesKey *)base;
 
-    EVP_CIPHER_CTX_free(key->encrypter);
-    EVP_CIPHER_CTX_free(key->decrypter);
+    EVP_CIPHER_CTX_free(key->contexts[0]);
+    EVP_CIPHER_CTX_free(key->contexts[1]);
     OPENSSL_clear_free(key, sizeof(*key));
 }
 
@@ -81,16 +81,6 @@ static EVP_CIPHER_CTX *new_context(const AesKey *key, bool decrypt)
     }
     EVP_CIPHER_free(cipher);
     return ctx;
-}
-
-static EVP_CIPHER_CTX *context_for(AesKey *key, bool decrypt)
-{
-    if (decrypt && !key->decrypter) {
-        key->decrypter = new_context(key, true);
-    } else if (!decrypt && !key->encrypter) {
-        key->encrypter = new_context(key, false);
-    }
-    return decrypt ? key->decrypter : key->encrypter;
 }
 
 /* Unlike EVP_CipherUpdate(), this never pads and never holds a block back. */
@@ -132,7 +122,7 @@ static bool transform_spans(EVP_CIPHER_CTX *ctx, KwCursor *out, KwCursor *in,
     return true;
 }
 
-static bool run_ecb(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
+static bool transform_text(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
 {
     KwCursor in = kw_cursor(job->src), out = kw_cursor(job->dst);
 
@@ -149,13 +139,11 @@ static void read_last_block(const KwBuffer *buffer, uint8_t *block)
 
 static bool run_cbc(EVP_CIPHER_CTX *ctx, KwAesJob *job)
 {
-    KwCursor in = kw_cursor(job->src), out = kw_cursor(job->dst);
-
     memcpy(job->next_iv, job->params->iv, KW_AES_BLOCK_BYTES);
     if (job->decrypt) {
         read_last_block(job->src, job->next_iv);
     }
-    if (!transform_spans(ctx, &out, &in, job->text_length)) {
+    if (!transform_text(ctx, job)) {
         return false;
     }
     if (!job->decrypt) {
@@ -166,7 +154,6 @@ static bool run_cbc(EVP_CIPHER_CTX *ctx, KwAesJob *job)
 
 static bool run_ctr(EVP_CIPHER_CTX *ctx, KwAesJob *job)
 {
-    KwCursor in = kw_cursor(job->src), out = kw_cursor(job->dst);
     size_t carry = (job->text_length + KW_AES_BLOCK_BYTES - 1) /
                    KW_AES_BLOCK_BYTES;
 
@@ -175,7 +162,7 @@ static bool run_ctr(EVP_CIPHER_CTX *ctx, KwAesJob *job)
         job->next_iv[i] = carry & 0xff;
         carry >>= 8;
     }
-    return transform_spans(ctx, &out, &in, job->text_length);
+    return transform_text(ctx, job);
 }
 
 /* libcrypto takes an XTS unit only in one piece. */
@@ -192,7 +179,7 @@ static bool run_xts(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
         return false;
     }
     if (scatter) {
-        kw_buffer_write(job->dst, 0, out, job->text_length);
+        kw_buffer_write(job->dst, out, job->text_length);
     }
     return true;
 }
@@ -258,10 +245,12 @@ static enum kw_status run_gcm(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
 enum kw_status kw_aes_run(KwKey *base, KwAesJob *job)
 {
     AesKey *key = (AesKey *)base;
-    EVP_CIPHER_CTX *ctx;
+    EVP_CIPHER_CTX *ctx = key->contexts[job->decrypt];
     bool ok;
 
-    ctx = context_for(key, job->decrypt);
+    if (!ctx) {
+        ctx = key->contexts[job->decrypt] = new_context(key, job->decrypt);
+    }
     if (!ctx ||
         (key->row->iv_bytes &&
          !EVP_CipherInit_ex2(ctx, NULL, NULL, job->params->iv, -1, NULL))) {
@@ -270,7 +259,7 @@ enum kw_status kw_aes_run(KwKey *base, KwAesJob *job)
 
     switch (key->row->opcode) {
     case KW_OP_AES_ECB:
-        ok = run_ecb(ctx, job);
+        ok = transform_text(ctx, job);
         break;
     case KW_OP_AES_CBC:
         ok = run_cbc(ctx, job);

@@ -97,6 +97,11 @@ static inline enum kw_status kw_internal_unless(bool ok)
     return ok ? KW_STATUS_OK : KW_STATUS_INTERNAL;
 }
 
+/*
+ * Checks only the key's shape; a type with no row has one field. The parts
+ * point into @bytes.
+ */
+bool kw_key_split(const uint8_t *bytes, size_t length, KwKeyParts *parts);
 /* An absent field gives zero. Free the number with BN_clear_free(). */
 BIGNUM *kw_field_number(const KwField *field, bool secret);
 /* Uniform in 1 to @limit - 1, and owned by @bn. */

@@ -124,9 +124,6 @@ enum kw_status kw_buffer_map(KwBuffer *buffer, KwMemory *memory,
 
 void kw_buffer_written(const KwBuffer *buffer, KwMemory *memory, size_t length)
 {
-    if (!memory->written) {
-        return;
-    }
     for (const KwSpan *span = buffer->spans; length; span++) {
         size_t run = span->length < length ? span->length : length;
 
@@ -184,12 +181,10 @@ void kw_buffer_read(const KwBuffer *buffer, size_t offset, void *to,
     kw_cursor_read(&cursor, to, length);
 }
 
-void kw_buffer_write(const KwBuffer *buffer, size_t offset, const void *from,
-                     size_t length)
+void kw_buffer_write(const KwBuffer *buffer, const void *from, size_t length)
 {
     KwCursor cursor = kw_cursor(buffer);
 
-    kw_cursor_skip(&cursor, offset);
     kw_cursor_write(&cursor, from, length);
 }
 

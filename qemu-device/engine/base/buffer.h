@@ -22,11 +22,11 @@ struct KwMemory {
      * or the end of the command.
      */
     void *(*map)(KwMemory *memory, uint64_t addr, size_t *length, bool write);
-    /* Optional. Reports a write through pointers from map(). */
+    /* Reports a write through pointers from map(). */
     void (*written)(KwMemory *memory, void *start, size_t length);
     /*
-     * Optional, as a pair. They bracket slow work, which touches no host
-     * memory. If acquire() fails, the command's outcome means nothing.
+     * These bracket slow work, which touches no host memory. If acquire()
+     * fails, the command's outcome means nothing.
      */
     void (*release)(KwMemory *memory);
     bool (*acquire)(KwMemory *memory);
@@ -61,8 +61,7 @@ void kw_buffer_written(const KwBuffer *buffer, KwMemory *memory, size_t length);
 void kw_buffer_zero(const KwBuffer *buffer);
 void kw_buffer_read(const KwBuffer *buffer, size_t offset, void *to,
                     size_t length);
-void kw_buffer_write(const KwBuffer *buffer, size_t offset, const void *from,
-                     size_t length);
+void kw_buffer_write(const KwBuffer *buffer, const void *from, size_t length);
 void kw_buffer_copy(const KwBuffer *to, const KwBuffer *from, size_t length);
 
 enum kw_status kw_memory_read(KwMemory *memory, uint64_t addr, void *to,
