@@ -35,7 +35,7 @@ static void reserve_descriptors(uint64_t connections)
 
 int main(int argc, char **argv)
 {
-	static struct results results;
+	static struct results results; /* with its tallies, it lasts until the exit */
 	struct options options = options_parse(argc, argv);
 	struct target target = target_resolve(options.target);
 	const char *name = options.sni ?: target.host;
@@ -55,7 +55,6 @@ int main(int argc, char **argv)
 	(options.json ? report_json : report_text)(options.target, &results);
 	flush_output();
 
-	results_free(&results);
 	SSL_CTX_free(script.context);
 	free(request);
 	target_free(&target);

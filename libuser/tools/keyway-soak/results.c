@@ -30,19 +30,3 @@ void results_add_failure(struct results *results, const struct failure *failure)
 	results->failed++;
 	count(&results->failures, failure, sizeof(*failure));
 }
-
-static void free_list(struct tally *list)
-{
-	while (list) {
-		struct tally *next = list->next;
-
-		free(list);
-		list = next;
-	}
-}
-
-void results_free(struct results *results)
-{
-	free_list(results->negotiated);
-	free_list(results->failures);
-}

@@ -42,6 +42,5 @@ struct results {
 void results_add_success(struct results *results, double latency,
 			 const struct negotiated *negotiated);
 void results_add_failure(struct results *results, const struct failure *failure);
-void results_free(struct results *results);
 
 #endif

@@ -99,7 +99,7 @@ static bool open_card(struct card *card, const char *name)
 
 	card->name = word_printf("%s", name);
 	snprintf(path, sizeof(path), CLASS_DIR "/%s", name);
-	card->dir = sysfs_open_dir(AT_FDCWD, path);
+	card->dir = sysfs_open_dir(path);
 	if (card->dir >= 0 && read_description(card) && read_condition(card))
 		return true;
 

@@ -28,10 +28,10 @@ static bool some_card_has(enum master_key which, const char *fingerprint)
 }
 
 /* A key that only awaits its resealing is a step of the rotation, and so no problem. */
-static void check_blob(const char *name, struct keyway_field blob, const char *reseal)
+static void check_blob(const char *name, const void *blob, size_t length, const char *reseal)
 {
 	struct keyway_sealed_info info;
-	int error = keyway_sealed_inspect(blob.data, blob.length, &info) ?: sealed_prove(blob);
+	int error = sealed_prove(blob, length, &info);
 	struct word master = master_word(&info);
 
 	if (error == -EKEYEXPIRED) {
@@ -56,7 +56,8 @@ void check_key_file(const char *path)
 	struct sealed_file file;
 
 	if (sealed_load(path, NULL, &file))
-		check_blob(file.input.name, sealed_blob(&file), RESEAL_FILE);
+		check_blob(file.input.name, file.found.key.bytes, file.found.key.length,
+			   RESEAL_FILE);
 	else if (file.found.kind == CONTENT_PRIVATE && !file.found.count[CONTENT_SEALED] &&
 		 !file.found.fault)
 		find(FINDING_NOTE, "%s %s", file.input.name, file.refusal);
@@ -71,7 +72,7 @@ static void check_token_key(const char *name, struct keyway_field blob, void *un
 
 	(void)unused;
 	snprintf(full_name, sizeof(full_name), "the token's %s", name);
-	check_blob(full_name, blob, RESEAL_TOKEN);
+	check_blob(full_name, blob.data, blob.length, RESEAL_TOKEN);
 }
 
 void check_token(void)

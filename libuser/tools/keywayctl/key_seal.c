@@ -64,10 +64,8 @@ static void check_destination(const char *path, enum output_mode mode)
 /* Nothing is written until a card has shown that it can open the new blob. */
 static int prove(struct blob *blob)
 {
-	if (blob->length < 0)
-		return blob->length;
-	return keyway_sealed_inspect(blob->bytes, blob->length, &blob->info) ?:
-		       keyway_sealed_check(library(), blob->bytes, blob->length);
+	return blob->length < 0 ? blob->length :
+				  sealed_prove(blob->bytes, blob->length, &blob->info);
 }
 
 static void save(struct blob *blob, const char *path, enum output_mode mode)

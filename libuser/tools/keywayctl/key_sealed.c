@@ -80,11 +80,6 @@ void sealed_free(struct sealed_file *file)
 	input_wipe(&file->input);
 }
 
-struct keyway_field sealed_blob(const struct sealed_file *file)
-{
-	return (struct keyway_field){ file->found.key.bytes, file->found.key.length };
-}
-
 struct keyway *library(void)
 {
 	static struct keyway *keyway;
@@ -95,9 +90,10 @@ struct keyway *library(void)
 	return keyway;
 }
 
-int sealed_prove(struct keyway_field blob)
+int sealed_prove(const void *blob, size_t length, struct keyway_sealed_info *info)
 {
-	return keyway_sealed_check(library(), blob.data, blob.length);
+	return keyway_sealed_inspect(blob, length, info) ?:
+		       keyway_sealed_check(library(), blob, length);
 }
 
 static bool write_wrapped(const struct sealed_file *file, struct keyway_field blob,

@@ -29,9 +29,8 @@ void sealed_free(struct sealed_file *file);
 /* The one context, which lasts until the tool exits. */
 struct keyway *library(void);
 
-struct keyway_field sealed_blob(const struct sealed_file *file);
-/* Has a card open the blob. Returns as keyway_sealed_check() does. */
-int sealed_prove(struct keyway_field blob);
+/* Reads the blob's public part, and has a card open it. Returns as keyway_sealed_check() does. */
+int sealed_prove(const void *blob, size_t length, struct keyway_sealed_info *info);
 
 /* Writes @blob in the form that the file's own has. */
 void sealed_write_like(const struct sealed_file *file, struct keyway_field blob,

@@ -137,7 +137,7 @@ int key_show_main(int argc, char **argv)
 	int error;
 
 	file = read_only_argument(argc, argv, options, &json);
-	error = sealed_prove(sealed_blob(&file));
+	error = keyway_sealed_check(library(), file.found.key.bytes, file.found.key.length);
 	cards = cards_find();
 	(json ? print_json : print_text)(&file, &cards, error);
 	cards_free(&cards);

@@ -14,7 +14,7 @@ struct fallbacks fallbacks_read(void)
 {
 	struct listing listing = sysfs_list(FALLBACKS_DIR);
 	struct fallbacks all = {};
-	int dir = sysfs_open_dir(AT_FDCWD, FALLBACKS_DIR);
+	int dir = sysfs_open_dir(FALLBACKS_DIR);
 	struct stat status;
 
 	all.fallback = allocated(calloc(listing.count + 1, sizeof(*all.fallback)));

@@ -12,9 +12,9 @@ bool sysfs_exists(const char *path)
 	return !access(path, F_OK);
 }
 
-int sysfs_open_dir(int dir, const char *path)
+int sysfs_open_dir(const char *path)
 {
-	return openat(dir, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	return open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
 static bool close_keeping_errno(int fd, bool result)

@@ -23,7 +23,7 @@ struct listing {
 };
 
 bool sysfs_exists(const char *path);
-int sysfs_open_dir(int dir, const char *path);
+int sysfs_open_dir(const char *path);
 bool sysfs_read_word(int dir, const char *path, struct word *word);
 bool sysfs_read_number(int dir, const char *path, uint64_t *number);
 bool sysfs_reread_number(int fd, uint64_t *number);
