@@ -53,6 +53,11 @@ static DEFINE_MUTEX(kw_measurements_lock); /* also keeps two from disturbing eac
 static void kw_measure_again(struct work_struct *work);
 static DECLARE_DEFERRABLE_WORK(kw_measuring, kw_measure_again);
 
+static struct kw_measurement *kw_last_measurement(const struct kw_algorithm *algorithm)
+{
+	return &kw_measurements[algorithm->policy - kw_policy.ciphers];
+}
+
 static void kw_keep_least(struct kw_round *round, enum kw_timing timing, u64 start)
 {
 	round->least_ns[timing] = min_t(u64, round->least_ns[timing], local_clock() - start);
@@ -209,10 +214,12 @@ static int kw_time_submission(struct kw_round *round)
  * On a busy host, a quick card answers polls only while its engine and this CPU both have
  * a core. So a missed poll is followed by spinning, not sleeping, and at once by another.
  */
-static int kw_time_card(struct kw_round *round, u64 patience_ns)
+static int kw_time_card(struct kw_round *round)
 {
+	const struct kw_measurement *last = kw_last_measurement(round->algorithm);
+	bool slow_card = last->algorithm && !round->algorithm->policy->costs.quick_card;
+	u64 deadline = local_clock() + (slow_card ? KW_IMPATIENCE_NS : KW_PATIENCE_NS);
 	struct crypto_wait *wait = &round->requests[0].wait;
-	u64 deadline = local_clock() + patience_ns;
 	unsigned int answered = 0;
 	int err;
 
@@ -227,11 +234,14 @@ static int kw_time_card(struct kw_round *round, u64 patience_ns)
 			cond_resched();
 		err = crypto_wait_req(err, wait);
 		kw_keep_least(round, large ? KW_TIME_CARD_LARGE : KW_TIME_CARD_SMALL, start);
+		/* A card that is quick only with small requests would use up all our patience. */
+		if (answered && last->ns[KW_TIME_CARD_LARGE] > KW_MAX_SLEEP_NS)
+			deadline = min_t(u64, deadline, local_clock() + KW_IMPATIENCE_NS);
 	} while (!err && answered < 2 * KW_RUNS && local_clock() < deadline);
 	return err;
 }
 
-static int kw_run_round(struct kw_round *round, u8 *src, u8 *dst, u64 patience_ns)
+static int kw_run_round(struct kw_round *round, u8 *src, u8 *dst)
 {
 	const struct kw_algorithm *algorithm = round->algorithm;
 	unsigned int key_length = 0;
@@ -248,7 +258,7 @@ static int kw_run_round(struct kw_round *round, u8 *src, u8 *dst, u64 patience_n
 	kw_time_sleep(round);
 	err = algorithm->type == KW_AEAD ? kw_time_aead(round) : kw_time_skcipher(round);
 	err = err ?: kw_time_submission(round);
-	err = err ?: kw_time_card(round, patience_ns);
+	err = err ?: kw_time_card(round);
 	kw_key_clear(&round->key);
 	return err;
 }
@@ -257,13 +267,12 @@ static int kw_run_round(struct kw_round *round, u8 *src, u8 *dst, u64 patience_n
  * The policy gets the lesser of each figure in this measurement and the last. So one bad
  * moment changes nothing, a figure that was too high lasts one period, and one too low, two.
  */
-static int kw_measure(const struct kw_algorithm *algorithm)
+static int kw_measure(const struct kw_algorithm *algorithm, gfp_t gfp)
 {
-	struct kw_measurement *last = &kw_measurements[algorithm->policy - kw_policy.ciphers];
+	struct kw_measurement *last = kw_last_measurement(algorithm);
 	struct kw_measurement new = { algorithm, { [0 ... KW_TIMINGS - 1] = KW_LONGEST_NS } };
-	bool slow_card = last->algorithm && !algorithm->policy->costs.quick_card;
-	struct kw_round *rounds = kcalloc(KW_ROUNDS, sizeof(*rounds), GFP_KERNEL);
-	u8 *src = kzalloc(KW_BUFFER, GFP_KERNEL), *dst = kzalloc(KW_BUFFER, GFP_KERNEL);
+	struct kw_round *rounds = kcalloc(KW_ROUNDS, sizeof(*rounds), gfp);
+	u8 *src = kzalloc(KW_BUFFER, gfp), *dst = kzalloc(KW_BUFFER, gfp);
 	int err = rounds && src && dst ? 0 : -ENOMEM;
 	u32 least_ns[KW_TIMINGS];
 	unsigned int i;
@@ -272,8 +281,7 @@ static int kw_measure(const struct kw_algorithm *algorithm)
 	for (i = 0; i < KW_ROUNDS && !err; i++) {
 		rounds[i].algorithm = algorithm;
 		rounds[i].least_ns = new.ns;
-		err = kw_run_round(&rounds[i], src, dst,
-				   slow_card ? KW_IMPATIENCE_NS : KW_PATIENCE_NS);
+		err = kw_run_round(&rounds[i], src, dst);
 	}
 	if (!err) {
 		for (i = 0; i < KW_TIMINGS; i++)
@@ -281,20 +289,24 @@ static int kw_measure(const struct kw_algorithm *algorithm)
 		kw_policy_set_costs(algorithm->policy, least_ns);
 		*last = new;
 	}
+	WRITE_ONCE(algorithm->policy->uses, 0);
 	kfree(dst);
 	kfree(src);
 	kfree(rounds);
 	return err;
 }
 
-/* If a measurement fails, the old costs stay until the next period. */
+/*
+ * If a measurement fails, the old costs stay until the cipher has been used again. So its
+ * buffers, of several pages each, are not worth waking the OOM killer for.
+ */
 static void kw_measure_again(struct work_struct *work)
 {
 	mutex_lock(&kw_measurements_lock);
 	kw_for_each(last, kw_measurements) {
 		if (last->algorithm &&
 		    READ_ONCE(last->algorithm->policy->uses) >= KW_USES_TO_MEASURE)
-			kw_measure(last->algorithm);
+			kw_measure(last->algorithm, GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN);
 	}
 	mutex_unlock(&kw_measurements_lock);
 	queue_delayed_work(system_long_wq, &kw_measuring, KW_PERIOD);
@@ -306,7 +318,7 @@ int kw_calibrate(const struct kw_algorithm *cipher)
 	int err;
 
 	mutex_lock(&kw_measurements_lock);
-	err = kw_measure(cipher);
+	err = kw_measure(cipher, GFP_KERNEL);
 	mutex_unlock(&kw_measurements_lock);
 	queue_delayed_work(system_long_wq, &kw_measuring, KW_PERIOD);
 	return err;

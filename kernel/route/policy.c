@@ -58,7 +58,6 @@ void kw_policy_set_costs(struct kw_cipher_policy *cipher, const u32 ns[KW_TIMING
 
 	cipher->costs = costs;
 	WRITE_ONCE(cipher->least_for_card, kw_threshold(&costs, best));
-	WRITE_ONCE(cipher->uses, 0);
 }
 
 /*
