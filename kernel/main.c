@@ -9,7 +9,6 @@
 #include "kernel/dev/schedule.h"
 #include "kernel/route/party.h"
 #include "kernel/route/policy.h"
-#include "kernel/route/sysfs_driver.h"
 #include "kernel/route/turn.h"
 #include "pci.h"
 

@@ -18,7 +18,7 @@ static void free_kpp(void *tfm)
 	crypto_free_kpp(tfm);
 }
 
-static int set_secret(struct kw_transform *transform, const void *secret, unsigned int length)
+static int set_secret(struct kw_transform *transform, const u8 *secret, unsigned int length)
 {
 	return crypto_kpp_set_secret(transform->tfm, secret, length) ?:
 		       crypto_kpp_maxsize(transform->tfm);
@@ -86,11 +86,6 @@ static int set_ecdh_key(struct kw_transform *transform, const u8 *key, unsigned 
 	return size;
 }
 
-static int set_x25519_key(struct kw_transform *transform, const u8 *key, unsigned int length)
-{
-	return set_secret(transform, key, length);
-}
-
 /* On a curve a peer's value has one size. In DH it may have lost its leading zeros. */
 static bool input_fits(const struct kw_transform *transform, const struct kw_call *operation)
 {
@@ -124,4 +119,4 @@ static int run(const struct kw_transform *transform, const struct kw_call *opera
 const struct kw_scheme kw_dh = KPP_SCHEME(set_dh_key);
 const struct kw_scheme kw_ffdhe = KPP_SCHEME(set_ffdhe_key);
 const struct kw_scheme kw_ecdh = KPP_SCHEME(set_ecdh_key);
-const struct kw_scheme kw_x25519 = KPP_SCHEME(set_x25519_key);
+const struct kw_scheme kw_x25519 = KPP_SCHEME(set_secret);

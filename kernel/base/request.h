@@ -5,6 +5,7 @@
 
 #include <linux/bits.h>
 #include <linux/list.h>
+#include <linux/minmax.h>
 #include <linux/scatterlist.h>
 
 #include "key.h"
@@ -116,5 +117,11 @@ struct kw_request {
 	u64 submitted_ns;
 	struct list_head node;
 };
+
+/* The two readings may come from different CPUs' clocks. */
+static inline u64 kw_since(u64 then, u64 now)
+{
+	return max_t(s64, now - then, 0);
+}
 
 #endif /* KEYWAY_REQUEST_H */

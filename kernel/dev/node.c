@@ -253,7 +253,7 @@ static int kw_count_fallbacks(const struct kw_dev_fallbacks __user *arg)
 		return -EFAULT;
 	for (i = 0; i < ARRAY_SIZE(reasons); i++) {
 		if (reasons[i].given == fallbacks.reason) {
-			kw_dispatch_count_fallbacks(reasons[i].counted, fallbacks.count);
+			this_cpu_add(kw_fallbacks[reasons[i].counted], fallbacks.count);
 			return 0;
 		}
 	}

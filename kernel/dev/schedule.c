@@ -29,15 +29,13 @@ static void kw_finish(struct kw_job *job, int err, struct list_head *ready)
 	struct kw_inbox *inbox;
 
 	job->err = err;
-	/* The two readings may come from different CPUs' clocks. */
-	job->latency_ns = max_t(s64, now - job->claim.submitted_ns, 0);
+	job->latency_ns = kw_since(job->claim.submitted_ns, now);
 	kw_share_finish(&job->claim, now, ready);
 
 	spin_lock_bh(&context->lock);
 	inbox = job->inbox;
 	if (inbox) {
 		list_move_tail(&job->sibling, &inbox->finished);
-		inbox->unfinished_count--;
 		inbox->finished_count++;
 		/* Under the lock, which the owner takes before the inbox goes. */
 		wake_up_poll(&inbox->changed, EPOLLIN | EPOLLRDNORM);
@@ -138,7 +136,6 @@ void kw_inbox_submit(struct kw_inbox *inbox, struct kw_job *job)
 
 	spin_lock_bh(&inbox->context->lock);
 	list_add_tail(&job->sibling, &inbox->unfinished);
-	inbox->unfinished_count++;
 	spin_unlock_bh(&inbox->context->lock);
 	kw_share_add(&job->claim);
 }
@@ -149,7 +146,7 @@ bool kw_inbox_has(struct kw_inbox *inbox, u32 least)
 	bool enough;
 
 	spin_lock_bh(&inbox->context->lock);
-	enough = inbox->finished_count >= least || !inbox->unfinished_count;
+	enough = inbox->finished_count >= least || list_empty(&inbox->unfinished);
 	spin_unlock_bh(&inbox->context->lock);
 	return enough;
 }

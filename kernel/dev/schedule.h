@@ -11,7 +11,6 @@ struct kw_inbox {
 	struct kw_context *context;
 	struct list_head unfinished;
 	struct list_head finished;
-	u32 unfinished_count;
 	u32 finished_count;
 	wait_queue_head_t changed;
 };

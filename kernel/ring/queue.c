@@ -158,8 +158,7 @@ static void kw_undo(struct kw_queue *queue, struct kw_slot *slot)
 
 static void kw_count_answer(struct kw_queue *queue, const struct kw_request *req, u64 now)
 {
-	/* The two readings may come from different CPUs' clocks. */
-	u64 ns = max_t(s64, now - req->submitted_ns, 0);
+	u64 ns = kw_since(req->submitted_ns, now);
 	unsigned int bucket = min(fls64(div_u64(ns, NSEC_PER_USEC)), KW_LATENCY_BUCKETS - 1);
 
 	kw_count(queue, req, KW_COUNT_COMPLETED, 1);

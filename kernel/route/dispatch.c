@@ -108,14 +108,13 @@ static struct kw_queue *kw_choose(const struct kw_request *req, unsigned long ca
 	unsigned int cls = req->key->class, last = raw_cpu_read(kw_last_chosen[cls]);
 	struct kw_queue *best = NULL;
 	u64 best_rank = U64_MAX;
+	struct kw_card *card;
 
-	for (; cards; cards &= cards - 1) {
-		unsigned int index = __ffs(cards);
-		struct kw_card *card = rcu_dereference(kw_cards[index]);
+	while ((card = kw_next_card(&cards))) {
 		struct kw_queue *queue;
 		u64 load, rank;
 
-		if (!card || !kw_can_do(card, req))
+		if (!kw_can_do(card, req))
 			continue;
 		queue = kw_card_queue(card, cls);
 		if (READ_ONCE(queue->state) != KW_QUEUE_OPEN)
@@ -124,7 +123,7 @@ static struct kw_queue *kw_choose(const struct kw_request *req, unsigned long ca
 		load = READ_ONCE(queue->load);
 		*overlaps |= load;
 		rank = load * kw_card_slowness(card, cls) * KW_MAX_CARDS +
-		       (index - last - 1) % KW_MAX_CARDS;
+		       (card->index - last - 1) % KW_MAX_CARDS;
 		if (rank < best_rank) {
 			best_rank = rank;
 			best = queue;
@@ -352,11 +351,6 @@ void kw_dispatch_forget(const struct kw_key *key)
 	while ((card = kw_next_card(&cards)))
 		kw_forget(card, key);
 	rcu_read_unlock();
-}
-
-void kw_dispatch_count_fallbacks(enum kw_fallback reason, u32 count)
-{
-	this_cpu_add(kw_fallbacks[reason], count);
 }
 
 u64 kw_dispatch_fallbacks(enum kw_fallback reason)

@@ -24,7 +24,6 @@ DECLARE_PER_CPU(u64[KW_FALLBACKS], kw_fallbacks);
 int kw_dispatch(struct kw_request *req);
 int kw_dispatch_obstacle(const struct kw_request *req);
 struct kw_supply kw_dispatch_supply(enum kw_class cls);
-void kw_dispatch_count_fallbacks(enum kw_fallback reason, u32 count);
 void kw_dispatch_forget(const struct kw_key *key);
 u64 kw_dispatch_fallbacks(enum kw_fallback reason);
 void kw_dispatch_add_card(struct kw_card *card);

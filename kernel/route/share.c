@@ -65,12 +65,6 @@ static struct kw_account *kw_account_of(const struct kw_claim *job)
 	return &job->caller->accounts[job->lane];
 }
 
-/* The two readings may come from different CPUs' clocks. */
-static u64 kw_since(u64 then, u64 now)
-{
-	return max_t(s64, now - then, 0);
-}
-
 static bool kw_was_busy_within(const struct kw_account *account, u64 ns, u64 now)
 {
 	return account->waiting || account->running || kw_since(account->finished_ns, now) < ns;
@@ -93,8 +87,7 @@ static bool kw_has_room(const struct kw_account *user, u64 windows, const struct
 }
 
 /* A user's window may be full of jobs that are stuck, so a context with none has a second one. */
-static struct kw_claim *kw_first_with_room(const struct kw_account *process,
-					   const struct kw_round *round)
+static struct kw_claim *kw_first_with_room(struct kw_account *process, struct kw_round *round)
 {
 	struct kw_account *caller;
 
@@ -162,24 +155,32 @@ static bool kw_is_waiting(struct kw_account *account, u64 now)
 	return account->waiting;
 }
 
-static struct kw_claim *kw_next_job_of(struct kw_account *user, struct kw_round *round)
+/* The next job of the least served of @parent's members that may start one. */
+static __always_inline struct kw_claim *kw_least_served(
+	struct kw_account *parent, struct kw_round *round,
+	struct kw_claim *(*next_job_of)(struct kw_account *member, struct kw_round *round))
 {
-	struct kw_account *process, *next;
 	struct kw_claim *job, *chosen = NULL;
+	struct kw_account *member, *next;
 	u64 least = U64_MAX;
 
-	if (!kw_has_room(user, 2, round))
-		return NULL;
-	list_for_each_entry_safe(process, next, &user->active, sibling) {
-		if (!kw_is_waiting(process, round->now) || process->served >= least)
+	list_for_each_entry_safe(member, next, &parent->active, sibling) {
+		if (!kw_is_waiting(member, round->now) || member->served >= least)
 			continue;
-		job = kw_first_with_room(process, round);
-		if (job && !kw_must_give_way(process, job->cost, round)) {
-			least = process->served;
+		job = next_job_of(member, round);
+		if (job && !kw_must_give_way(member, job->cost, round)) {
+			least = member->served;
 			chosen = job;
 		}
 	}
 	return chosen;
+}
+
+static struct kw_claim *kw_next_job_of(struct kw_account *user, struct kw_round *round)
+{
+	if (!kw_has_room(user, 2, round))
+		return NULL;
+	return kw_least_served(user, round, kw_first_with_room);
 }
 
 /*
@@ -203,22 +204,9 @@ static bool kw_search_must_wait(struct kw_round *round)
 
 static struct kw_claim *kw_next_job(struct kw_round *round)
 {
-	struct kw_claim *job, *chosen = NULL;
-	struct kw_account *user, *next;
-	u64 least = U64_MAX;
-
 	if (round->lane == KW_LANE_SEARCH && kw_search_must_wait(round))
 		return NULL;
-	list_for_each_entry_safe(user, next, &kw_machine.accounts[round->lane].active, sibling) {
-		if (!kw_is_waiting(user, round->now) || user->served >= least)
-			continue;
-		job = kw_next_job_of(user, round);
-		if (job && !kw_must_give_way(user, job->cost, round)) {
-			least = user->served;
-			chosen = job;
-		}
-	}
-	return chosen;
+	return kw_least_served(&kw_machine.accounts[round->lane], round, kw_next_job_of);
 }
 
 /* A process lists only the callers that have a job waiting, in the order of their turns. */
