@@ -37,8 +37,8 @@ prepare_layer() {
 	cached "$layer_dir" "fetching the servers of Debian $1" fetch_layer "$suite" "$packages" "$stock"
 }
 
-# libraries_of SUITE PACKAGE...: but not the large ones behind PostgreSQL's JIT and Perl.
-libraries_of() {
+# library_packages_for SUITE PACKAGE...: but not the large ones behind PostgreSQL's JIT and Perl.
+library_packages_for() {
 	suite_apt "$1" get install --simulate --no-install-recommends "${@:2}" |
 		awk '$1 == "Inst" && $2 ~ /^z?lib/ && $2 !~ /llvm|z3|perl|-(bin|l10n|modules)$/ {
 			print $2
@@ -50,7 +50,7 @@ libraries_of() {
 fetch_layer() {
 	local libraries=''
 
-	[[ -z $3 ]] || libraries=$(libraries_of "$1" $3)
+	[[ -z $3 ]] || libraries=$(library_packages_for "$1" $3)
 	unpack_packages "$1" $2 $3 $libraries
 	# A folder /lib would hide the host's link, and /etc is the host's to set.
 	[[ ! -d lib ]] || cp -a --remove-destination lib usr

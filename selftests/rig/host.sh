@@ -84,7 +84,13 @@ qemu_failure_is_reported() {
 	expect_match "$output" "no-such-device.*QEMU failed"
 }
 
+# They share one shell, where the later would silently replace the earlier.
+no_two_functions_of_the_rig_have_one_name() {
+	expect_eq "$(grep -hoE '^\w+\(\)' scripts/vm scripts/rig/*.sh | sort | uniq -d)" ''
+}
+
 run_cases bad_options_are_refused_by_name \
+	no_two_functions_of_the_rig_have_one_name \
 	path_with_a_space_is_refused \
 	arguments_streams_files_and_status_pass_unchanged \
 	time_out_fails_the_run \
