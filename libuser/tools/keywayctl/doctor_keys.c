@@ -10,7 +10,7 @@
 #include "libuser/pkcs11/store/survey.h"
 
 #define RESEAL_FILE  "keywayctl key reseal FILE"
-#define RESEAL_TOKEN "KEYWAY_TOKEN_RESEAL=1 pkcs11-tool --module keyway-pkcs11.so --login -O"
+#define RESEAL_TOKEN "KEYWAY_TOKEN_RESEAL=1 pkcs11-tool --module .../keyway-pkcs11.so --login -O"
 
 /* With a NULL @fingerprint, any master key will do. */
 static bool some_card_has(enum master_key which, const char *fingerprint)
