@@ -32,10 +32,19 @@ slow_card_loses_no_record() {
 	stream_on_the_card "$1" both --write-size 65536
 }
 
+# While the host has no core for its engine, the card is slow and the CPU is the right choice. The
+# driver must then find the card again as it goes on measuring.
 default_settings_send_full_records_to_the_card() {
+	local before deadline=$((SECONDS + 120))
+
 	use_card ordinary auto
 	skip_if_debugging_outweighs gcm_single 16384
-	expect_offload 8 stream "$@" --write-size 65536
+	while ((SECONDS < deadline)); do
+		before=$(completed)
+		stream "$@" --write-size 65536
+		(($(completed) - before < 8)) || return 0
+	done
+	fail "no stream had 8 of its records on the card; gcm_single is $(<"$DRIVER/thresholds/gcm_single")"
 }
 
 # Whatever the cipher, the kernel drops the one record that a full socket has only partly taken.
