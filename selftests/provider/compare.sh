@@ -55,8 +55,9 @@ new_key() {
 	grep -a -e '-----' -e '^Proc-Type' -e '^[a-zA-Z0-9 -]*:$' "$tmp/key" || echo DER
 	plain pkey -in "$tmp/key" -passin pass:secret -check -text -noout >"$tmp/text" || return
 	form <"$tmp/text"
+	grep -q 'OID\|Field Type' "$tmp/text" || return 0
 	sed -n '/^Field Type/,$p; /^pub:/{n; s/^ *0[23]:.*/compressed/p; s/^ *0[67]:.*/hybrid/p}' \
-		"$tmp/text" | if grep -q 'OID\|Field Type' "$tmp/text"; then cat; fi
+		"$tmp/text"
 }
 
 new_request() {
