@@ -13,7 +13,7 @@ ask_with_both() {
 
 # handshake_is_on_the_card SERVER CERTIFICATE VERSION EXCHANGE
 handshake_is_on_the_card() {
-	[[ $4 != DHE ]] || machine_allows_dhe || skip "this machine has turned DHE off in TLS"
+	[[ $4 != DHE ]] || machine_allows_dhe || skip "the system has turned DHE off in TLS"
 	[[ $3/$4 != 1.2/@(RSA|DHE) ]] || MORE_CIPHERS=$(old_ciphers)
 	serve "$1" "$2" always
 	ask_with_both "$(guest handshake_cost "$4")" "$3" "$4"

@@ -139,7 +139,7 @@ the_text_report_has_it_all() {
 }
 
 ipv6_works() {
-	grep -qs '^0*1 ' /proc/net/if_inet6 || skip "this machine has no IPv6 loopback"
+	grep -qs '^0*1 ' /proc/net/if_inet6 || skip "the system has no IPv6 loopback"
 	address=::1 start_server serve
 	server="[::1]:$port"
 	soak 0 --count 2 --get /
