@@ -187,8 +187,9 @@ static inline const struct kw_operation_info *kw_operation_info(unsigned int opc
 	return (void *)0;
 }
 
-/* Uses of a sealed key */
+/* Uses of a sealed key, which the driver never names */
 
+#ifndef __KERNEL__
 struct kw_use_info {
 	const char *name;
 	__u8 bit;
@@ -199,6 +200,7 @@ static const struct kw_use_info kw_uses[] = {
 	{ "decrypt", KW_USE_DECRYPT },
 	{ "agree", KW_USE_AGREE },
 };
+#endif
 
 /* Types of public key */
 

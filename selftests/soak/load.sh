@@ -53,7 +53,7 @@ protocol_cipher_group_and_signature_can_be_chosen() {
 finite_field_groups_are_named_by_size() {
 	local dhe=DHE-RSA-AES128-GCM-SHA256 aes=TLS_AES_128_GCM_SHA256
 
-	[[ :$(openssl ciphers) == *:$dhe* ]] || skip "this machine's OpenSSL has no DHE"
+	[[ :$(openssl ciphers) == *:$dhe* ]] || skip "the system's OpenSSL has no DHE"
 	identity rsa rsa:2048
 	start_openssl rsa
 	expect_negotiated "TLSv1.2 $dhe DH-2048 RSA-PSS RSA-2048" --cipher $dhe

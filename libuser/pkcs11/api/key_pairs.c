@@ -78,10 +78,12 @@ CK_RV C_GenerateKeyPair(CK_SESSION_HANDLE session, CK_MECHANISM *mechanism,
 	SCOPED_OPERATION *operation = NULL;
 	CK_OBJECT_HANDLE handles[2];
 	struct key_pair pair = {};
-	CK_RV rv = session_check(session, public_handle && private_handle) ?:
-			   operation_new(session, PURPOSE_GENERATE_PAIR, mechanism,
-					 CK_INVALID_HANDLE, &operation);
+	CK_RV rv = session_check(session, true);
 
+	if (rv || !public_handle || !private_handle)
+		return rv ?: CKR_ARGUMENTS_BAD;
+	rv = operation_new(session, PURPOSE_GENERATE_PAIR, mechanism, CK_INVALID_HANDLE,
+			   &operation);
 	if (!rv)
 		rv = start_pair(&pair, operation->family, public, private);
 	if (!rv)
