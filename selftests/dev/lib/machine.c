@@ -62,8 +62,7 @@ void plug_in_lesser_card(void)
 	struct card card = { .slot = LESSER_CARD };
 
 	qmp("device_add",
-	    "'driver': 'keyway', 'id': 'kw%u', 'bus': 'rp%u', 'caps': %u, 'rsa-rate': %u, "
-	    "'claim-1-1': true",
+	    "'driver': 'keyway', 'id': 'kw%u', 'bus': 'rp%u', 'caps': %u, 'rsa-rate': %u, 'claim-1-1': true",
 	    card.slot, card.slot, LESSER_CAPS, LESSER_RSA_RATE);
 	WAIT_UNTIL(card_find(&card) && card_is(&card, "online"));
 }
