@@ -126,6 +126,9 @@ CK_RV C_GetMechanismInfo(CK_SLOT_ID slot, CK_MECHANISM_TYPE type, CK_MECHANISM_I
 	if (rv || !mechanism)
 		return rv ?: CKR_MECHANISM_INVALID;
 	*info = (CK_MECHANISM_INFO){ .flags = mechanism->flags };
+	/* The CPU makes digests and secret keys, and a card does the rest. */
+	if (!(info->flags & (CKF_DIGEST | CKF_GENERATE)))
+		info->flags |= CKF_HW;
 	key_size_range(family->key_type, info);
 	return CKR_OK;
 }

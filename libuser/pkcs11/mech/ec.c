@@ -5,7 +5,7 @@
 /* Far more than any digest. ECDSA uses only as many bits as the curve has. */
 #define ECDSA_MAX_INPUT 1024
 
-#define CURVES (CKF_HW | CKF_EC_F_P | CKF_EC_NAMEDCURVE | CKF_EC_UNCOMPRESS)
+#define CURVES (CKF_EC_F_P | CKF_EC_NAMEDCURVE | CKF_EC_UNCOMPRESS)
 
 static const struct mechanism mechanisms[] = {
 	{ CKM_EC_KEY_PAIR_GEN, .flags = CKF_GENERATE_KEY_PAIR | CURVES },

@@ -9,8 +9,8 @@
 
 #define NO_KEY ((CK_KEY_TYPE)-1)
 
-#define SIGNS	 (CKF_HW | CKF_SIGN | CKF_VERIFY)
-#define ENCRYPTS (CKF_HW | CKF_ENCRYPT | CKF_DECRYPT)
+#define SIGNS	 (CKF_SIGN | CKF_VERIFY)
+#define ENCRYPTS (CKF_ENCRYPT | CKF_DECRYPT)
 
 struct mechanism {
 	CK_MECHANISM_TYPE type;
