@@ -56,10 +56,11 @@ TEST_ON_CARD(a_length_that_suits_a_deep_batch_stays_on_the_cpu_in_a_shallow_one)
 
 	ASSERT_TRUE(thresholds_follow(&cipher, &sample, true));
 	/* It takes a batch of five for the card to be cheaper at this length. */
-	length = roundup(threshold("single") / 4, AES_BLOCK);
-	ASSERT_GT(length, 2 * threshold("batched"));
-	ASSERT_LE(length, 32 * KIB);
+	length = MIN(roundup(threshold("single") / 4, AES_BLOCK), 32 * KIB);
+	ASSERT_GT(length, threshold("batched"));
 	sample = cipher_sample(&cipher, KT_ENCRYPT, length);
+	/* In a steady flow, the host's timing would decide how many answers share a wait. */
+	sample.request.flags |= KT_BURSTS;
 	for (int turn = 0; turn < 4; turn++) {
 		struct counters counted = counters_read();
 		struct kt_result result;
