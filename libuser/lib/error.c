@@ -33,7 +33,7 @@ static const struct {
 	{ -EIO, "the card failed at this request" },
 	{ -ENOKEY, "no card in service has the master key that this needs" },
 	{ -ENOMEDIUM, "no card in service has a master key" },
-	{ -EKEYEXPIRED,
+	{ -ESTALE,
 	  "the sealed key is under the previous master key: run 'keywayctl key reseal' on it" },
 	{ -EILSEQ, "the sealed key is damaged or has been changed" },
 	{ -EPROTO, "the sealed key has a format that this version does not know" },

@@ -743,7 +743,7 @@ int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_
  * A good blob takes one command and no private operation. Neither the driver nor a card keeps it.
  *
  * Return: 0, or the cause. -EILSEQ: the blob is damaged. -EPROTO: its format is unknown.
- * -EKEYEXPIRED: it is intact, but under a card's previous master key, so it must be resealed.
+ * -ESTALE: it is intact, but under a card's previous master key, so it must be resealed.
  * -ENOKEY: it names another master key, or that name is what was damaged. -ENOMEDIUM: no card in
  * service has a master key. -ENODEV: no card is in service. -ENOPKG or -ENXIO: there is no
  * /dev/keyway. -EACCES: no permission to open it.

@@ -156,7 +156,7 @@ TEST(a_blob_of_the_previous_master_key_works_once_resealed)
 	ASSERT_EQ(0, keyway_sealed_inspect(old, length, &info));
 	EXPECT_EQ(master_key("previous_master_key"), info.master);
 	EXPECT_EQ(-ENOKEY, keyway_key_import_sealed(context(), old, length, &key));
-	EXPECT_EQ(-EKEYEXPIRED, keyway_sealed_check(context(), old, length));
+	EXPECT_EQ(-ESTALE, keyway_sealed_check(context(), old, length));
 	old[length - 1] ^= 1;
 	EXPECT_EQ(-EILSEQ, keyway_sealed_check(context(), old, length));
 	old[length - 1] ^= 1;

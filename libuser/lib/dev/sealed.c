@@ -109,7 +109,7 @@ static int explain_missing_master(struct keyway_key *key)
 	uint32_t capabilities;
 
 	if (result >= 0)
-		return -EKEYEXPIRED;
+		return -ESTALE;
 	if (result == -ENOKEY && !kw_link_capabilities(key->secret.keyway, true, &capabilities) &&
 	    !(capabilities & KW_CAP_SEALED))
 		return -ENOMEDIUM;

@@ -77,7 +77,7 @@ CK_RV card_refusal(int error, const char *whom, struct keyway_field blob)
 
 	if (error != -ENOKEY)
 		say("%s cannot be used: %s", whom, keyway_strerror(error));
-	else if (keyway_sealed_check(context, blob.data, blob.length) == -EKEYEXPIRED)
+	else if (keyway_sealed_check(context, blob.data, blob.length) == -ESTALE)
 		say("no card in service has master key %016llx, which %s needs, except as its previous one: log in with KEYWAY_TOKEN_RESEAL=1",
 		    master, whom);
 	else

@@ -27,7 +27,7 @@ static enum reason sealed_reason(int err)
 	case -ENOKEY:
 	case -ENOMEDIUM:
 		return REASON_SEALED_OTHER_MASTER;
-	case -EKEYEXPIRED:
+	case -ESTALE:
 		return REASON_SEALED_PREVIOUS_MASTER;
 	case -EACCES:
 		return REASON_SEALED_NO_PERMISSION;

@@ -34,7 +34,7 @@ static void check_blob(const char *name, const void *blob, size_t length, const 
 	int error = sealed_prove(blob, length, &info);
 	struct word master = master_word(&info);
 
-	if (error == -EKEYEXPIRED) {
+	if (error == -ESTALE) {
 		find(FINDING_NOTE, "%s is intact, but cannot be used until it is resealed", name);
 		advise("run '%s'", reseal);
 	} else if (error) {
