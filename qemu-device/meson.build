@@ -24,6 +24,7 @@ system_ss.add(dependency('libcrypto', version: '>=3.0'), files(
   'engine/pubkey.c',
   'engine/seal.c',
   'engine/vault.c',
+  'engine/warden.c',
   'qemu/host.c',
   'qemu/inject.c',
   'qemu/master.c',

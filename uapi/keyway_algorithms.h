@@ -187,7 +187,7 @@ static inline const struct kw_operation_info *kw_operation_info(unsigned int opc
 	return (void *)0;
 }
 
-/* Uses of a sealed key, which the driver never names */
+/* Uses and origins of a sealed key, which the driver never names */
 
 #ifndef __KERNEL__
 struct kw_use_info {
@@ -199,6 +199,12 @@ static const struct kw_use_info kw_uses[] = {
 	{ "sign", KW_USE_SIGN },
 	{ "decrypt", KW_USE_DECRYPT },
 	{ "agree", KW_USE_AGREE },
+};
+
+static const char *const kw_origin_names[] = {
+	[KW_ORIGIN_UNKNOWN] = "unknown",
+	[KW_ORIGIN_GENERATED] = "generated",
+	[KW_ORIGIN_IMPORTED] = "imported",
 };
 #endif
 
@@ -351,6 +357,22 @@ static inline const struct kw_key_info *kw_key_info(unsigned int type)
 static inline int kw_key_takes_uses(const struct kw_key_info *key, unsigned int uses)
 {
 	return uses && !(uses & ~key->uses);
+}
+
+/* The size of a blob's terms, or -1 if its version is unknown. */
+static inline int kw_sealed_terms_bytes(unsigned int version)
+{
+	if (version == KW_SEALED_VERSION_2)
+		return sizeof(struct kw_sealed_terms);
+	return version == KW_SEALED_VERSION ? 0 : -1;
+}
+
+static inline int kw_sealed_terms_valid(const struct kw_sealed_terms *terms)
+{
+	kw_for_each(byte, terms->reserved)
+		if (*byte)
+			return 0;
+	return terms->origin == KW_ORIGIN_GENERATED || terms->origin == KW_ORIGIN_IMPORTED;
 }
 
 /* Of raising a number of @modulus bytes to a power of @exponent bytes, for RSA and DH. */

@@ -39,6 +39,7 @@ enum kw_class {
 #define KW_REG_HEARTBEAT       0x1c /* milliseconds; stands still on a hung card */
 #define KW_REG_MASTER	       0x20 /* 64 bits: the master key's fingerprint, or 0 */
 #define KW_REG_OLD_MASTER      0x28 /* 64 bits: the previous master key's, or 0 */
+#define KW_REG_FEATURES	       0x30 /* since 1.2 */
 #define KW_REG_ENGINES(cls)    (0x100 + 0x40 * (cls))
 #define KW_REG_BUSY_NS(cls)    (0x108 + 0x40 * (cls)) /* 64 bits, summed over engines */
 #define KW_REG_COMPLETED(cls)  (0x110 + 0x40 * (cls)) /* 64 bits */
@@ -69,6 +70,8 @@ enum kw_class {
 #define KW_CAP_SEALED	 0x400 /* the card has a master key */
 #define KW_CAP_SECP256K1 0x800 /* both ECDSA and ECDH on that curve */
 
+#define KW_FEATURE_OLD_MASTER_SERVES 0x1 /* for every command, and not only KW_OP_RESEAL */
+
 #define KW_CONTROL_RESET 0x1
 
 enum kw_state {
@@ -85,9 +88,13 @@ enum kw_fatal_cause {
 	KW_FATAL_QUEUE_DMA = 4,	    /* a ring is out of reach, or bus mastering is off */
 	KW_FATAL_INTERNAL = 5,
 	KW_FATAL_STATE_LOST = 6, /* the machine was migrated or restored */
+	KW_FATAL_RESTARTED = 7,	 /* the engines were replaced; nothing is wrong with the card */
 };
 
-/* MSI-X has KW_REG_QUEUE_PAIRS + 1 vectors. This one reports KW_STATE_FATAL. */
+/*
+ * A card has KW_REG_QUEUE_PAIRS + 1 vectors, and this one reports KW_STATE_FATAL. With MSI-X
+ * each is a message of its own. With MSI they all share one.
+ */
 #define KW_VECTOR_EVENT 0
 
 #define KW_MIN_QUEUE_PAIRS 2
@@ -219,7 +226,8 @@ struct kw_seal_params {
 	__u8 uses; /* KW_USE_* */
 	__u8 reserved0;
 	__le16 rsa_bits; /* of an RSA key to generate, whose e is 65537; otherwise 0 */
-	__u8 reserved1[20];
+	__le32 expires;	 /* in seconds since 1970, or 0 for never; since 1.2 */
+	__u8 reserved1[16];
 };
 
 union kw_params {
@@ -264,8 +272,10 @@ enum kw_status {
 	KW_STATUS_INTERNAL = 9,
 	KW_STATUS_OTHER_MASTER = 10, /* the blob names a master key that the card does not have */
 	KW_STATUS_BAD_BLOB = 11,
-	KW_STATUS_FORBIDDEN = 12,  /* the blob does not allow this use */
+	KW_STATUS_FORBIDDEN = 12,  /* the blob does not allow this use, or the card seals no key */
 	KW_STATUS_UNFINISHED = 13, /* the search for an RSA key ran out of time: ask again */
+	KW_STATUS_REVOKED = 14,
+	KW_STATUS_EXPIRED = 15,
 };
 
 /* The card writes status and phase last, together. The first lap has phase 1. */

@@ -9,6 +9,7 @@
 
 #define KW_SEALED_MAGIC	    0x4b53574b /* "KWSK" */
 #define KW_SEALED_VERSION   1
+#define KW_SEALED_VERSION_2 2 /* adds struct kw_sealed_terms */
 #define KW_SEALED_MAX_BYTES 4096
 #define KW_SEALED_TAG_BYTES 16
 
@@ -18,8 +19,8 @@
 #define KW_USE_AGREE   0x4
 
 /*
- * The two public fields follow, then the encrypted key, then the tag, which covers
- * all that is before it. Every version will keep the first 20 bytes' meaning.
+ * The two public fields follow, then any terms, then the encrypted key, then the tag, which
+ * covers all that is before it. Every version will keep the first 20 bytes' meaning.
  */
 struct kw_sealed_header {
 	__le32 magic;
@@ -31,6 +32,18 @@ struct kw_sealed_header {
 	__le16 secret_length;
 	__le16 reserved;
 	__u8 salt[32];
+};
+
+enum kw_origin {
+	KW_ORIGIN_UNKNOWN = 0, /* stands for format 1, and is in no blob */
+	KW_ORIGIN_GENERATED = 1,
+	KW_ORIGIN_IMPORTED = 2,
+};
+
+struct kw_sealed_terms {
+	__le64 expires; /* in seconds since 1970, or 0 for never */
+	__u8 origin;
+	__u8 reserved[7];
 };
 
 #endif /* KEYWAY_SEALED_H */

@@ -35,6 +35,8 @@ static const struct {
 	{ -ENOMEDIUM, "no card in service has a master key" },
 	{ -ESTALE,
 	  "the sealed key is under the previous master key: run 'keywayctl key reseal' on it" },
+	{ -EKEYREVOKED, "the host has revoked the key" },
+	{ -EKEYEXPIRED, "the sealed key has expired" },
 	{ -EILSEQ, "the sealed key is damaged or has been changed" },
 	{ -EPROTO, "the sealed key has a format that this version does not know" },
 	{ -EPERM, "the sealed key does not allow this use" },

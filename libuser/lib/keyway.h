@@ -691,9 +691,39 @@ ssize_t keyway_sealed_generate(struct keyway *keyway, enum keyway_key_type type,
  * @out: receives the blob
  * @room: the size of @out
  *
- * Return: as for keyway_sealed_generate().
+ * Return: as for keyway_sealed_generate(); -EPERM if the host forbids importing keys, or
+ * -EKEYREVOKED if it has revoked this one.
  */
 ssize_t keyway_seal(struct keyway_key *key, unsigned int uses, void *out, size_t room);
+
+/**
+ * keyway_sealed_generate_until() - make a key inside a card, for a limited time
+ * @keyway: the context
+ * @type: as for keyway_sealed_generate()
+ * @bits: likewise
+ * @uses: likewise
+ * @expires: when cards stop using the key, in seconds since 1970 and below 2^32; or 0 for never
+ * @out: receives the blob
+ * @room: the size of @out
+ *
+ * Return: as for keyway_sealed_generate(); -EKEYEXPIRED if that time has passed on the card's host.
+ */
+ssize_t keyway_sealed_generate_until(struct keyway *keyway, enum keyway_key_type type,
+				     unsigned int bits, unsigned int uses, uint64_t expires,
+				     void *out, size_t room);
+
+/**
+ * keyway_seal_until() - have a card seal a private key, for a limited time
+ * @key: as for keyway_seal()
+ * @uses: likewise
+ * @expires: as for keyway_sealed_generate_until()
+ * @out: receives the blob
+ * @room: the size of @out
+ *
+ * Return: as for keyway_seal() and keyway_sealed_generate_until().
+ */
+ssize_t keyway_seal_until(struct keyway_key *key, unsigned int uses, uint64_t expires, void *out,
+			  size_t room);
 
 /**
  * keyway_reseal() - move a blob from a card's previous master key to its present one
@@ -735,6 +765,38 @@ struct keyway_sealed_info {
 int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_info *info);
 
 /**
+ * enum keyway_origin - where a sealed key came from
+ * @KEYWAY_ORIGIN_UNKNOWN: the blob has format 1, which does not say
+ * @KEYWAY_ORIGIN_GENERATED: a card made it, so it was never outside one
+ * @KEYWAY_ORIGIN_IMPORTED: it was given to a card
+ */
+enum keyway_origin {
+	KEYWAY_ORIGIN_UNKNOWN = 0,
+	KEYWAY_ORIGIN_GENERATED = 1,
+	KEYWAY_ORIGIN_IMPORTED = 2,
+};
+
+/**
+ * struct keyway_sealed_terms - what format 2 adds to a blob
+ * @origin: where the key came from
+ * @expires: when cards stop using it, in seconds since 1970; or 0 for never
+ */
+struct keyway_sealed_terms {
+	enum keyway_origin origin;
+	uint64_t expires;
+};
+
+/**
+ * keyway_sealed_terms() - read a blob's origin and expiry, with no card and so with no proof
+ * @blob: the blob
+ * @length: of @blob
+ * @terms: receives what it says
+ *
+ * Return: 0, or the error of keyway_sealed_inspect().
+ */
+int keyway_sealed_terms(const void *blob, size_t length, struct keyway_sealed_terms *terms);
+
+/**
  * keyway_sealed_check() - have a card prove that a blob will serve
  * @keyway: the context
  * @blob: with any uses
@@ -744,6 +806,7 @@ int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_
  *
  * Return: 0, or the cause. -EILSEQ: the blob is damaged. -EPROTO: its format is unknown.
  * -ESTALE: it is intact, but under a card's previous master key, so it must be resealed.
+ * -EKEYREVOKED: the host has revoked it. -EKEYEXPIRED: its time is up.
  * -ENOKEY: it names another master key, or that name is what was damaged. -ENOMEDIUM: no card in
  * service has a master key. -ENODEV: no card is in service. -ENOPKG or -ENXIO: there is no
  * /dev/keyway. -EACCES: no permission to open it.

@@ -32,6 +32,8 @@ static const OSSL_ITEM reasons[] = {
 	{ REASON_SEALED_NO_PERMISSION,
 	  "cannot use the sealed key: no permission to open /dev/keyway" },
 	{ REASON_SEALED_NO_CARD, "cannot use the sealed key: no card is available" },
+	{ REASON_SEALED_REVOKED, "cannot use the sealed key: the host has revoked it" },
+	{ REASON_SEALED_EXPIRED, "cannot use the sealed key: it has expired" },
 	{},
 };
 

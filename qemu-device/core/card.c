@@ -11,17 +11,20 @@
 #define MAX_RSA_RATE   1000000
 #define MAX_LATENCY_US 10000000
 
+KeywaySettings keyway_default_settings(void)
+{
+    return (KeywaySettings){
+        .engine_count = KEYWAY_DEFAULT_ENGINES,
+        .queue_depth = KEYWAY_DEFAULT_QUEUE_DEPTH,
+        .queue_pairs = KEYWAY_DEFAULT_QUEUE_PAIRS,
+        .caps = kw_engine_known_caps(),
+        .cached_keys = KW_CACHE_KEYS,
+    };
+}
+
 void keyway_card_init(KeywayCard *card, const KeywayHost *host)
 {
-    *card = (KeywayCard){
-        .host = host,
-        .settings = {
-            .engine_count = KEYWAY_DEFAULT_ENGINES,
-            .queue_depth = KEYWAY_DEFAULT_QUEUE_DEPTH,
-            .queue_pairs = KEYWAY_DEFAULT_QUEUE_PAIRS,
-            .caps = kw_engine_known_caps(),
-        },
-    };
+    *card = (KeywayCard){ .host = host, .settings = keyway_default_settings() };
     pthread_mutex_init(&card->change_lock, NULL);
     pthread_cond_init(&card->changed, NULL);
     pthread_mutex_init(&card->delays.lock, NULL);
@@ -84,7 +87,7 @@ static bool add_engines(KeywayCard *card, enum kw_class class_id,
 {
     KeywayEngines *engines = &card->engines[class_id];
 
-    engines->cache = kw_cache_new();
+    engines->cache = kw_cache_new(card->settings.cached_keys);
     for (unsigned i = 0; engines->cache && i < card->settings.engine_count;
          i++) {
         KeywayWorker *worker = add_worker(card, name);
@@ -106,6 +109,10 @@ bool keyway_card_prepare(KeywayCard *card, char *problem, size_t size)
 
     if (!check_settings(settings, problem, size)) {
         return false;
+    }
+    if (card->vault) {
+        card->vault->previous_serves = settings->previous_serves &&
+                                       !settings->claim_1_1;
     }
     card->caps = settings->caps & kw_engine_available_caps();
     card->queues = calloc(settings->queue_pairs, sizeof(*card->queues));

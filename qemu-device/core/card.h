@@ -13,6 +13,7 @@
 #define KEYWAY_DEFAULT_QUEUE_DEPTH 256
 #define KEYWAY_DEFAULT_QUEUE_PAIRS 32
 
+KeywaySettings keyway_default_settings(void);
 /* Gives the card the default settings. It owns any vault that it is given. */
 void keyway_card_init(KeywayCard *card, const KeywayHost *host);
 /* On failure, writes a message for the user to @problem. */

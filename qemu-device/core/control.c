@@ -62,6 +62,8 @@ void keyway_wipe(KeywayCard *card)
 
         kw_cache_forget(engines->cache, 0);
         pthread_mutex_lock(&engines->lock);
+        engines->earlier_busy_ns += engines->busy_ns;
+        engines->earlier_completed += engines->completed;
         engines->busy_ns = 0;
         engines->completed = 0;
         engines->rsa_free_at = 0;

@@ -66,7 +66,10 @@ typedef struct KeywayHost {
      */
     void (*begin_dma)(void);
     void (*end_dma)(void);
-    /* Optional, as a pair. They keep a ring's page mapped beyond end_dma(). */
+    /*
+     * Optional, as a pair. They keep a ring's page mapped beyond end_dma().
+     * It is the one that this thread translated last.
+     */
     void *(*pin)(void *page);
     void (*unpin)(void *pinned);
 } KeywayHost;

@@ -92,6 +92,7 @@ typedef struct KeywayEngines {
     atomic_uint queue_count;
     unsigned next_queue;
     uint64_t busy_ns, completed;
+    uint64_t earlier_busy_ns, earlier_completed; /* before the last reset */
     int64_t rsa_free_at;
 } KeywayEngines;
 
@@ -138,7 +139,9 @@ typedef struct KeywaySettings {
     uint32_t rsa_rate;
     uint32_t latency_us;
     uint32_t caps;
+    uint32_t cached_keys; /* in each class; no property */
     bool claim_1_1;
+    bool previous_serves;
 } KeywaySettings;
 
 struct KeywayCard {

@@ -108,6 +108,11 @@ static bool read_register(KeywayCard *card, uint64_t offset, uint32_t *value)
         *value = card->vault ? half(card->vault->previous.fingerprint, offset) :
                                0;
         return true;
+    case KW_REG_FEATURES:
+        *value = card->vault && card->vault->previous_serves ?
+                     KW_FEATURE_OLD_MASTER_SERVES :
+                     0;
+        return true;
     default:
         if (queue) {
             return read_queue(queue, offset % QUEUE_STRIDE, value);

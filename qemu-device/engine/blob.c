@@ -15,10 +15,15 @@ static bool is_public(uint8_t type, unsigned field)
            kw_key_info(type)->public_fields & 1U << field;
 }
 
+static size_t terms_length(const Header *header)
+{
+    return kw_sealed_terms_bytes(le16toh(header->version));
+}
+
 static size_t clear_length(const Header *header)
 {
     return sizeof(*header) + le16toh(header->public_length[0]) +
-           le16toh(header->public_length[1]);
+           le16toh(header->public_length[1]) + terms_length(header);
 }
 
 static size_t blob_length(const Header *header)
@@ -64,9 +69,14 @@ static bool append_encrypted(EVP_CIPHER_CTX *ctx, uint8_t **end,
 
 /* No private value is ever in @blob, whose bytes go to the host. */
 static bool write_blob(const KwMaster *master, const Header *header,
-                       const struct kw_key_header *inner, const KwField *fields,
-                       uint8_t *blob)
+                       const struct kw_key_header *inner,
+                       const KwKeyParts *parts, uint8_t *blob)
 {
+    const struct kw_sealed_terms terms = {
+        .expires = htole64(parts->terms.expires),
+        .origin = parts->terms.origin,
+    };
+    const KwField *fields = parts->fields;
     uint8_t *end = mempcpy(blob, header, sizeof(*header));
     EVP_CIPHER_CTX *ctx;
     int done;
@@ -75,6 +85,7 @@ static bool write_blob(const KwMaster *master, const Header *header,
     for (unsigned i = 0; i < PUBLIC_FIELDS; i++) {
         end = mempcpy(end, fields[i].bytes, le16toh(header->public_length[i]));
     }
+    end = mempcpy(end, &terms, terms_length(header));
     ctx = start_cipher(master, header, blob, true);
     ok = ctx && append_encrypted(ctx, &end, inner, sizeof(*inner));
     for (unsigned i = 0; ok && i < KW_KEY_FIELDS; i++) {
@@ -96,9 +107,11 @@ enum kw_status kw_blob_make(const KwVault *vault, const KwKeyParts *parts,
     size_t secret_length = sizeof(inner);
     Header header = {
         .magic = htole32(KW_SEALED_MAGIC),
-        .version = htole16(KW_SEALED_VERSION),
+        /* Format 1 stays so when it is resealed: it has no origin to tell. */
+        .version = htole16(parts->terms.origin ? KW_SEALED_VERSION_2 :
+                                                 KW_SEALED_VERSION),
         .type = parts->type,
-        .uses = parts->uses,
+        .uses = parts->terms.uses,
         .master = htole64(master->fingerprint),
     };
 
@@ -118,7 +131,7 @@ enum kw_status kw_blob_make(const KwVault *vault, const KwKeyParts *parts,
     }
     return kw_internal_unless(
         RAND_bytes(header.salt, sizeof(header.salt)) > 0 &&
-        write_blob(master, &header, &inner, parts->fields, job->out));
+        write_blob(master, &header, &inner, parts, job->out));
 }
 
 static bool read_header(const KwField *blob, Header *header)
@@ -131,8 +144,8 @@ static bool read_header(const KwField *blob, Header *header)
     memcpy(header, blob->bytes, sizeof(*header));
     row = kw_key_info(header->type);
     return le32toh(header->magic) == KW_SEALED_MAGIC &&
-           le16toh(header->version) == KW_SEALED_VERSION && !header->reserved &&
-           row && kw_key_takes_uses(row, header->uses) &&
+           kw_sealed_terms_bytes(le16toh(header->version)) >= 0 &&
+           !header->reserved && row && kw_key_takes_uses(row, header->uses) &&
            blob_length(header) == blob->length;
 }
 
@@ -176,13 +189,13 @@ static bool gather_parts(const Header *header, const uint8_t *blob,
                          KwOpenKey *opened)
 {
     const uint8_t *next = blob + sizeof(*header);
+    struct kw_sealed_terms terms = { 0 };
     KwKeyParts *parts = &opened->parts;
 
     if (!kw_key_split(opened->secret, le16toh(header->secret_length), parts) ||
         parts->type != header->type) {
         return false;
     }
-    parts->uses = header->uses;
     for (unsigned i = 0; i < PUBLIC_FIELDS; i++) {
         size_t length = le16toh(header->public_length[i]);
 
@@ -191,7 +204,14 @@ static bool gather_parts(const Header *header, const uint8_t *blob,
         }
         next += length;
     }
-    return true;
+    memcpy(&terms, next, terms_length(header));
+    parts->terms = (KwTerms){
+        .uses = header->uses,
+        .origin = terms.origin,
+        .expires = le64toh(terms.expires),
+        .master = le64toh(header->master),
+    };
+    return !terms_length(header) || kw_sealed_terms_valid(&terms);
 }
 
 enum kw_status kw_blob_open(const KwVault *vault, const KwField *blob,

@@ -4,6 +4,7 @@
 
 #include "blob.h"
 #include "key.h"
+#include "warden.h"
 
 static const KwFamily *const families[KW_FAMILIES] = {
     [KW_FAMILY_RSA] = &kw_rsa,
@@ -98,13 +99,30 @@ static enum kw_status load_plain(const KwKeyTypes *types,
     key->base.destroy = destroy_key;
     key->row = row;
     key->family = family;
-    key->sealed_uses = parts->uses;
     job->context = types->contexts[row - kw_key_types];
     status = family->load(key, parts->fields, job);
     if (status) {
         destroy_key(&key->base);
     } else {
         *loaded = &key->base;
+    }
+    return status;
+}
+
+static enum kw_status load_opened(const KwKeyTypes *types, const KwVault *vault,
+                                  const KwKeyParts *parts, KwPubkeyJob *job,
+                                  KwKey **loaded)
+{
+    enum kw_status status = load_plain(types, parts, job, loaded);
+    KwPubkey *key = (KwPubkey *)*loaded;
+
+    if (status) {
+        return status;
+    }
+    status = kw_warden_identify(vault, key->family, parts, &key->sealed);
+    if (status) {
+        destroy_key(*loaded);
+        *loaded = NULL;
     }
     return status;
 }
@@ -119,12 +137,13 @@ enum kw_status kw_key_load(const KwKeyTypes *types, const KwVault *vault,
     if (parts->type != KW_KEY_SEALED) {
         return load_plain(types, parts, job, loaded);
     }
-    status = kw_blob_open(vault, &parts->fields[0], false, &opened);
+    status = kw_blob_open(vault, &parts->fields[0],
+                          vault && vault->previous_serves, &opened);
     if (!status) {
-        status = load_plain(types, &opened.parts, job, loaded);
+        status = load_opened(types, vault, &opened.parts, job, loaded);
     }
     explicit_bzero(&opened, sizeof(opened));
-    return status;
+    return status ? kw_warden_note(vault, job, status, NULL) : status;
 }
 
 /* 0 if there is no result, or if only the family knows its size. */

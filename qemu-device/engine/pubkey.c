@@ -4,6 +4,7 @@
 
 #include "pubkey.h"
 #include "seal.h"
+#include "warden.h"
 
 static uint8_t needed_uses(const KwPubkeyJob *job)
 {
@@ -21,15 +22,16 @@ static enum kw_status check_use(const KwPubkey *key, uint32_t caps,
     enum kw_operation operation = job->info->operation;
     bool takes_params = key->family->takes_params && operation != KW_CHECK;
     uint32_t cap = key->row->operations[operation].capability;
+    uint8_t sealed_uses = key->sealed.terms.uses;
 
-    if (!cap || (key->sealed_uses && operation == KW_GENERATE)) {
+    if (!cap || (sealed_uses && operation == KW_GENERATE)) {
         return KW_STATUS_BAD_KEY;
     }
     if (!(caps & cap) ||
         (!takes_params && !kw_is_zero(job->params, sizeof(*job->params)))) {
         return KW_STATUS_BAD_COMMAND;
     }
-    if (key->sealed_uses && needed_uses(job) & ~key->sealed_uses) {
+    if (sealed_uses && needed_uses(job) & ~sealed_uses) {
         return KW_STATUS_FORBIDDEN;
     }
     return KW_STATUS_OK;
@@ -93,6 +95,21 @@ static enum kw_status copy_out(KwEngine *engine,
     return status;
 }
 
+static enum kw_status use_loaded_key(const KwEngine *engine, KwPubkey *key,
+                                     KwPubkeyJob *job)
+{
+    enum kw_status status = check_use(key, engine->caps, job);
+
+    if (!key->sealed.terms.uses) {
+        return status ?: kw_key_run(engine->types, key, job);
+    }
+    status = kw_warden_judge(engine->vault, &key->sealed) ?: status;
+    if (!status) {
+        status = kw_key_run(engine->types, key, job);
+    }
+    return kw_warden_note(engine->vault, job, status, &key->sealed);
+}
+
 static enum kw_status use_key(const KwEngine *engine,
                               const struct kw_command *command, KwSlot *slot,
                               const uint8_t *key, KwPubkeyJob *job)
@@ -114,8 +131,7 @@ static enum kw_status use_key(const KwEngine *engine,
             return status;
         }
     }
-    status = check_use((KwPubkey *)slot->key, engine->caps, job);
-    return status ?: kw_key_run(engine->types, (KwPubkey *)slot->key, job);
+    return use_loaded_key(engine, (KwPubkey *)slot->key, job);
 }
 
 static enum kw_status compute(const KwEngine *engine,

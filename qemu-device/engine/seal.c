@@ -4,6 +4,7 @@
 
 #include "blob.h"
 #include "seal.h"
+#include "warden.h"
 
 /*
  * The fields of a key that is a private and a public value of fixed sizes. They
@@ -88,7 +89,11 @@ static enum kw_status make_key(const KwKeyTypes *types, const KwVault *vault,
         return KW_STATUS_BAD_COMMAND;
     }
     out->parts.type = key->type;
-    out->parts.uses = params->uses;
+    out->parts.terms = (KwTerms){
+        .uses = params->uses,
+        .origin = generate ? KW_ORIGIN_GENERATED : KW_ORIGIN_IMPORTED,
+        .expires = le32toh(params->expires),
+    };
     if (generate && family->find) {
         return family->find(vault->search, le16toh(params->rsa_bits), job, out);
     }
@@ -102,6 +107,29 @@ static enum kw_status make_key(const KwKeyTypes *types, const KwVault *vault,
                  export_pair(types, (KwPubkey *)loaded, key->fields, job, out);
     loaded->destroy(loaded);
     return status;
+}
+
+static enum kw_status seal(const KwKeyTypes *types, const KwVault *vault,
+                           const KwKeyParts *parts, KwPubkeyJob *job)
+{
+    const KwFamily *family = kw_key_family(types, parts->type);
+    KwKeyFacts facts = { 0 };
+    enum kw_status status;
+
+    status = family ? kw_warden_identify(vault, family, parts, &facts) :
+                      KW_STATUS_BAD_COMMAND;
+    if (status) {
+        return status;
+    }
+    status = kw_warden_judge(vault, &facts);
+    if (!status && job->info->operation == KW_SEAL && vault->warden &&
+        vault->warden->forbids_import) {
+        status = KW_STATUS_FORBIDDEN;
+    }
+    if (!status) {
+        status = kw_blob_make(vault, parts, job);
+    }
+    return kw_warden_note(vault, job, status, &facts);
 }
 
 enum kw_status kw_sealing_run(const KwKeyTypes *types, const KwVault *vault,
@@ -119,9 +147,8 @@ enum kw_status kw_sealing_run(const KwKeyTypes *types, const KwVault *vault,
     } else {
         status = kw_blob_open(vault, &key->fields[0], true, &opened);
     }
-    if (!status) {
-        status = kw_blob_make(vault, &opened.parts, job);
-    }
+    status = status ? kw_warden_note(vault, job, status, NULL) :
+                      seal(types, vault, &opened.parts, job);
     explicit_bzero(&opened, sizeof(opened));
     return status;
 }

@@ -22,6 +22,8 @@ typedef struct KwMaster {
  */
 typedef struct KwVault {
     KwMaster master, previous;
+    bool previous_serves;          /* for every command, not only RESEAL */
+    const struct KwWarden *warden; /* optional */
     KwSearch *search;
 } KwVault;
 

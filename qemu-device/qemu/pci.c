@@ -186,6 +186,8 @@ static const Property keyway_properties[] = {
     DEFINE_PROP_UNSIGNED_NODEFAULT("caps", KeywayDevice, card.settings.caps,
                                    qdev_prop_uint32, uint32_t),
     DEFINE_PROP_BOOL("claim-1-1", KeywayDevice, card.settings.claim_1_1, false),
+    DEFINE_PROP_BOOL("previous-serves", KeywayDevice,
+                     card.settings.previous_serves, false),
     DEFINE_PROP_STRING("master-key", KeywayDevice, master_key),
     DEFINE_PROP_STRING("previous-master-key", KeywayDevice,
                        previous_master_key),

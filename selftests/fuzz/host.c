@@ -87,7 +87,7 @@ static KwEngine *engine_of(enum kw_class class_id)
 		CHECK(vault);
 	}
 	if (!engines[class_id]) {
-		caches[class_id] = kw_cache_new();
+		caches[class_id] = kw_cache_new(KW_CACHE_KEYS);
 		engines[class_id] = kw_engine_new(class_id, kw_engine_available_caps(),
 						  caches[class_id], vault, &memory);
 		CHECK(caches[class_id] && engines[class_id]);

@@ -26,12 +26,14 @@ static bool is_sound(const struct keyway_sealed_info *blob)
 			       KW_INTENT_IMPORT);
 }
 
-int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_info *result)
+static int inspect(const void *blob, size_t length, struct keyway_sealed_info *result,
+		   struct kw_sealed_terms *terms)
 {
 	struct keyway_sealed_info info;
 	struct kw_sealed_header header = {};
 	size_t first, second, secret;
 	const uint8_t *body;
+	int terms_bytes;
 
 	*result = (struct keyway_sealed_info){};
 	if (length < offsetof(struct kw_sealed_header, public_length))
@@ -40,7 +42,8 @@ int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_
 	memcpy(&header, blob, length < sizeof(header) ? length : sizeof(header));
 	if (le32toh(header.magic) != KW_SEALED_MAGIC)
 		return -EILSEQ;
-	if (le16toh(header.version) != KW_SEALED_VERSION) {
+	terms_bytes = kw_sealed_terms_bytes(le16toh(header.version));
+	if (terms_bytes < 0) {
 		result->version = le16toh(header.version);
 		return -EPROTO;
 	}
@@ -48,20 +51,41 @@ int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_
 	first = le16toh(header.public_length[0]);
 	second = le16toh(header.public_length[1]);
 	secret = le16toh(header.secret_length);
-	if (length != sizeof(header) + first + second + secret + KW_SEALED_TAG_BYTES ||
+	if (length !=
+		    sizeof(header) + first + second + terms_bytes + secret + KW_SEALED_TAG_BYTES ||
 	    length > KW_SEALED_MAX_BYTES || !secret || header.reserved)
 		return -EILSEQ;
 
 	body = (const uint8_t *)blob + sizeof(header);
 	info = (struct keyway_sealed_info){
-		.version = KW_SEALED_VERSION,
+		.version = le16toh(header.version),
 		.type = header.type,
 		.uses = header.uses,
 		.master = le64toh(header.master),
 		.fields = { { body, first }, { body + first, second } },
 	};
-	if (!is_sound(&info))
+	memcpy(terms, body + first + second, terms_bytes);
+	if (!is_sound(&info) || (terms_bytes && !kw_sealed_terms_valid(terms)))
 		return -EILSEQ;
 	*result = info;
 	return 0;
+}
+
+int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_info *info)
+{
+	struct kw_sealed_terms terms;
+
+	return inspect(blob, length, info, &terms);
+}
+
+int keyway_sealed_terms(const void *blob, size_t length, struct keyway_sealed_terms *result)
+{
+	struct kw_sealed_terms terms = {};
+	struct keyway_sealed_info info;
+	int err = inspect(blob, length, &info, &terms);
+
+	*result = (struct keyway_sealed_terms){};
+	if (!err)
+		*result = (struct keyway_sealed_terms){ terms.origin, le64toh(terms.expires) };
+	return err;
 }

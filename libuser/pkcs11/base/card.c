@@ -36,6 +36,9 @@ static CK_RV answer_to(int error)
 		return CKR_DEVICE_REMOVED;
 	case ENOKEY:
 		return CKR_KEY_NEEDED;
+	case EKEYREVOKED:
+	case EKEYEXPIRED:
+		return CKR_KEY_FUNCTION_NOT_PERMITTED;
 	case ENOSPC:
 	case EAGAIN:
 	case ENOBUFS:

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
+#include <errno.h>
+
 #include "base/card.h"
 #include "make_object.h"
 
@@ -158,6 +160,8 @@ static CK_RV seal(struct attributes list, struct object **object)
 				keyway_seal(key, uses_asked(list), blob.data, sizeof(blob.data)));
 		keyway_key_close(key);
 	}
+	if (err == -EPERM)
+		return report(CKR_ACTION_PROHIBITED, "the host forbids importing keys");
 	if (err)
 		return card_error(err, CKR_ATTRIBUTE_VALUE_INVALID);
 	schema_copy_without_secrets(&sealed, list);

@@ -77,8 +77,8 @@ static void count_key(struct rekey *rekey, struct keyway_field blob)
 		census->waiting += sealed_master(blob_contents(&resealed)) != master;
 	else if (err == -ENOKEY && master != binding_master(&rekey->old->binding))
 		census->stranded++;
-	else if (err != -EILSEQ) /* no wait will mend a damaged key */
-		census->waiting++;
+	else if (err != -EILSEQ && err != -EKEYREVOKED && err != -EKEYEXPIRED)
+		census->waiting++; /* no wait will mend those three */
 }
 
 static CK_RV take_census(struct rekey *rekey)

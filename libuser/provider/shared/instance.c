@@ -29,6 +29,10 @@ static enum reason sealed_reason(int err)
 		return REASON_SEALED_OTHER_MASTER;
 	case -ESTALE:
 		return REASON_SEALED_PREVIOUS_MASTER;
+	case -EKEYREVOKED:
+		return REASON_SEALED_REVOKED;
+	case -EKEYEXPIRED:
+		return REASON_SEALED_EXPIRED;
 	case -EACCES:
 		return REASON_SEALED_NO_PERMISSION;
 	case -ENODEV:

@@ -72,6 +72,8 @@ enum reason {
 	REASON_SEALED_PREVIOUS_MASTER,
 	REASON_SEALED_NO_PERMISSION,
 	REASON_SEALED_NO_CARD,
+	REASON_SEALED_REVOKED,
+	REASON_SEALED_EXPIRED,
 };
 
 /* Adds to OpenSSL's error queue. format may be NULL. Returns 0, which is failure to OpenSSL. */

@@ -43,6 +43,8 @@ static void check_blob(const char *name, const void *blob, size_t length, const 
 			advise("on the host, give a card the master key %s", master.text);
 		else if (error == -EILSEQ)
 			advise("restore it from a backup");
+		else if (error == -EKEYREVOKED || error == -EKEYEXPIRED)
+			advise("replace it with a new key");
 	} else if (some_card_has(MASTER_PREVIOUS, master.text)) {
 		find(FINDING_NOTE, "%s works only while a card has the old master key", name);
 		advise("run '%s'", reseal);

@@ -15,6 +15,7 @@
 struct settings {
 	const char *type;
 	unsigned int uses;
+	uint64_t expires;
 	struct passphrase passphrase;
 	enum output_mode mode;
 };
@@ -36,6 +37,8 @@ static struct settings parse_options(int argc, char **argv, const struct option 
 			settings.type = optarg;
 		else if (option == 'u')
 			settings.uses |= parse_uses(optarg);
+		else if (option == 'e')
+			settings.expires = parse_expiry(optarg);
 		else if (option == 'f')
 			settings.mode = OUTPUT_FORCE;
 		else
@@ -78,6 +81,10 @@ static void save(struct blob *blob, const char *path, enum output_mode mode)
 	if (blob->length == -ENOKEY)
 		die(EXIT_FAILURE,
 		    "cannot seal a key: no card in service has a master key, or only one that another card has replaced");
+	if (blob->length == -EPERM)
+		die(EXIT_FAILURE, "cannot seal a key: the host forbids importing keys");
+	if (blob->length == -EKEYEXPIRED)
+		die(EXIT_FAILURE, "cannot seal a key: its expiry has passed, by the host's clock");
 	if (error)
 		die(EXIT_FAILURE, "cannot seal a key: %s", keyway_strerror(error));
 	if (PEM_write_bio(pem, KEYWAY_SEALED_PEM, "", blob->bytes, blob->length) <= 0)
@@ -94,6 +101,7 @@ int key_generate_main(int argc, char **argv)
 	static const struct option options[] = {
 		{ "type", required_argument, NULL, 't' },
 		{ "use", required_argument, NULL, 'u' },
+		{ "expires", required_argument, NULL, 'e' },
 		{ "force", no_argument, NULL, 'f' },
 		{},
 	};
@@ -110,13 +118,14 @@ int key_generate_main(int argc, char **argv)
 	refuse_further_arguments(argc, argv);
 	check_destination(path, settings.mode);
 
-	blob.length = keyway_sealed_generate(library(), type->type, bits, uses, blob.bytes,
-					     sizeof(blob.bytes));
+	blob.length = keyway_sealed_generate_until(library(), type->type, bits, uses,
+						   settings.expires, blob.bytes,
+						   sizeof(blob.bytes));
 	save(&blob, path, settings.mode);
 	return EXIT_SUCCESS;
 }
 
-static void seal(const EVP_PKEY *pkey, unsigned int uses, struct blob *blob)
+static void seal(const EVP_PKEY *pkey, unsigned int uses, uint64_t expires, struct blob *blob)
 {
 	struct keyway_key *key = NULL;
 	struct key_fields *fields = allocated(OPENSSL_secure_zalloc(sizeof(*fields)));
@@ -125,7 +134,8 @@ static void seal(const EVP_PKEY *pkey, unsigned int uses, struct blob *blob)
 						 fields->count, &key);
 
 	OPENSSL_secure_clear_free(fields, sizeof(*fields));
-	blob->length = error ?: keyway_seal(key, uses, blob->bytes, sizeof(blob->bytes));
+	blob->length =
+		error ?: keyway_seal_until(key, uses, expires, blob->bytes, sizeof(blob->bytes));
 	keyway_key_close(key);
 }
 
@@ -140,6 +150,7 @@ int key_import_main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "use", required_argument, NULL, 'u' },
+		{ "expires", required_argument, NULL, 'e' },
 		PASSPHRASE_FILE_OPTION,
 		PASSPHRASE_FD_OPTION,
 		{ "force", no_argument, NULL, 'f' },
@@ -162,7 +173,8 @@ int key_import_main(int argc, char **argv)
 	check_destination(path, settings.mode);
 
 	pkey = private_key_read(source, &settings.passphrase);
-	seal(pkey, choose_uses(kw_key_info(pkey_type(pkey)), settings.uses), &blob);
+	seal(pkey, choose_uses(kw_key_info(pkey_type(pkey)), settings.uses), settings.expires,
+	     &blob);
 	EVP_PKEY_free(pkey);
 	save(&blob, path, settings.mode);
 	return EXIT_SUCCESS;

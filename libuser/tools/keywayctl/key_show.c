@@ -55,6 +55,15 @@ static struct digest_text public_key_digest(const struct sealed_file *file)
 	return hex;
 }
 
+/* The file has been inspected, so this cannot fail. */
+static struct keyway_sealed_terms terms_of(const struct sealed_file *file)
+{
+	struct keyway_sealed_terms terms;
+
+	keyway_sealed_terms(file->found.key.bytes, file->found.key.length, &terms);
+	return terms;
+}
+
 static bool serves(const struct card *card, enum master_key which, const struct sealed_file *file)
 {
 	return card_in_service(card) &&
@@ -83,6 +92,8 @@ static void print_text(const struct sealed_file *file, const struct cards *cards
 	printf("type        %s\n", type_word(&file->info).text);
 	printf("uses        %s\n", uses_word(file->info.uses).text);
 	printf("public key  SHA-256 %s\n", digest.text);
+	printf("origin      %s\n", kw_origin_names[terms_of(file).origin]);
+	printf("expires     %s\n", expiry_word(terms_of(file).expires).text);
 	printf("format      %u\n", file->info.version);
 	printf("master key  %s\n", master_word(&file->info).text);
 	printf("usable      ");
@@ -107,6 +118,9 @@ static void print_json(const struct sealed_file *file, const struct cards *cards
 			json_add_text(uses, NULL, use->name);
 	}
 	json_add_text(document, "public_key_sha256", public_key_digest(file).text);
+	json_add_text(document, "origin", kw_origin_names[terms_of(file).origin]);
+	if (terms_of(file).expires)
+		json_add_text(document, "expires", expiry_word(terms_of(file).expires).text);
 	json_add_count(document, "format", file->info.version);
 	json_add_text(document, "master_key", master_word(&file->info).text);
 	present = json_add_array(document, "cards");

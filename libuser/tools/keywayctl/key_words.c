@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #include "key_words.h"
 
@@ -127,4 +128,33 @@ unsigned int parse_uses(const char *text)
 		text += length;
 	} while (*text++);
 	return uses;
+}
+
+struct word expiry_word(uint64_t expires)
+{
+	time_t seconds = (time_t)expires;
+	struct word word = { "never" };
+	struct tm utc;
+
+	if (expires && gmtime_r(&seconds, &utc))
+		strftime(word.text, sizeof(word.text), "%FT%TZ", &utc);
+	return word;
+}
+
+uint64_t parse_expiry(const char *text)
+{
+	struct tm utc = {};
+	const char *rest = strptime(text, "%F", &utc);
+	int day = utc.tm_mday;
+	time_t seconds;
+
+	if (rest && *rest)
+		rest = strptime(rest, "T%TZ", &utc);
+	seconds = timegm(&utc);
+	/* timegm() takes 30 February for a day in March. */
+	if (!rest || *rest || utc.tm_mday != day || seconds <= 0 || seconds > UINT32_MAX)
+		die(EXIT_USAGE,
+		    "--expires takes a time in UTC before 2106, such as 2030-01-31 or 2030-01-31T12:00:00Z, not '%s'",
+		    text);
+	return seconds;
 }

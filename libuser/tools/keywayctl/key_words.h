@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* The words for a sealed key's type and uses, which come from the table of algorithms. */
+/* The words for a sealed key's type, uses and expiry. */
 #ifndef KEYWAYCTL_KEY_WORDS_H
 #define KEYWAYCTL_KEY_WORDS_H
 
@@ -27,6 +27,8 @@ struct word type_word(const struct keyway_sealed_info *info);
 struct phrase uses_word(unsigned int uses);
 const struct kw_key_info *parse_type(const char *text, unsigned int *bits);
 unsigned int parse_uses(const char *text);
+struct word expiry_word(uint64_t expires);
+uint64_t parse_expiry(const char *text);
 
 /* As sysfs shows it */
 struct word master_word(const struct keyway_sealed_info *info);

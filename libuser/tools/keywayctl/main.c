@@ -29,7 +29,7 @@ static const struct command {
 	  "say what keeps work off the cards or a sealed key from working, and what to do" },
 	{ "key generate", key_generate_main, generate_arguments, generate_summary },
 	{ "key import", key_import_main,
-	  "[--use LIST] [--passphrase-file F | --passphrase-fd N] [--force] KEY FILE",
+	  "[--use LIST] [--expires TIME] [--passphrase-file F | --passphrase-fd N] [--force] KEY FILE",
 	  "seal an ordinary private key" },
 	{ "key show", key_show_main, "[--json] [--passphrase-file F | --passphrase-fd N] FILE",
 	  "describe a sealed key, and have a card prove that it is usable" },
@@ -42,7 +42,7 @@ static const struct command {
 static void describe(const struct command *command)
 {
 	snprintf(generate_arguments, sizeof(generate_arguments),
-		 "[--type %s] [--use LIST] [--force] FILE",
+		 "[--type %s] [--use LIST] [--expires TIME] [--force] FILE",
 		 list_sealable_types(type_pattern, "|", "|").text);
 	snprintf(generate_summary, sizeof(generate_summary),
 		 "make a sealed key inside a card; LIST is of %s",

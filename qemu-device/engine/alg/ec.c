@@ -265,6 +265,26 @@ static enum kw_status ec_run(KwPubkey *base, KwPubkeyJob *job)
     }
 }
 
+static EVP_PKEY *ec_public_key(const struct kw_key_info *row,
+                               const KwField *fields)
+{
+    const EcKey sizes = { .size = row->private_bytes };
+    OSSL_PARAM_BLD *builder = OSSL_PARAM_BLD_new();
+    uint8_t sec1[MAX_POINT_BYTES];
+    EVP_PKEY *pkey = NULL;
+
+    if (builder && fields[KW_EC_POINT].length == row->public_bytes &&
+        OSSL_PARAM_BLD_push_utf8_string(builder, OSSL_PKEY_PARAM_GROUP_NAME,
+                                        row->openssl_group, 0) &&
+        OSSL_PARAM_BLD_push_octet_string(
+            builder, OSSL_PKEY_PARAM_PUB_KEY, sec1,
+            encode_point(&sizes, fields[KW_EC_POINT].bytes, sec1))) {
+        pkey = kw_import_key(row->openssl_type, builder);
+    }
+    OSSL_PARAM_BLD_free(builder);
+    return pkey;
+}
+
 const KwFamily kw_ec = {
     .key_size = sizeof(EcKey),
     .open = ec_open,
@@ -272,4 +292,5 @@ const KwFamily kw_ec = {
     .load = ec_load,
     .clear = ec_clear,
     .run = ec_run,
+    .public_key = ec_public_key,
 };

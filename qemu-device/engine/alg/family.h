@@ -7,6 +7,7 @@
 #include <openssl/bn.h>
 #include <openssl/evp.h>
 #include <openssl/param_build.h>
+#include <openssl/sha.h>
 
 #include "../base/buffer.h"
 #include "../base/cache.h"
@@ -18,9 +19,24 @@ typedef struct KwField {
     size_t length;
 } KwField;
 
+/* What a blob binds its key to. All zero unless the key is in, or for, one. */
+typedef struct KwTerms {
+    uint8_t uses;
+    enum kw_origin origin;
+    uint64_t expires;
+    uint64_t master; /* that opened it, or 0 if it is new */
+} KwTerms;
+
+/* All that the card's owner may be told of a sealed key. */
+typedef struct KwKeyFacts {
+    const struct kw_key_info *row;
+    KwTerms terms;
+    uint8_t fingerprint[SHA256_DIGEST_LENGTH]; /* only if there is a warden */
+} KwKeyFacts;
+
 typedef struct KwKeyParts {
     uint8_t type;
-    uint8_t uses; /* 0 unless the key is in, or for, a blob */
+    KwTerms terms;
     KwField fields[KW_KEY_FIELDS];
 } KwKeyParts;
 
@@ -71,13 +87,17 @@ typedef struct KwFamily {
                              KwOpenKey *out);
     enum kw_status (*find)(KwSearch *search, unsigned bits, KwPubkeyJob *job,
                            KwOpenKey *out);
+    /* For keys that can be sealed: libcrypto's form of the public fields. */
+    EVP_PKEY *(*public_key)(const struct kw_key_info *row,
+                            const KwField *fields);
 } KwFamily;
 
 struct KwPubkey {
     KwKey base;
     const struct kw_key_info *row;
     const KwFamily *family;
-    uint8_t sealed_uses; /* 0 for a key that was not sealed, and may do all */
+    KwKeyFacts
+        sealed; /* a key that was not sealed has no uses, but may do all */
     /* load() sets these. */
     bool is_private;
     size_t modulus_bytes; /* stands in for the sizes that the row leaves at 0 */

@@ -598,6 +598,19 @@ static enum kw_status rsa_find(KwSearch *search, unsigned bits,
     return status ? status : write_values(values, out);
 }
 
+static EVP_PKEY *rsa_public_key(const struct kw_key_info *row,
+                                const KwField *fields)
+{
+    BIGNUM *n = kw_field_number(&fields[KW_RSA_N], false);
+    BIGNUM *e = kw_field_number(&fields[KW_RSA_E], false);
+    const BIGNUM *values[] = { [KW_RSA_N] = n, [KW_RSA_E] = e };
+    EVP_PKEY *pkey = n && e ? import(values, KW_ROWS(values)) : NULL;
+
+    BN_free(n);
+    BN_free(e);
+    return pkey;
+}
+
 const KwFamily kw_rsa = {
     .key_size = sizeof(RsaKey),
     .takes_params = true,
@@ -606,4 +619,5 @@ const KwFamily kw_rsa = {
     .run = rsa_run,
     .export = rsa_export,
     .find = rsa_find,
+    .public_key = rsa_public_key,
 };

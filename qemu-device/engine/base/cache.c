@@ -22,6 +22,7 @@ typedef struct Entry {
 struct KwKeyCache {
     pthread_mutex_t lock; /* everything here, and entries but for their slot */
     pthread_cond_t wiped;
+    size_t capacity;
     size_t listed;
     size_t forgotten;
     TAILQ_HEAD(, Entry) oldest_first;
@@ -74,7 +75,7 @@ static Entry *add_entry(KwKeyCache *cache, uint64_t tag)
     if (!entry) {
         return NULL;
     }
-    if (cache->listed == KW_CACHE_KEYS) {
+    if (cache->listed == cache->capacity) {
         drop_entry(cache, TAILQ_FIRST(&cache->oldest_first));
     }
     entry->tag = tag;
@@ -174,11 +175,12 @@ size_t kw_cache_count(KwKeyCache *cache)
     return count;
 }
 
-KwKeyCache *kw_cache_new(void)
+KwKeyCache *kw_cache_new(size_t capacity)
 {
     KwKeyCache *cache = calloc(1, sizeof(*cache));
 
     if (cache) {
+        cache->capacity = capacity;
         pthread_mutex_init(&cache->lock, NULL);
         pthread_cond_init(&cache->wiped, NULL);
         TAILQ_INIT(&cache->oldest_first);

@@ -7,12 +7,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define KW_CACHE_KEYS 4096
+#define KW_CACHE_KEYS 4096 /* the usual capacity */
 
 /* Prepared keys by tag, shared by the engines of one class. Thread-safe. */
 typedef struct KwKeyCache KwKeyCache;
 
-KwKeyCache *kw_cache_new(void);
+KwKeyCache *kw_cache_new(size_t capacity);
 void kw_cache_free(KwKeyCache *cache);
 size_t kw_cache_count(KwKeyCache *cache);
 

@@ -93,9 +93,15 @@ static struct bytes encrypt(struct bytes master, struct bytes clear, struct byte
 
 struct bytes blob_seal(struct bytes master, uint64_t fingerprint, struct key key, uint8_t uses)
 {
+	return blob_seal_with(master, fingerprint, key, uses, NULL);
+}
+
+struct bytes blob_seal_with(struct bytes master, uint64_t fingerprint, struct key key, uint8_t uses,
+			    const struct kw_sealed_terms *terms)
+{
 	struct kw_sealed_header header = {
 		.magic = KW_SEALED_MAGIC,
-		.version = 1,
+		.version = terms ? 2 : 1,
 		.type = key.type,
 		.uses = uses,
 		.master = fingerprint,
@@ -107,6 +113,8 @@ struct bytes blob_seal(struct bytes master, uint64_t fingerprint, struct key key
 		clear = bytes_join(clear, key.field[i]);
 		key.field[i] = NO_BYTES;
 	}
+	if (terms)
+		clear = bytes_join(clear, bytes_copy(terms, sizeof(*terms)));
 	secret = key_encode(&key);
 	header.secret_length = secret.length;
 	random_fill(header.salt, sizeof(header.salt));
@@ -114,14 +122,28 @@ struct bytes blob_seal(struct bytes master, uint64_t fingerprint, struct key key
 	return bytes_join(clear, encrypt(master, clear, secret));
 }
 
+static size_t terms_offset(struct kw_sealed_header header)
+{
+	return sizeof(header) + header.public_length[0] + header.public_length[1];
+}
+
+struct kw_sealed_terms blob_terms(struct bytes blob)
+{
+	struct kw_sealed_terms terms = {};
+
+	if (blob_header(blob).version == 2)
+		memcpy(&terms, bytes_slice(blob, terms_offset(blob_header(blob)), 16).data, 16);
+	return terms;
+}
+
 struct key blob_open(struct bytes master, struct bytes blob)
 {
 	struct kw_sealed_header header = blob_header(blob);
-	size_t offset = sizeof(header) + header.public_length[0] + header.public_length[1];
+	size_t offset = terms_offset(header) + (header.version == 2 ? 16 : 0);
 	struct bytes clear, secret;
 	struct key key;
 
-	if (header.magic != KW_SEALED_MAGIC || header.version != 1 ||
+	if (header.magic != KW_SEALED_MAGIC || header.version < 1 || header.version > 2 ||
 	    header.master != master_fingerprint(master) ||
 	    blob.length != offset + header.secret_length + KW_SEALED_TAG_BYTES)
 		return (struct key){};
@@ -136,7 +158,8 @@ struct key blob_open(struct bytes master, struct bytes blob)
 	key = key_decode(secret);
 	if (header.type == KW_KEY_RSA)
 		key.field[0] = bytes_slice(blob, sizeof(header), header.public_length[0]);
-	key.field[1] = bytes_slice(blob, offset - header.public_length[1], header.public_length[1]);
+	key.field[1] = bytes_slice(blob, sizeof(header) + header.public_length[0],
+				   header.public_length[1]);
 	return key;
 }
 

@@ -18,9 +18,14 @@ uint64_t master_fingerprint(struct bytes master);
 
 struct bytes blob_read_pem(const char *path);
 struct kw_sealed_header blob_header(struct bytes blob);
+/* All zero for format 1. */
+struct kw_sealed_terms blob_terms(struct bytes blob);
 
 /* Takes the fields as they are, so it can also make an authentic blob that no card would. */
 struct bytes blob_seal(struct bytes master, uint64_t fingerprint, struct key key, uint8_t uses);
+/* The same in format 2, unless @terms is NULL. */
+struct bytes blob_seal_with(struct bytes master, uint64_t fingerprint, struct key key, uint8_t uses,
+			    const struct kw_sealed_terms *terms);
 
 /* The whole key, whose type is 0 if the blob is not authentic. */
 struct key blob_open(struct bytes master, struct bytes blob);

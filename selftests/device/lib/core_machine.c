@@ -112,6 +112,8 @@ static void apply_properties(KeywayCard *core, const char *properties)
 			*settings[i].value = strtoul(value, NULL, 0);
 		else if (!strcmp(name, "claim-1-1"))
 			core->settings.claim_1_1 = !strcmp(value, "on");
+		else if (!strcmp(name, "previous-serves"))
+			core->settings.previous_serves = !strcmp(value, "on");
 		else if (!strcmp(name, "master-key"))
 			master = master_key(file).data;
 		else if (!strcmp(name, "previous-master-key"))
