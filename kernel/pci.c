@@ -6,6 +6,7 @@
 
 #include "kernel/card/forget.h"
 #include "kernel/card/health.h"
+#include "kernel/card/interrupts.h"
 #include "kernel/card/selftest.h"
 #include "kernel/card/sysfs.h"
 #include "kernel/crypto/registry.h"
@@ -30,7 +31,10 @@ static void kw_on_service(struct work_struct *work)
 
 static void kw_release(struct device *dev)
 {
-	kfree(container_of(dev, struct kw_card, dev));
+	struct kw_card *card = container_of(dev, struct kw_card, dev);
+
+	kfree(card->pci_state);
+	kfree(card);
 }
 
 static struct kw_card *kw_alloc_card(struct pci_dev *pdev, unsigned int index)
@@ -90,11 +94,12 @@ static int kw_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	}
 	err = kw_health_init(card, kw_on_service) ?: kw_forget_init(card);
 	err = err ?: dev_set_name(&card->dev, "keyway%d", index) ?: kw_card_init(card);
+	err = err ?: kw_interrupts_request(card);
 	if (err)
 		goto put_card;
-	err = kw_selftest_init(card) ?: device_add(&card->dev);
+	err = kw_card_save_pci_state(card) ?: kw_selftest_init(card) ?: device_add(&card->dev);
 	if (err)
-		goto destroy_card;
+		goto free_interrupts;
 
 	pci_set_drvdata(pdev, card);
 	kw_dispatch_add_card(card);
@@ -107,8 +112,8 @@ static int kw_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	flush_work(&card->health->on_service);
 	return 0;
 
-destroy_card:
-	kw_card_destroy(card);
+free_interrupts:
+	kw_interrupts_free(card);
 put_card:
 	cancel_delayed_work_sync(&card->watchdog);
 	put_device(&card->dev);
@@ -128,7 +133,7 @@ static void kw_remove(struct pci_dev *pdev)
 	kw_health_remove(card);
 	kw_dispatch_remove_card(card);
 	device_del(&card->dev);
-	kw_card_destroy(card);
+	kw_interrupts_free(card);
 	cancel_delayed_work_sync(&card->watchdog);
 	cancel_work_sync(&card->health->on_service);
 	ida_free(&kw_indexes, card->index);

@@ -15,6 +15,7 @@ enum kw_fault {
 	KW_FAULT_VANISHED,
 	KW_FAULT_RESET_FAILED,
 	KW_FAULT_SELFTEST,
+	KW_FAULT_RESTART, /* handled like the others, but held against nobody */
 };
 
 #endif /* KEYWAY_FAULT_H */

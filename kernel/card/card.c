@@ -19,7 +19,7 @@ static const struct kw_limits kw_least_limits[KW_CLASSES] = {
 	[KW_CLASS_PUBKEY] = { KW_MAX_PUBKEY_BYTES, KW_MAX_PUBKEY_BYTES },
 };
 
-static struct workqueue_struct *kw_watchdog_wq;
+struct workqueue_struct *kw_watchdog_wq;
 
 u32 kw_latest_slowness[KW_CLASSES] __read_mostly = { 1, 1 };
 
@@ -50,14 +50,48 @@ static bool kw_may_be_bus_master(struct kw_card *card, bool *present)
 	return command & PCI_COMMAND_MASTER;
 }
 
+static bool kw_was_restarted(struct kw_card *card, u32 state)
+{
+	return state == KW_STATE_FATAL && kw_read(card, KW_REG_FATAL_CAUSE) == KW_FATAL_RESTARTED;
+}
+
+/* Returns whether the card stayed ready meanwhile. If not, it may have given halves of two keys. */
+static bool kw_read_masters(struct kw_card *card)
+{
+	u32 features = kw_card_is_since_1_2(card) ? kw_read(card, KW_REG_FEATURES) : 0;
+	u64 master = lo_hi_readq(card->registers + KW_REG_MASTER);
+	u64 old_master = lo_hi_readq(card->registers + KW_REG_OLD_MASTER);
+
+	if (kw_read(card, KW_REG_STATE) != KW_STATE_READY)
+		return false;
+	WRITE_ONCE(card->old_master_serves, features & KW_FEATURE_OLD_MASTER_SERVES);
+	WRITE_ONCE(card->old_master, old_master);
+	/* Pairs with kw_master_suits(), which must find a replaced key in one place or the other. */
+	smp_store_release(&card->master, master);
+	return true;
+}
+
+/* Engines that were restarted since the reset was asked for know nothing of it. */
+static u32 kw_follow_reset(struct kw_card *card)
+{
+	u32 state = kw_read(card, KW_REG_STATE);
+
+	if (kw_was_restarted(card, state))
+		writel(KW_CONTROL_RESET, card->registers + KW_REG_CONTROL);
+	if (state == KW_STATE_READY && (card->capabilities & KW_CAP_SEALED) &&
+	    !kw_read_masters(card))
+		return KW_STATE_RESETTING;
+	return state;
+}
+
 static int kw_soft_reset(struct kw_card *card)
 {
 	u32 state;
 
 	writel(KW_CONTROL_RESET, card->registers + KW_REG_CONTROL);
-	readl_poll_timeout(card->registers + KW_REG_STATE, state,
-			   state == KW_STATE_READY || PCI_POSSIBLE_ERROR(state), 200,
-			   KW_RESET_TIMEOUT_US);
+	read_poll_timeout(kw_follow_reset, state,
+			  state == KW_STATE_READY || PCI_POSSIBLE_ERROR(state), 200,
+			  KW_RESET_TIMEOUT_US, false, card);
 	return state == KW_STATE_READY ? 0 : -EIO;
 }
 
@@ -80,9 +114,14 @@ int kw_card_start(struct kw_card *card, unsigned int classes)
 {
 	struct kw_queue *queue;
 	unsigned int cls;
+	u16 command;
 
 	lockdep_assert_held(&card->lock);
 	atomic_set(&card->reported, 0);
+	/* A card that does not migrate with its guest arrives as it is after power-on. */
+	pci_read_config_word(card->pdev, PCI_COMMAND, &command);
+	if (!(command & PCI_COMMAND_MEMORY))
+		kw_card_restore_pci_state(card);
 	if (kw_soft_reset(card)) {
 		if (!pci_device_is_present(card->pdev))
 			return -ENODEV;
@@ -127,8 +166,11 @@ static void kw_stop_dma(struct kw_card *card)
 		kw_function_reset(card);
 }
 
-/* Takes back every request, whatever state the card is in. Allocates nothing. */
-void kw_card_stop(struct kw_card *card)
+/*
+ * Takes back every request, whatever state the card is in. Allocates nothing. With
+ * @suspect_requests, one of them may have been the cause, and each uses up one of its replays.
+ */
+void kw_card_stop(struct kw_card *card, bool suspect_requests)
 {
 	struct kw_queue *queue;
 
@@ -141,7 +183,7 @@ void kw_card_stop(struct kw_card *card)
 		kw_queue_stop(queue);
 	kw_stop_dma(card);
 	kw_for_each_queue(queue, card)
-		kw_queue_evict(queue);
+		kw_queue_evict(queue, suspect_requests);
 
 	kw_card_read_busy_time(card);
 	card->running = false;
@@ -184,6 +226,8 @@ enum kw_fault kw_card_check(struct kw_card *card, unsigned int *cls)
 		return KW_FAULT_VANISHED;
 	if (!kw_may_be_bus_master(card, &present))
 		return KW_FAULT_BUS_MASTER;
+	if (kw_was_restarted(card, state))
+		return KW_FAULT_RESTART;
 	if (state != KW_STATE_READY) {
 		dev_dbg(&card->dev, "state %u, cause %u\n", state,
 			kw_read(card, KW_REG_FATAL_CAUSE));
@@ -277,52 +321,6 @@ u64 kw_card_counter(struct kw_card *card, unsigned int cls, enum kw_queue_counte
 	return sum;
 }
 
-static irqreturn_t kw_event_interrupt(int irq, void *card)
-{
-	kw_card_check_now(card);
-	return IRQ_HANDLED;
-}
-
-static void kw_free_interrupts(struct kw_card *card, unsigned int queues)
-{
-	while (queues--) {
-		struct kw_queue *queue = &card->queues[queues];
-
-		irq_update_affinity_hint(pci_irq_vector(card->pdev, queue->vector), NULL);
-		pci_free_irq(card->pdev, queue->vector, queue);
-		tasklet_kill(&queue->service);
-	}
-	pci_free_irq(card->pdev, KW_VECTOR_EVENT, card);
-}
-
-/* The interrupts are not managed ones, which would die with their CPU while requests wait. */
-static int kw_request_interrupts(struct kw_card *card)
-{
-	struct pci_dev *pdev = card->pdev;
-	unsigned int i;
-	int err;
-
-	err = pci_request_irq(pdev, KW_VECTOR_EVENT, kw_event_interrupt, NULL, card, "keyway%u",
-			      card->index);
-	if (err)
-		return err;
-
-	for (i = 0; i < card->queue_count; i++) {
-		struct kw_queue *queue = &card->queues[i];
-
-		err = pci_request_irq(pdev, queue->vector, kw_queue_interrupt, NULL, queue,
-				      "keyway%uq%u", card->index, i);
-		if (err) {
-			kw_free_interrupts(card, i);
-			return err;
-		}
-		if (queue->class == KW_CLASS_BULK && cpu_online(i - 1))
-			irq_set_affinity_and_hint(pci_irq_vector(pdev, queue->vector),
-						  cpumask_of(i - 1));
-	}
-	return 0;
-}
-
 static int kw_create_queues(struct kw_card *card, u32 max_depth)
 {
 	struct device *dev = &card->pdev->dev;
@@ -374,10 +372,9 @@ static int kw_identify(struct kw_card *card, u32 *pairs, u32 *depth)
 				     card->version >> 16);
 
 	card->capabilities = kw_read(card, KW_REG_CAPS);
-	if (card->capabilities & KW_CAP_SEALED) {
-		card->master = lo_hi_readq(card->registers + KW_REG_MASTER);
-		card->old_master = lo_hi_readq(card->registers + KW_REG_OLD_MASTER);
-	}
+	/* For sysfs, while the card waits to be admitted. Each start reads them again. */
+	if (card->capabilities & KW_CAP_SEALED)
+		kw_read_masters(card);
 	for (cls = 0; cls < KW_CLASSES; cls++) {
 		const struct kw_limits *least = &kw_least_limits[cls];
 
@@ -418,43 +415,42 @@ static int kw_enable_pci(struct kw_card *card)
 	return dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
 }
 
-/* Allocates all that the card will ever need, and leaves it stopped. */
-int kw_card_init(struct kw_card *card)
+/* Sets the number of queues. With MSI-X each has a vector, and with MSI they share one. */
+static int kw_allocate_vectors(struct kw_card *card, u32 pairs)
 {
 	struct pci_dev *pdev = card->pdev;
+	int vectors = pci_alloc_irq_vectors(pdev, 1 + KW_MIN_QUEUE_PAIRS, 1 + pairs, PCI_IRQ_MSIX);
+
+	card->queue_count = vectors < 0 ? pairs : vectors - 1;
+	if (vectors < 0)
+		vectors = pci_alloc_irq_vectors(pdev, 1, 1, PCI_IRQ_MSI);
+	return vectors < 0 ? dev_err_probe(&pdev->dev, vectors, "no MSI-X or MSI interrupts\n") : 0;
+}
+
+/* Allocates the card's queues and vectors, and leaves it stopped. */
+int kw_card_init(struct kw_card *card)
+{
 	u32 pairs = 0, depth = 0;
-	int vectors, err;
+	int err;
 
 	mutex_init(&card->lock);
 	err = kw_enable_pci(card) ?: kw_identify(card, &pairs, &depth);
 	if (err)
 		return err;
 
-	pairs = min(pairs, 1 + num_present_cpus());
-	vectors = pci_alloc_irq_vectors(pdev, 1 + KW_MIN_QUEUE_PAIRS, 1 + pairs, PCI_IRQ_MSIX);
-	if (vectors < 0)
-		return dev_err_probe(&pdev->dev, vectors, "no MSI-X interrupts\n");
-	card->queue_count = vectors - 1;
-
 	/* The vectors, like the memory, are released with the managed device. */
-	err = kw_create_queues(card, depth) ?: kw_request_interrupts(card);
-	if (err)
-		return err;
-
-	err = pci_save_state(pdev);
-	if (!err)
-		card->pci_state = pci_store_saved_state(pdev);
-	if (!card->pci_state) {
-		kw_free_interrupts(card, card->queue_count);
-		return err ?: -ENOMEM;
-	}
-	return 0;
+	err = kw_allocate_vectors(card, min(pairs, 1 + num_present_cpus()));
+	return err ?: kw_create_queues(card, depth);
 }
 
-void kw_card_destroy(struct kw_card *card)
+/* Once its interrupts are set up, which changes its configuration. */
+int kw_card_save_pci_state(struct kw_card *card)
 {
-	kw_free_interrupts(card, card->queue_count);
-	kfree(card->pci_state);
+	int err = pci_save_state(card->pdev);
+
+	if (!err)
+		card->pci_state = pci_store_saved_state(card->pdev);
+	return card->pci_state ? 0 : err ?: -ENOMEM;
 }
 
 int kw_card_module_init(void)

@@ -37,12 +37,14 @@ struct kw_card {
 	u32 version;
 	u32 capabilities;
 	struct kw_limits limits[KW_CLASSES];
-	u64 master; /* fingerprints, or 0 */
+	u64 master; /* fingerprints, or 0; a reset can change them, so read them once */
 	u64 old_master;
+	bool old_master_serves;
 	struct kw_queue *queues; /* the public-key one, then the bulk ones */
 	unsigned int queue_count;
 
 	struct delayed_work watchdog;
+	struct delayed_work glance; /* with MSI: was that interrupt also an event? */
 	atomic_t reported; /* the first fault reported since the card started, and its class */
 
 	/*
@@ -99,15 +101,17 @@ static inline u32 kw_card_slowness(const struct kw_card *card, enum kw_class cls
 	return READ_ONCE(card->engines[cls].slowness) ?: READ_ONCE(kw_latest_slowness[cls]);
 }
 
+extern struct workqueue_struct *kw_watchdog_wq;
+
 int kw_card_module_init(void);
 void kw_card_module_exit(void);
 
 int kw_card_init(struct kw_card *card);
-void kw_card_destroy(struct kw_card *card);
+int kw_card_save_pci_state(struct kw_card *card);
 void kw_card_restore_pci_state(struct kw_card *card);
 int kw_card_start(struct kw_card *card, unsigned int classes);
 void kw_card_set_open(struct kw_card *card, unsigned int classes);
-void kw_card_stop(struct kw_card *card);
+void kw_card_stop(struct kw_card *card, bool suspect_requests);
 void kw_card_report(struct kw_card *card, enum kw_fault fault, unsigned int cls);
 void kw_card_check_now(struct kw_card *card);
 void kw_card_check_later(struct kw_card *card, unsigned long delay);

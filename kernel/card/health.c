@@ -8,6 +8,8 @@
  * starting    the test passes                online
  * starting,   a fault                        recovering; at fault_limit failed,
  * online                                     or recovering without one class
+ * starting,   its engines were restarted     recovering, with no delay and no strike
+ * online
  * recovering  its delay ends                 starting
  * draining    nothing pending, or a fault    offline
  * online      "offline"                      draining
@@ -63,6 +65,7 @@ static const struct {
 	[KW_FAULT_VANISHED] = { "vanished", "it does not answer" },
 	[KW_FAULT_RESET_FAILED] = { "reset-failed", "it did not come out of reset" },
 	[KW_FAULT_SELFTEST] = { "selftest", "it failed its known-answer test" },
+	[KW_FAULT_RESTART] = { "restart", "its engines were restarted" },
 };
 
 static const char *const kw_state_names[] = {
@@ -114,7 +117,7 @@ static void kw_set_state(struct kw_card *card, enum kw_card_state state)
 
 static void kw_stop(struct kw_card *card, enum kw_card_state state)
 {
-	kw_card_stop(card);
+	kw_card_stop(card, true);
 	kw_set_state(card, state);
 }
 
@@ -161,7 +164,7 @@ static void kw_fail(struct kw_card *card, enum kw_fault fault, unsigned int cls)
 	if (health->state == KW_CARD_STARTING && !(fault == KW_FAULT_TIMEOUT && card->open_classes))
 		health->failed_starts++;
 	/* Requests first: a console can take a long time over a log line. */
-	kw_card_stop(card);
+	kw_card_stop(card, true);
 	retry = kw_strike(card, fault, cls);
 
 	health->due = jiffies;
@@ -173,6 +176,19 @@ static void kw_fail(struct kw_card *card, enum kw_fault fault, unsigned int cls)
 		kw_set_state(card, KW_CARD_OFFLINE);
 	else
 		kw_set_state(card, retry ? KW_CARD_RECOVERING : KW_CARD_FAILED);
+}
+
+/* The card's owner may do this as often as it likes, as to reload a daemon's keys. */
+static void kw_follow_restart(struct kw_card *card)
+{
+	struct kw_health *health = card->health;
+
+	kw_card_stop(card, false);
+	trace_keyway_fault(card->index, kw_fault_name(KW_FAULT_RESTART));
+	dev_dbg(&card->dev, "resetting the card: %s\n", kw_faults[KW_FAULT_RESTART].meaning);
+	health->due = jiffies;
+	kw_set_state(card,
+		     health->state == KW_CARD_DRAINING ? KW_CARD_OFFLINE : KW_CARD_RECOVERING);
 }
 
 static void kw_start(struct kw_card *card)
@@ -238,7 +254,9 @@ static void kw_watch_running_card(struct kw_card *card)
 		health->strikes = 0;
 
 	fault = kw_find_fault(card, &cls);
-	if (fault)
+	if (fault == KW_FAULT_RESTART)
+		kw_follow_restart(card);
+	else if (fault)
 		kw_fail(card, fault, cls);
 	else if (health->state == KW_CARD_STARTING)
 		kw_enter_service(card);
@@ -413,7 +431,7 @@ void kw_health_remove(struct kw_card *card)
 	mutex_unlock(&card->lock);
 }
 
-/* The card begins offline. This comes before kw_card_init(), whose interrupts queue the watchdog. */
+/* The card begins offline. This comes before its interrupts, which queue the watchdog. */
 int kw_health_init(struct kw_card *card, work_func_t on_service)
 {
 	struct kw_health *health = devm_kzalloc(&card->pdev->dev, sizeof(*health), GFP_KERNEL);

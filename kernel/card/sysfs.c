@@ -56,13 +56,13 @@ static ssize_t kw_show_fingerprint(char *buf, u64 fingerprint)
 
 static ssize_t master_key_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return kw_show_fingerprint(buf, to_card(dev)->master);
+	return kw_show_fingerprint(buf, READ_ONCE(to_card(dev)->master));
 }
 
 static ssize_t previous_master_key_show(struct device *dev, struct device_attribute *attr,
 					char *buf)
 {
-	return kw_show_fingerprint(buf, to_card(dev)->old_master);
+	return kw_show_fingerprint(buf, READ_ONCE(to_card(dev)->old_master));
 }
 
 static ssize_t queue_pairs_show(struct device *dev, struct device_attribute *attr, char *buf)

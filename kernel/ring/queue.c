@@ -316,6 +316,12 @@ static void kw_service(struct tasklet_struct *tasklet)
 		tasklet_schedule(tasklet);
 }
 
+/* With no lock: whoever is moving the head looks at the next entry itself, or asks for a signal. */
+bool kw_queue_has_answer(const struct kw_queue *queue)
+{
+	return kw_is_published(queue, data_race(queue->head));
+}
+
 irqreturn_t kw_queue_interrupt(int irq, void *data)
 {
 	struct kw_queue *queue = data;
@@ -503,7 +509,7 @@ void kw_queue_stop(struct kw_queue *queue)
 	tasklet_kill(&queue->service);
 }
 
-static struct kw_request *kw_evict_one(struct kw_queue *queue, u32 *cursor)
+static struct kw_request *kw_evict_one(struct kw_queue *queue, u32 *cursor, bool suspect)
 {
 	struct kw_request *req;
 
@@ -515,7 +521,7 @@ static struct kw_request *kw_evict_one(struct kw_queue *queue, u32 *cursor)
 			continue;
 		kw_undo(queue, slot);
 		kw_free_slot(queue, slot);
-		req->evictions++;
+		req->evictions += suspect;
 		return req;
 	}
 
@@ -529,14 +535,14 @@ static struct kw_request *kw_evict_one(struct kw_queue *queue, u32 *cursor)
  * Gives back every request of a stopped queue, whose card can do no more DMA.
  * Completions that were never consumed are ignored: running again is always safe.
  */
-void kw_queue_evict(struct kw_queue *queue)
+void kw_queue_evict(struct kw_queue *queue, bool suspect_requests)
 {
 	struct kw_request *req;
 	u32 cursor = 0;
 
 	do {
 		spin_lock_bh(&queue->lock);
-		req = kw_evict_one(queue, &cursor);
+		req = kw_evict_one(queue, &cursor, suspect_requests);
 		if (req) {
 			kw_leave(queue, req, KW_EVICTED);
 			kw_count(queue, req, KW_COUNT_REPLAYED, 1);

@@ -98,11 +98,12 @@ struct kw_queue {
 
 int kw_queue_init(struct kw_queue *queue);
 size_t kw_queue_memory(const struct kw_queue *queue);
+bool kw_queue_has_answer(const struct kw_queue *queue);
 irqreturn_t kw_queue_interrupt(int irq, void *data);
 void kw_queue_start(struct kw_queue *queue);
 void kw_queue_set_open(struct kw_queue *queue, bool open);
 void kw_queue_stop(struct kw_queue *queue);
-void kw_queue_evict(struct kw_queue *queue);
+void kw_queue_evict(struct kw_queue *queue, bool suspect_requests);
 enum kw_fault kw_queue_check(struct kw_queue *queue);
 u64 kw_queue_counter(struct kw_queue *queue, enum kw_queue_counter counter);
 

@@ -35,7 +35,8 @@ static bool kw_is_superseded(u64 master)
 		/* The count only grows, so a stale one is as if the card came a moment later. */
 		bool admitted = data_race(card->health->starts);
 
-		if (admitted && card->old_master == master && card->master != master)
+		if (admitted && READ_ONCE(card->old_master) == master &&
+		    READ_ONCE(card->master) != master)
 			return true;
 	}
 	return false;
@@ -63,12 +64,14 @@ static bool kw_takes_size(const struct kw_card *card, const struct kw_request *r
 /* A new master key reaches the cards one by one. No blob is made under the one on its way out. */
 static bool kw_master_suits(const struct kw_card *card, const struct kw_request *req)
 {
-	u64 master = req->key->master;
+	/* Pairs with kw_read_masters(). */
+	u64 present = smp_load_acquire(&card->master), wanted = req->key->master;
 
-	if (!card->master || (kw_makes_blob(req) && kw_is_superseded(card->master)))
+	if (!present || (kw_makes_blob(req) && kw_is_superseded(present)))
 		return false;
-	return !master || master == card->master ||
-	       (req->opcode == KW_OP_RESEAL && master == card->old_master);
+	return !wanted || wanted == present ||
+	       (wanted == READ_ONCE(card->old_master) &&
+		(req->opcode == KW_OP_RESEAL || READ_ONCE(card->old_master_serves)));
 }
 
 /* Cards take turns, so where their master keys differ, the first card's is that of new blobs. */
@@ -80,7 +83,7 @@ static u64 kw_sealing_master(const struct kw_request *req)
 	while ((card = kw_next_card(&cards))) {
 		if (kw_health_will_serve(card, KW_CLASS_PUBKEY) && kw_knows(card, req) &&
 		    kw_takes_size(card, req) && kw_master_suits(card, req))
-			return card->master;
+			return READ_ONCE(card->master);
 	}
 	return 0;
 }
@@ -90,7 +93,7 @@ static bool kw_has_master_for(const struct kw_card *card, const struct kw_reques
 	if (likely(!(req->options & KW_REQ_MASTER)))
 		return true;
 	return kw_master_suits(card, req) &&
-	       (!kw_makes_blob(req) || card->master == kw_sealing_master(req));
+	       (!kw_makes_blob(req) || READ_ONCE(card->master) == kw_sealing_master(req));
 }
 
 static bool kw_can_do(const struct kw_card *card, const struct kw_request *req)
@@ -180,6 +183,10 @@ static int kw_answer_to_errno(enum kw_status status)
 		return -EPERM;
 	case KW_STATUS_UNFINISHED:
 		return -ETIME;
+	case KW_STATUS_REVOKED:
+		return -EKEYREVOKED;
+	case KW_STATUS_EXPIRED:
+		return -EKEYEXPIRED;
 	default:
 		return -EINVAL;
 	}
