@@ -28,7 +28,7 @@ record-abi:
 	@selftests/compat/abi record
 
 demo:
-	@scripts/vm $(KERNEL:%=--kernel %) --build demo --servers -- scripts/demo
+	@scripts/vm $(KERNEL:%=--kernel %) --daemon --build demo --servers -- scripts/demo
 
 test:
 	@selftests/run $(KERNEL:%=--kernel %) $(SUITES)

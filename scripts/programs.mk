@@ -2,7 +2,9 @@
 # Builds user space from the build.mk fragments. Documentation/testing.rst has their variables.
 
 B := build
-export KEYWAY_KSELFTEST_DIR := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/keyway/kselftest
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/keyway
+export KEYWAY_KSELFTEST_DIR := $(CACHE)/kselftest
+LIBVFIO_USER := $(CACHE)/libvfio-user
 
 CFLAGS ?= -O2 -g
 KEYWAY_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes \
@@ -15,22 +17,28 @@ TARGETS :=
 DEMO :=
 include $(sort $(shell find libuser -name build.mk 2>/dev/null))
 PRODUCT := $(OUTPUTS:%=$(B)/%) $(TARGETS)
+include qemu-device/vfio-user/build.mk
+DAEMON_OUTPUTS := $(filter-out $(PRODUCT),$(OUTPUTS:%=$(B)/%))
 include $(sort $(shell find selftests -name build.mk))
 
-.PHONY: product programs demo-programs product-setup selftest-setup demo-setup print-cflags
+.PHONY: product programs demo-programs print-cflags
+.PHONY: product-setup daemon-setup selftest-setup demo-setup
 
 product: $(PRODUCT)
 programs: $(OUTPUTS:%=$(B)/%) $(TARGETS) | selftest-setup
-demo-programs: $(PRODUCT) $(DEMO:%=$(B)/%) | demo-setup
+demo-programs: $(PRODUCT) $(DAEMON_OUTPUTS) $(DEMO:%=$(B)/%) | demo-setup
 
 # An installation sees to its own packages, and wants none of the rig's.
 product-setup:
 	@$(if $(PACKAGES_READY),:,scripts/setup packages libuser)
 
+daemon-setup: product-setup
+	@scripts/setup libvfio-user
+
 demo-setup: product-setup
 	@scripts/setup packages scripts/demo.packages
 
-selftest-setup: product-setup
+selftest-setup: daemon-setup
 	@scripts/setup packages selftests scripts/demo.packages
 	@scripts/setup kselftest
 
@@ -39,9 +47,11 @@ show = $(if $(V),,@printf '  %-3s %s\n' $(1) $@)
 
 is_product = $(filter $(B)/$(1),$(PRODUCT))
 is_shared = $(findstring .so,$(suffix $(1)) $(suffix $(basename $(1))))
-setup_for = $(if $(call is_product,$(1)),product,$(if $(filter $(1),$(DEMO)),demo,selftest))-setup
+is_daemon = $(filter $(B)/$(1),$(DAEMON_OUTPUTS))
+setup_for = $(strip $(if $(call is_product,$(1)),product,\
+	$(if $(call is_daemon,$(1)),daemon,$(if $(filter $(1),$(DEMO)),demo,selftest))))-setup
 objects_of = $(patsubst %.c,$(B)/obj/$(1)/%.o,$($(1).srcs))
-cflags_of = $(KEYWAY_CFLAGS) $(if $(call is_product,$(1)),,$(SELFTEST_CFLAGS)) \
+cflags_of = $(KEYWAY_CFLAGS) $(if $(call is_product,$(1))$(call is_daemon,$(1)),,$(SELFTEST_CFLAGS)) \
 	$(if $(call is_shared,$(1))$(filter %.a,$(1)),-fPIC) $(CPPFLAGS) $(CFLAGS) $($(1).cflags)
 cc_of = $(or $($(1).cc),$(CC))
 

@@ -65,15 +65,17 @@ mirror() {
 suite_sources() {
 	local options="[arch=${2:-amd64} signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
 
-	echo "deb $options $(mirror '') $1 main"
+	echo "deb $options $(mirror '') ${1%+*} main"
 	case $1 in
+	*+*) echo "deb $options $(mirror '') ${1#*+} main" ;;
 	bookworm) echo "deb $options $(mirror -security) $1-security main" ;;
-	trixie) echo "deb-src $options $(mirror '') $1 main" ;;
+	trixie*) echo "deb-src $options $(mirror '') $1 main" ;;
 	esac
 }
 
 # suite_apt SUITE get|cache ARG...: apt with a private state, which leaves the machine's alone.
-# A SUITE may end in an architecture, as bookworm/arm64 does.
+# A SUITE may end in an architecture, as bookworm/arm64 does. SUITE+OTHER takes the newest
+# package of either.
 suite_apt() {
 	local suite=${1%/*} arch=amd64
 
@@ -86,14 +88,21 @@ suite_apt() {
 		-o "APT::Sandbox::User=$(id -un)" -o "APT::Architecture=$arch")
 
 	locked "$state" refresh_suite >&2
+	[[ $suite != *+* ]] || options+=(-t "${suite#*+}")
 	"apt-$2" "${options[@]}" "${@:3}"
 }
 
 # Point releases leave the mirrors, so an old index names files that are gone.
 refresh_suite() {
-	[[ -z $(find "$state/updated" -mmin -60 2>/dev/null) ]] || return 0
+	local sources
+
+	sources=$(suite_sources "$suite" "$arch")
+	if is_current "$state/sources.list" "$sources"; then
+		[[ -z $(find "$state/updated" -mmin -60 2>/dev/null) ]] || return 0
+	fi
 	mkdir -p "$state/lists/partial" "$state/archives/partial"
-	suite_sources "$suite" "$arch" >"$state/sources.list"
+	rm -f "$state/updated"
+	echo "$sources" >"$state/sources.list"
 	apt-get "${options[@]}" --error-on=any update
 	touch "$state/updated"
 }

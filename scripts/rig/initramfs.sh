@@ -64,7 +64,7 @@ write_settings() {
 	for name in "${!KEYWAY_@}"; do
 		echo "export $name=$(quote "${!name}")"
 	done
-	echo "export KEYWAY_KERNEL=$kernel KEYWAY_VM_STATE=$(quote "$run/state")"
+	echo "export KEYWAY_DAEMON=$daemon KEYWAY_KERNEL=$kernel KEYWAY_VM_STATE=$(quote "$run/state")"
 	echo "export TERM=$(quote "${TERM:-dumb}")"
 }
 

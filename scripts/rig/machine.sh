@@ -33,12 +33,14 @@ describe_machine() {
 	machine=(-nodefaults -no-user-config -no-reboot -display none
 		-machine q35,sata=off,smbus=off -accel "$accel" -cpu "$cpu" -smp "$cpus" -m "$memory"
 		-chardev "file,id=console,path=$files/console,append=on" -serial chardev:console
-		-chardev "pipe,id=control,path=$files/control" -mon control,mode=control)
+		-chardev "pipe,id=control,path=$files/control" -qmp chardev:control)
+	[[ -z $daemon ]] || machine+=(-machine memory-backend=ram
+		-object "memory-backend-memfd,id=ram,size=${memory}M,share=on")
 	if [[ $iommu ]]; then
-		machine+=(-device intel-iommu,intremap=on)
+		machine+=(-device "intel-iommu,intremap=on${daemon:+,caching-mode=on}")
 		cmdline+=" intel_iommu=on iommu.strict=1"
 	fi
-	add_master_keys
+	[[ $daemon ]] || add_master_keys
 	add_cards
 	add_channels
 	[[ $root == ram ]] || add_host_files
@@ -57,8 +59,32 @@ add_master_keys() {
 	done
 }
 
+# properties_of CARD: a line for each --card that applies to it.
+properties_of() {
+	local properties
+
+	for properties in "${card_properties[@]}"; do
+		properties=${properties#"$1":}
+		[[ $properties =~ ^[0-9]+: ]] || echo "$properties"
+	done
+}
+
+# QEMU takes a master key by the id of a secret, so one that is given as a path gets an id.
+add_built_in_card() {
+	local card=keyway,id=kw$1,bus=rp$1 name value
+
+	while IFS== read -r name value; do
+		if [[ $name == *master-key && $value == */* ]]; then
+			machine+=(-object "secret,id=kw$1-$name,file=$value")
+			value=kw$1-$name
+		fi
+		card+=,$name=$value
+	done < <(properties_of "$1" | tr , '\n')
+	machine+=(-device "$card")
+}
+
 add_cards() {
-	local i address card properties
+	local i address
 
 	# Native PCIe hot-plug, not ACPI's: only then does the guest own the ports and their errors.
 	machine+=(-global ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off)
@@ -67,12 +93,13 @@ add_cards() {
 		machine+=(-device "pcie-root-port,id=rp$i,chassis=1,slot=$i,io-reserve=0,$address")
 	done
 	for ((i = 0; i < cards; i++)); do
-		card=keyway,id=kw$i,bus=rp$i
-		for properties in "${card_properties[@]}"; do
-			properties=${properties#"$i":}
-			[[ $properties =~ ^[0-9]+: ]] || card+=,$properties
-		done
-		machine+=(-device "$card")
+		if [[ $daemon ]]; then
+			machine+=(-device "$(printf '{%s, "socket": {"type": "unix", "path": "%s"}}' \
+				"\"driver\": \"vfio-user-pci\", \"id\": \"kw$i\", \"bus\": \"rp$i\"" \
+				"$run/kw$i.socket")")
+		else
+			add_built_in_card "$i"
+		fi
 	done
 }
 
@@ -89,7 +116,7 @@ add_channels() {
 	[[ -z $qmp ]] || machine+=(-qmp "unix:$(escape "$qmp"),server=on,wait=off")
 	[[ -z $guest_qmp ]] || machine+=(
 		-chardev "socket,id=qmp-monitor,path=$files/qmp,server=on,wait=off"
-		-mon qmp-monitor,mode=control
+		-qmp chardev:qmp-monitor
 		-chardev "socket,id=qmp-port,path=$files/qmp"
 		-device virtserialport,chardev=qmp-port,name=qmp)
 }

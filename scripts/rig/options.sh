@@ -6,7 +6,7 @@ readonly MAX_CARDS=16
 
 action=boot kernel=$default_kernel programs=programs root=9p
 cards=1 cpus=1 memory='' timeout='' qmp='' kernel_log='' layer='' stock=''
-load=yes iommu='' kvm='' guest_qmp='' interactive=''
+load=yes daemon=${KEYWAY_DAEMON:-} iommu='' kvm='' guest_qmp='' interactive=''
 card_properties=() params=() append=() forwards=() extras=() qemu_args=() command=()
 declare -A master_keys=()
 
@@ -77,6 +77,7 @@ parse_options() {
 		--no-load) load= ;;
 		--servers) : "${layer:=$(host_suite)}" ;;
 		--stock) stock=+stock ;;
+		--daemon) daemon=yes ;;
 		--iommu) iommu=yes ;;
 		--kvm) kvm=yes ;;
 		--guest-qmp) guest_qmp=yes ;;

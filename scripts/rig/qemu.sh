@@ -37,7 +37,7 @@ prepare_qemu_tools() {
 
 describe_qemu_inputs() {
 	echo "${qemu_options[*]}"
-	(cd "$top" && find qemu-device uapi scripts/rig/qemu-* -type f -print0 |
+	(cd "$top" && find qemu-device uapi scripts/rig/qemu-* -name vfio-user -prune -o -type f -print0 |
 		LC_ALL=C sort -z | xargs -0 sha256sum)
 	[[ -z ${QEMU_SRC:-} ]] ||
 		find "$QEMU_SRC/" \( -name .git -o -path "$QEMU_SRC/build" \) -prune -o \

@@ -57,6 +57,23 @@ put_binary() {
 	fi
 }
 
+put_man_pages() {
+	local page
+
+	for page; do
+		put 644 "Documentation/man/$page" "$MANDIR/man${page##*.}/"
+	done
+}
+
+lay_out_daemon() {
+	put 755 "$build/bin/keywayd" "$PREFIX/sbin/"
+	put 755 scripts/system/keywayd-card "$PREFIX/sbin/"
+	put 644 scripts/system/keywayd@.service "$PREFIX/lib/systemd/system/"
+	sed -i "s|/usr/sbin/|$PREFIX/sbin/|" "$stage$PREFIX/lib/systemd/system/keywayd@.service"
+	put 644 "$cache/libvfio-user/LICENSE" "$DATADIR/doc/keywayd/copyright.libvfio-user"
+	put_man_pages keywayd.8 keywayd-card.8
+}
+
 lay_out_programs() {
 	local file
 
@@ -64,9 +81,7 @@ lay_out_programs() {
 		put_binary 755 "$build/bin/$file" "$BINDIR/"
 		put 644 "scripts/system/completions/$file" "$DATADIR/bash-completion/completions/"
 	done
-	for file in Documentation/man/*.[1-8]; do
-		put 644 "$file" "$MANDIR/man${file##*.}/"
-	done
+	put_man_pages keywayctl.8 keyway-soak.1
 
 	put_binary 644 "$build/lib/libkeyway.so.1" "$LIBDIR/"
 	ln -s libkeyway.so.1 "$stage$LIBDIR/libkeyway.so"

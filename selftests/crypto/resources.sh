@@ -26,6 +26,7 @@ kernel_kib() {
 the_card_forgets_a_key_when_its_transform_is_freed() {
 	local before load
 
+	needs_built_in_card
 	use_the_card
 	before=$(cached_keys)
 	keyway-load "$1" &
@@ -40,6 +41,7 @@ the_card_forgets_a_key_when_its_transform_is_freed() {
 the_card_forgets_replaced_keys() {
 	local before
 
+	needs_built_in_card
 	use_the_card
 	before=$(cached_keys)
 	expect_offload 100 expect_status 0 \

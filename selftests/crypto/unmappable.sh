@@ -19,6 +19,7 @@ faults_fired() {
 a_list_that_the_card_overwrites_is_still_unmapped() {
 	local fired
 
+	needs_built_in_card
 	use_the_card
 	for segments in 2 40; do
 		fired=$(faults_fired)

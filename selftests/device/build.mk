@@ -1,24 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
 DEVICE_TESTS := $(basename $(notdir $(wildcard selftests/device/*.c)))
 DEVICE_TEST_LIB := $(B)/selftests/device/libdevice.a
-ENGINE_SRCS := $(wildcard qemu-device/engine/*.c qemu-device/engine/*/*.c)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 OUTPUTS += selftests/device/libdevice.a
 selftests/device/libdevice.a.srcs := $(wildcard selftests/device/lib/*.c) \
 	selftests/crypto/bytes.c selftests/lib/cavp.c
 
-# The card without QEMU.
-OUTPUTS += selftests/device/libcore.a selftests/device/sanitized/libcore.a
-selftests/device/libcore.a.srcs := $(wildcard qemu-device/core/*.c) $(ENGINE_SRCS)
-selftests/device/sanitized/libcore.a.srcs := $(selftests/device/libcore.a.srcs)
+OUTPUTS += selftests/device/sanitized/libcore.a
+selftests/device/sanitized/libcore.a.srcs := $(obj/libcore.a.srcs)
 selftests/device/sanitized/libcore.a.cflags := -O1 $(SANITIZERS)
 
-# Each test is compiled once, and linked with both.
+# Each test is compiled once, and linked with both builds of the core.
 define device_test
 OUTPUTS += selftests/device/$(1) selftests/device/sanitized/$(1)
 selftests/device/$(1).srcs := selftests/device/$(1).c
-selftests/device/$(1).deps := $(DEVICE_TEST_LIB) $(B)/selftests/device/libcore.a
+selftests/device/$(1).deps := $(DEVICE_TEST_LIB) $(B)/obj/libcore.a
 selftests/device/$(1).libs := -lcrypto
 selftests/device/sanitized/$(1).deps := $(B)/obj/selftests/device/$(1)/selftests/device/$(1).o \
 	$(DEVICE_TEST_LIB) $(B)/selftests/device/sanitized/libcore.a

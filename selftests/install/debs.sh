@@ -7,7 +7,7 @@ source "$(dirname "$0")/../lib/test.sh"
 the_packages_build() {
 	make -s deb
 	expect_eq "$(basename -a build/*keyway*.deb | cut -d_ -f1 | LC_ALL=C sort | xargs)" \
-		'keyway-dkms keyway-pkcs11 keyway-provider keyway-tools libkeyway-dev libkeyway1'
+		'keyway-dkms keyway-pkcs11 keyway-provider keyway-tools keywayd libkeyway-dev libkeyway1'
 }
 
 lintian_finds_no_error_and_no_warning() {

@@ -16,7 +16,7 @@ suite_file() {
 
 load_suite() {
 	kernels=(6.1 6.12 7.3) options=() tests=() tier=quick timeout=300 where=guest debug=yes
-	older=no alone=no about=''
+	older=no alone=no daemon=no about=''
 	# shellcheck source=/dev/null
 	source "$(suite_file "$1")"
 	((${#tests[@]})) || die "suite $1 has no tests"
@@ -45,7 +45,7 @@ suite_kernels() {
 
 # run_suite SUITE KERNEL KERNEL-LOG
 run_suite() {
-	export KEYWAY_SLOWDOWN=1
+	export KEYWAY_SLOWDOWN=1 KEYWAY_RUN_DIR=$build/run/$1-$2
 	[[ $2 != debug ]] || KEYWAY_SLOWDOWN=$DEBUG_SLOWDOWN
 	load_suite "$1"
 	timeout=$((timeout * KEYWAY_SLOWDOWN))

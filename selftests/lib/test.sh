@@ -182,8 +182,13 @@ write_to() {
 	echo "$2" >"$1"
 }
 
+needs_built_in_card() {
+	[[ -z ${KEYWAY_DAEMON:-} ]] || skip "only QEMU's built-in card takes faults and shows its cache"
+}
+
 # set_property SLOT NAME JSON: of the card that QEMU calls kwSLOT. Needs --guest-qmp.
 set_property() {
+	needs_built_in_card
 	vm-qmp qom-set "{'path': 'kw$1', 'property': '$2', 'value': $3}" >/dev/null
 }
 

@@ -83,6 +83,7 @@ SESSION_TEST(sessions_are_on_the_card_together_and_hold_up_no_other_call)
 	struct signer signers[THREADS];
 
 	prepare_sealed_key(session);
+	skip_reason = _metadata->results->reason;
 	start_held_signers(signers, THREADS);
 	encryption.key = create(session, on_token(secret_key(request.key)));
 	EXPECT_BYTES(oracle_encrypt(&request), in_one_part(encryption, request.src));
@@ -115,6 +116,7 @@ SESSION_TEST(the_token_stays_open_to_others_while_the_card_makes_a_key)
 	pthread_t threads[2];
 
 	prepare_sealed_key(session);
+	skip_reason = _metadata->results->reason;
 	hold(FULL_CARD, KW_CLASS_PUBKEY);
 	for (int i = 0; i < 2; i++)
 		ASSERT_EQ(0, pthread_create(&threads[i], NULL, generate_on_token, templates));
@@ -131,6 +133,7 @@ SESSION_TEST(closing_every_session_under_its_signer_harms_nothing)
 	struct signer signers[THREADS];
 
 	prepare_sealed_key(session);
+	skip_reason = _metadata->results->reason;
 	start_held_signers(signers, THREADS);
 	EXPECT_EQ(CKR_OK, p11->C_CloseAllSessions(slot));
 	release(FULL_CARD);
@@ -149,6 +152,7 @@ SESSION_TEST(parent_child_and_grandchild_sign_at_once_with_one_key)
 
 	prepare_sealed_key(session);
 	/* The thread that is in the module at the fork does not exist in the child. */
+	skip_reason = _metadata->results->reason;
 	start_held_signers(&signer, 1);
 	before = cards_completed();
 	IN_CHILD(child) {
@@ -268,6 +272,7 @@ SESSION_TEST(a_program_may_exit_or_unload_the_module_at_any_time)
 		IN_CHILD(child) {
 			MUST_OK(sign(session));
 			if (way == MID_SIGNATURE)
+	skip_reason = _metadata->results->reason;
 				start_held_signers(signers, ARRAY_SIZE(signers));
 			if (way == FINALIZING_AT_EXIT)
 				atexit(finalize);
@@ -303,6 +308,7 @@ SESSION_TEST(the_slot_sessions_and_keys_outlast_cards_that_come_and_go)
 
 	prepare_sealed_key(session);
 	token = token_info();
+	skip_reason = _metadata->results->reason;
 	start_held_signers(&signer, 1);
 	write_file(full.folder.is, "reset", "1");
 	EXPECT_EQ(CKR_OK, outcome_of(&signer));

@@ -34,8 +34,7 @@ first_boot() {
 
 second_boot() {
 	start_guest "${MACHINE[@]}" --servers --guest-qmp --memory "$MEMORY" --cards 3 \
-		--qemu-arg -object --qemu-arg "secret,id=other,file=${OTHER//,/,,}" \
-		--card 2:master-key=other,previous-master-key=master-key
+		--card "2:master-key=$OTHER,previous-master-key=master-key,previous-serves=off"
 }
 
 # serve NAME [KEY-FILE]: with the provider's default, which falls back wherever it can.

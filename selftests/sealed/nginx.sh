@@ -141,6 +141,7 @@ a_resealed_key_serves_under_the_new_master_key_alone() {
 
 # unplug|vanish
 losing_one_of_two_cards_fails_no_handshake() {
+	[[ $1 != vanish ]] || needs_built_in_card
 	serve rsa2048
 	defer guest restore_card
 	# Until now, the card that is to go has had all the work.

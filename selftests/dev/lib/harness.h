@@ -29,6 +29,7 @@ static inline uint64_t mishaps(void)
 	TEST(name)                                                                  \
 	{                                                                           \
 		uint64_t before;                                                    \
+		skip_reason = _metadata->results->reason;                           \
 		machine_restore();                                                  \
 		before = mishaps();                                                 \
 		name##_body(_metadata, dev_open());                                 \

@@ -1,13 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "machine.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "counters.h"
 #include "selftests/device/lib/support.h"
 #include "selftests/recovery/strike/qmp.h"
 
 #define LESSER_RSA_RATE 100
+
+#define SKIPPED 4 /* the harness's exit status */
+
+char *skip_reason;
+
+static bool with_daemon(void)
+{
+	return *(getenv("KEYWAY_DAEMON") ?: "");
+}
+
+static void need_built_in_card(void)
+{
+	if (with_daemon()) {
+		strcpy(skip_reason, "only QEMU's built-in card takes faults and shows its cache");
+		_exit(SKIPPED);
+	}
+}
 
 struct card card_in(enum slot slot)
 {
@@ -28,11 +47,13 @@ void set_online(enum slot slot, bool online)
 
 void set_fault(enum slot slot, const char *fault)
 {
+	need_built_in_card();
 	qmp("qom-set", "'path': 'kw%u', 'property': 'fault', 'value': '%s'", slot, fault);
 }
 
 long cached_keys(enum slot slot)
 {
+	need_built_in_card();
 	return qmp("qom-get", "'path': 'kw%u', 'property': 'cached-keys'", slot);
 }
 
@@ -43,7 +64,8 @@ void hold(enum slot slot, enum kw_class cls)
 
 void release(enum slot slot)
 {
-	set_fault(slot, "none");
+	if (!with_daemon())
+		set_fault(slot, "none");
 }
 
 /* QEMU takes a card out of a slot that is switched off. */
@@ -52,6 +74,7 @@ void unplug_lesser_card(void)
 	struct card card = card_in(LESSER_CARD);
 	struct text slot = card_slot_folder(&card);
 
+	need_built_in_card();
 	write_file(slot.is, "power", "0");
 	MUST(!card_find(&card));
 	WAIT_UNTIL(!strcmp(read_file(slot.is, "adapter").is, "0"));

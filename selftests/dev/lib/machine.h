@@ -13,6 +13,9 @@ enum slot {
 
 #define LESSER_CAPS 0x2ff
 
+/* With keywayd, what needs QEMU's own card ends the test as skipped, and says so here. */
+extern char *skip_reason;
+
 struct card card_in(enum slot slot);
 void set_online(enum slot slot, bool online);
 void set_fault(enum slot slot, const char *fault);
