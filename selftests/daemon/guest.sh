@@ -89,7 +89,7 @@ a_daemon_that_dies_can_be_brought_back() {
 	mapfile -d '' command <"$KEYWAY_RUN_DIR/kw0.command"
 	defer guest finish disk
 	guest start_disk
-	kill -KILL "$(link_pid)"
+	kill -KILL "$(engines_pid)" "$(link_pid)"
 	guest await_rise 64 fallbacks no_card
 	guest pull_card unplug
 	"${command[@]}" &>>"$KEYWAY_RUN_DIR/kw0.log" &

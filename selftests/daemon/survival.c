@@ -125,18 +125,31 @@ DAEMON_TEST(a_new_qemu_finds_a_card_with_nothing_of_the_last)
 	EXPECT_TRUE(card_works(card));
 }
 
-DAEMON_TEST(when_the_link_is_killed_qemu_hears_of_it_only_once_the_engines_have_gone)
+/* QEMU aborts on ECONNRESET, which is what closing a socket with a request unread gives. */
+static void kill_the_link(struct __test_metadata *_metadata, struct daemon *daemon, int for_engines)
 {
 	pid_t engines = daemon_engines(daemon);
 	char byte;
 
-	/* Stopped, they could not notice and leave by themselves. */
-	ASSERT_EQ(0, kill(daemon->link, SIGSTOP) | kill(engines, SIGSTOP));
+	ASSERT_EQ(0, kill(daemon->link, SIGSTOP));
+	WAIT_UNTIL(strstr(process_file(daemon, daemon->link, "status"), "\tT "));
+	ASSERT_TRUE(client_send(daemon->socket, bytes_zero(16), NULL, 0));
+	ASSERT_EQ(0, kill(engines, for_engines));
 	ASSERT_EQ(0, kill(daemon->link, SIGKILL));
-	ASSERT_GE(0, read(daemon->socket, &byte, 1));
+	EXPECT_EQ(0, read(daemon->socket, &byte, 1));
 	EXPECT_EQ(NULL, strstr(process_file(daemon, engines, "status"), "VmRSS"));
 	waitpid(daemon->link, NULL, 0);
 	daemon->link = 0;
+}
+
+DAEMON_TEST(qemu_hears_that_the_link_was_killed_only_once_the_engines_have_gone)
+{
+	kill_the_link(_metadata, daemon, SIGSTOP);
+}
+
+DAEMON_TEST(qemu_gets_a_clean_end_when_both_are_killed)
+{
+	kill_the_link(_metadata, daemon, SIGKILL);
 }
 
 DAEMON_TEST(both_processes_are_confined_and_stay_so_after_a_restart)

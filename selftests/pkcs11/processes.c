@@ -265,6 +265,8 @@ SESSION_TEST(a_program_may_exit_or_unload_the_module_at_any_time)
 	};
 	struct signer signers[2];
 
+	skip_reason = _metadata->results->reason;
+	need_built_in_card();
 	prepare_sealed_key(session);
 	for (int way = 0; way < WAYS; way++) {
 		pid_t child, grandchild;
@@ -272,7 +274,6 @@ SESSION_TEST(a_program_may_exit_or_unload_the_module_at_any_time)
 		IN_CHILD(child) {
 			MUST_OK(sign(session));
 			if (way == MID_SIGNATURE)
-	skip_reason = _metadata->results->reason;
 				start_held_signers(signers, ARRAY_SIZE(signers));
 			if (way == FINALIZING_AT_EXIT)
 				atexit(finalize);

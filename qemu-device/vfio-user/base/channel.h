@@ -36,7 +36,7 @@ typedef enum OrderKind {
     ORDER_MAP,        /* addr, size, value: offset, protection, descriptor */
     ORDER_UNMAP,      /* addr, size */
     ORDER_INTERRUPT,  /* descriptor: an eventfd, or none */
-    ORDER_CONNECTION, /* descriptor: the VMM's socket, or none */
+    ORDER_HOLD, /* descriptor: the closer's lifeline, to keep until the end */
 } OrderKind;
 
 typedef struct Order {

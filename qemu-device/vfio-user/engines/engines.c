@@ -41,11 +41,6 @@ static pthread_t threads[KW_CLASSES * KEYWAY_MAX_ENGINES + 1];
 static pthread_mutex_t big_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool bus_master;
 static int interrupt_fd = -1;
-/*
- * Never used. If the link is killed, this keeps QEMU from seeing the card gone,
- * and the guest from reusing its buffers, until this process has gone too.
- */
-static int connection = -1;
 
 static void lock(KeywayCard *unused)
 {
@@ -201,9 +196,10 @@ static uint64_t obey(const Options *options, const Order *order, int *fd)
         memory_unmap(&card, order->addr, order->size);
         break;
     case ORDER_INTERRUPT:
-    case ORDER_CONNECTION:
-        replace_fd(order->kind == ORDER_INTERRUPT ? &interrupt_fd : &connection,
-                   *fd);
+        replace_fd(&interrupt_fd, *fd);
+        *fd = -1;
+        break;
+    case ORDER_HOLD:
         *fd = -1;
         break;
     }

@@ -13,6 +13,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "../base/confine.h"
+#include "closer.h"
 #include "device.h"
 #include "link.h"
 #include "supervisor.h"
@@ -85,12 +86,8 @@ static void interrupt_every(time_t seconds)
 /* The library ends a connection only when it finds nothing more to read. */
 static void hang_up(int connection)
 {
-    char discarded[4096];
-
     supervisor_reset();
-    shutdown(connection, SHUT_RDWR);
-    while (recv(connection, discarded, sizeof(discarded), 0) > 0) {
-    }
+    closer_drain(connection);
     while (vfu_get_poll_fd(context) == connection) {
         vfu_run_ctx(context);
     }

@@ -9,6 +9,7 @@
 
 #include "../base/clock.h"
 #include "child.h"
+#include "closer.h"
 #include "regions.h"
 #include "supervisor.h"
 
@@ -22,12 +23,13 @@
 static Child serving, coming;
 static Greeting card;      /* as the guest knows it */
 static int64_t next_spawn; /* when, if there are no engines at all */
-static int news, ledger;
+static int news, ledger, lifeline;
+static bool connected;
 
 /* What new engines must be told. */
 static enum kw_fatal_cause unreported_cause;
 static bool bus_master;
-static int interrupt = -1, connection = -1;
+static int interrupt = -1;
 
 static void spawn(void)
 {
@@ -82,7 +84,7 @@ static bool suits_guest(const Greeting *new)
               card.master);
         return false;
     }
-    if (connection >= 0 &&
+    if (connected &&
         (new->queue_pairs != card.queue_pairs ||
          new->queue_depth != card.queue_depth || card.caps & ~new->caps)) {
         warnx("a guest's card cannot change its queues or lose caps");
@@ -101,7 +103,7 @@ static void hand_over(const Greeting *greeting)
     card = *greeting;
     serving = coming;
     coming.pid = 0;
-    if (tell((Order){ .kind = ORDER_CONNECTION }, connection) &&
+    if (tell((Order){ .kind = ORDER_HOLD }, lifeline) &&
         regions_visit(tell_map) &&
         tell((Order){ .kind = ORDER_INTERRUPT }, interrupt) &&
         tell_bus_master()) {
@@ -155,6 +157,7 @@ static void await_engines(int limit_ms)
 bool supervisor_start(char **argv)
 {
     news = child_setup(argv);
+    lifeline = closer_start();
     ledger = memfd_create("keywayd-ledger", MFD_CLOEXEC);
     if (ledger < 0 || ftruncate(ledger, LEDGER_BYTES)) {
         err(EXIT_FAILURE, "cannot make the ledger");
@@ -281,6 +284,6 @@ void supervisor_set_interrupt(int fd)
 
 void supervisor_set_connection(int fd)
 {
-    connection = fd;
-    tell((Order){ .kind = ORDER_CONNECTION }, connection);
+    connected = fd >= 0;
+    closer_hold(lifeline, fd);
 }

@@ -20,7 +20,7 @@ static bool with_daemon(void)
 	return *(getenv("KEYWAY_DAEMON") ?: "");
 }
 
-static void need_built_in_card(void)
+void need_built_in_card(void)
 {
 	if (with_daemon()) {
 		strcpy(skip_reason, "only QEMU's built-in card takes faults and shows its cache");

@@ -15,6 +15,7 @@ enum slot {
 
 /* With keywayd, what needs QEMU's own card ends the test as skipped, and says so here. */
 extern char *skip_reason;
+void need_built_in_card(void);
 
 struct card card_in(enum slot slot);
 void set_online(enum slot slot, bool online);
