@@ -66,7 +66,7 @@ help:
 	@echo 'make bench       the benchmarks [BENCH=name]'
 	@echo 'make doc         the manual, into build/doc/html'
 	@echo 'make lint        style and static checks; "make format" mends the layout'
-	@echo 'make install     into the system [PREFIX=/usr/local] [DESTDIR=]; also "make uninstall"'
+	@echo 'make install     into the system [PREFIX=/usr/local] [DESTDIR=] [DAEMON=yes]; also "make uninstall"'
 	@echo 'make deb         Debian packages, into build/'
 	@echo 'make record-abi  have "make test" guard what was added to an interface'
 	@echo 'make install-qemu  a QEMU with the card, for your own VMs [PREFIX=/opt/keyway]'

@@ -3,6 +3,7 @@
 # Runs the manual's commands as they stand, so that the two cannot drift apart.
 
 manual=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../Documentation")
+recipe_shell=(bash)
 
 # follow_recipe NAME [ANSWER]: runs the code block that is named recipe-NAME, and gives ANSWER (y)
 # to every question.
@@ -14,5 +15,5 @@ follow_recipe() {
 		inside && NF { print substr($0, 4) }
 		$1 == ":name:" && $2 == name { inside = 1 }' "$manual"/*.rst)
 	[[ $commands ]] || fail "the manual has no recipe-$1"
-	bash -exc "$commands" < <(yes "${2:-y}" 2>/dev/null || true)
+	"${recipe_shell[@]}" -exc "$commands" < <(yes "${2:-y}" 2>/dev/null || true)
 }

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Usage: speed MODULE sign THREADS
- *        speed MODULE find
+ *        speed MODULE find|init|rsa2048|p256
  *
- * Initialises the module's blank token and measures it. Every answer is checked.
+ * The first three initialise the module's blank token. Answers are checked.
  *
  *   sign  prints how many RSA-2048 signatures the threads made, and how many a second
  *   find  prints the nanoseconds of a search by CKA_ID among 1,000 and among 10,000 objects
+ *   init  does no more
+ *   rsa2048, p256  print the signatures a second of one thread, on a token that is initialised
  */
 #include <pthread.h>
 #include <stdatomic.h>
@@ -66,6 +68,28 @@ static void measure_signing(CK_SESSION_HANDLE session, long count)
 	       (double)(signatures - 1) * NS_PER_SECOND / (double)(now_ns() - start));
 }
 
+static void measure_one_thread(CK_SESSION_HANDLE session, bool is_rsa)
+{
+	struct key plain = is_rsa ? rsa_key(2048) : ec_key(KW_KEY_P256);
+	struct operation signing = { SIGN, session, MECHANISM(is_rsa ? CKM_RSA_PKCS : CKM_ECDSA),
+				     create(session, private_key(&plain)) };
+	struct kw_rsa_params padding = { is_rsa ? KW_PADDING_PKCS1 : KW_PADDING_NONE };
+	struct bytes signature = bytes_zero(256);
+	uint64_t start = now_ns(), count = 0;
+
+	digest = bytes_random(32);
+	do {
+		MUST_OK(begin(signing));
+		MUST_OK(p11->C_Sign(session, digest.data, digest.length, signature.data,
+				    &signature.length));
+		/* The first loads the key. */
+		if (!count++)
+			start = now_ns();
+	} while (now_ns() - start < SIGNING_NS);
+	printf("%.1f\n", (double)(count - 1) * NS_PER_SECOND / (double)(now_ns() - start));
+	MUST(oracle_verifies(&plain, padding, signature, digest));
+}
+
 static uint64_t time_a_search(CK_SESSION_HANDLE session, const CK_OBJECT_HANDLE *objects,
 			      unsigned int count)
 {
@@ -96,19 +120,24 @@ static void measure_finding(CK_SESSION_HANDLE session)
 int main(int argc, char **argv)
 {
 	long threads = argc == 4 && !strcmp(argv[2], "sign") ? strtol(argv[3], NULL, 10) : 0;
-	bool find = argc == 3 && !strcmp(argv[2], "find");
+	const char *work = argc == 3 ? argv[2] : "";
+	bool is_rsa = !strcmp(work, "rsa2048"), one_thread = is_rsa || !strcmp(work, "p256");
+	bool find = !strcmp(work, "find");
 	CK_SESSION_HANDLE session;
 
-	if (!find && (threads < 1 || threads > MAX_THREADS))
-		die("usage: speed MODULE sign THREADS, or speed MODULE find");
+	if (!find && !one_thread && strcmp(work, "init") && (threads < 1 || threads > MAX_THREADS))
+		die("usage: speed MODULE sign THREADS, or speed MODULE find|init|rsa2048|p256");
 	module_load(argv[1]);
 	module_start();
-	token_initialize();
+	if (!one_thread)
+		token_initialize();
 	session = session_open(READ_WRITE);
 	log_in(session);
 	if (find)
 		measure_finding(session);
-	else
+	else if (one_thread)
+		measure_one_thread(session, is_rsa);
+	else if (threads)
 		measure_signing(session, threads);
 	MUST_OK(p11->C_Finalize(NULL));
 	return 0;
