@@ -57,6 +57,14 @@ enum kw_class {
 #define KW_QREG_ENABLE	    0x24 /* write 1; only a reset disables */
 #define KW_QREG_DOORBELL    0x28 /* any value: "read command_tail" */
 
+/*
+ * Only a card that stays behind when its machine is saved or moved has this BAR. Its first
+ * register reads KW_PRESENT while the card is bus master, and is as quick as memory. Since 1.2.
+ */
+#define KW_PRESENCE_BAR	 4
+#define KW_PRESENCE_SIZE 0x10000
+#define KW_PRESENT	 0x4b574159
+
 #define KW_CAP_AES_ECB	 0x001
 #define KW_CAP_AES_CBC	 0x002
 #define KW_CAP_AES_CTR	 0x004

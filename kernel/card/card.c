@@ -55,6 +55,15 @@ static bool kw_was_restarted(struct kw_card *card, u32 state)
 	return state == KW_STATE_FATAL && kw_read(card, KW_REG_FATAL_CAUSE) == KW_FATAL_RESTARTED;
 }
 
+/* A card that does not migrate with its guest arrives as it is after power-on. */
+static bool kw_is_unconfigured(struct kw_card *card)
+{
+	u16 command;
+
+	pci_read_config_word(card->pdev, PCI_COMMAND, &command);
+	return !(command & PCI_COMMAND_MEMORY);
+}
+
 /* Returns whether the card stayed ready meanwhile. If not, it may have given halves of two keys. */
 static bool kw_read_masters(struct kw_card *card)
 {
@@ -114,13 +123,10 @@ int kw_card_start(struct kw_card *card, unsigned int classes)
 {
 	struct kw_queue *queue;
 	unsigned int cls;
-	u16 command;
 
 	lockdep_assert_held(&card->lock);
 	atomic_set(&card->reported, 0);
-	/* A card that does not migrate with its guest arrives as it is after power-on. */
-	pci_read_config_word(card->pdev, PCI_COMMAND, &command);
-	if (!(command & PCI_COMMAND_MEMORY))
+	if (kw_is_unconfigured(card))
 		kw_card_restore_pci_state(card);
 	if (kw_soft_reset(card)) {
 		if (!pci_device_is_present(card->pdev))
@@ -222,6 +228,8 @@ enum kw_fault kw_card_check(struct kw_card *card, unsigned int *cls)
 	u32 state = kw_read(card, KW_REG_STATE);
 	bool present;
 
+	if (card->queues->presence && kw_is_unconfigured(card))
+		return KW_FAULT_RESTART;
 	if (PCI_POSSIBLE_ERROR(state))
 		return KW_FAULT_VANISHED;
 	if (!kw_may_be_bus_master(card, &present))
@@ -324,8 +332,14 @@ u64 kw_card_counter(struct kw_card *card, unsigned int cls, enum kw_queue_counte
 static int kw_create_queues(struct kw_card *card, u32 max_depth)
 {
 	struct device *dev = &card->pdev->dev;
+	void __iomem *presence = NULL;
 	unsigned int i;
 	int err;
+
+	if (kw_card_is_since_1_2(card) && pci_resource_len(card->pdev, KW_PRESENCE_BAR))
+		presence = devm_ioremap_resource(dev, &card->pdev->resource[KW_PRESENCE_BAR]);
+	if (IS_ERR(presence))
+		return PTR_ERR(presence);
 
 	card->queues = devm_kcalloc(dev, card->queue_count, sizeof(*card->queues), GFP_KERNEL);
 	if (!card->queues)
@@ -340,6 +354,7 @@ static int kw_create_queues(struct kw_card *card, u32 max_depth)
 		queue->index = i;
 		queue->dev = dev;
 		queue->registers = card->registers + KW_REG_QUEUE(i);
+		queue->presence = presence;
 		queue->class = i ? KW_CLASS_BULK : KW_CLASS_PUBKEY;
 		queue->limits = card->limits[queue->class];
 		queue->depth = min_t(u32, max_depth, i ? KW_BULK_DEPTH : KW_PUBKEY_DEPTH);

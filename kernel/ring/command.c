@@ -293,6 +293,21 @@ int kw_command_build(struct device *dev, struct kw_request *req,
 	return 0;
 }
 
+/* Takes the backup off a card whose own might be only half in a saved machine. */
+void kw_command_back_up(const struct kw_request *req, const struct kw_command_memory *memory,
+			struct kw_command *command)
+{
+	struct kw_bulk_scratch *bulk = (void *)memory->scratch.memory;
+
+	if (req->key->class != KW_CLASS_BULK || !req->in_place)
+		return;
+	scatterwalk_map_and_copy(memory->scratch.memory + kw_backup_offset(req), req->src.sg,
+				 req->src.offset, req->src.length, 0);
+	bulk->backup_mark = cpu_to_le32(1);
+	command->backup_addr = 0;
+	command->backup_mark_addr = 0;
+}
+
 static void kw_unmap_bulk(struct device *dev, const struct kw_request *req,
 			  const struct kw_segment *mappings)
 {

@@ -25,6 +25,8 @@ bool kw_command_get_memory(struct kw_command_pools *pools, const struct kw_reque
 void kw_command_put_memory(struct kw_command_memory *memory);
 int kw_command_build(struct device *dev, struct kw_request *req,
 		     const struct kw_command_memory *memory, struct kw_command *command);
+void kw_command_back_up(const struct kw_request *req, const struct kw_command_memory *memory,
+			struct kw_command *command);
 void kw_command_finish(struct device *dev, struct kw_request *req,
 		       const struct kw_command_memory *memory,
 		       const struct kw_completion *completion);

@@ -129,6 +129,9 @@ static enum kw_outcome kw_place(struct kw_queue *queue, struct kw_request *req)
 		return KW_UNMAPPABLE;
 	}
 
+	if (unlikely(queue->presence))
+		kw_command_back_up(req, &slot->memory, command);
+
 	queue->free = slot->next_free;
 	slot->req = req;
 	slot->id += KW_ID_GENERATION;
@@ -195,6 +198,11 @@ static struct kw_request *kw_reap(struct kw_queue *queue, u64 now)
 	lockdep_assert_held(&queue->lock);
 	/* The card wrote the phase after the rest of the completion and the result. */
 	dma_rmb();
+	/* A restored machine may have a completion without its result. */
+	if (unlikely(queue->presence) && readl(queue->presence) != KW_PRESENT) {
+		kw_distrust(queue, KW_FAULT_BUS_MASTER);
+		return NULL;
+	}
 	id = le32_to_cpu(READ_ONCE(completion->id));
 	status = le16_to_cpu(READ_ONCE(completion->status));
 	length = le32_to_cpu(READ_ONCE(completion->length));
@@ -316,9 +324,9 @@ static void kw_service(struct tasklet_struct *tasklet)
 		tasklet_schedule(tasklet);
 }
 
-/* With no lock: whoever is moving the head looks at the next entry itself, or asks for a signal. */
 bool kw_queue_has_answer(const struct kw_queue *queue)
 {
+	/* Whoever is moving the head looks at the next entry itself, or asks for a signal. */
 	return kw_is_published(queue, data_race(queue->head));
 }
 
@@ -573,7 +581,7 @@ size_t kw_queue_memory(const struct kw_queue *queue)
 	       (queue->pools.shared.count + queue->pools.private.count) * KW_SCRATCH_CHUNK;
 }
 
-/* The caller has set on_fault, owner, dev, registers, and limits to vector. Memory is device-managed. */
+/* The caller has set on_fault to presence, and limits to vector. Memory is device-managed. */
 int kw_queue_init(struct kw_queue *queue)
 {
 	unsigned int chunks = queue->class == KW_CLASS_BULK ? KW_SCRATCH_MAX_CHUNKS :

@@ -65,6 +65,7 @@ struct kw_queue {
 	void *owner;
 	struct device *dev;
 	void __iomem *registers;
+	void __iomem *presence; /* NULL unless a saved machine can miss the card's last writes */
 	struct kw_command *commands;
 	struct kw_completion *completions;
 	struct kw_signals *signals;

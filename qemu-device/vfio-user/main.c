@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * keywayd: one Keyway card as a vfio-user server. Documentation/daemon-design.rst
- * explains its two processes, which are both this program.
+ * keywayd: one Keyway card as a vfio-user server. Its processes are all this
+ * program, and Documentation/daemon-design.rst explains them.
  */
 #include <signal.h>
 #include <stdlib.h>

@@ -13,7 +13,7 @@ describe_daemon() {
 	for name in "${!master_keys[@]}"; do
 		arguments+=("--$name" "${master_keys[$name]}")
 	done
-	while IFS== read -r name property; do
+	while IFS='=' read -r name property; do
 		[[ $name != *master-key || -z $property ]] || property=${master_keys[$property]:-$property}
 		arguments+=("--$name" "$property")
 	done < <(properties_of "$1" | tr , '\n')

@@ -34,7 +34,7 @@ describe_machine() {
 		-machine q35,sata=off,smbus=off -accel "$accel" -cpu "$cpu" -smp "$cpus" -m "$memory"
 		-chardev "file,id=console,path=$files/console,append=on" -serial chardev:console
 		-chardev "pipe,id=control,path=$files/control" -qmp chardev:control)
-	[[ -z $daemon ]] || machine+=(-machine memory-backend=ram
+	[[ -z $daemon ]] || machine+=(-machine memory-backend=ram -global migration.mode=cpr-reboot
 		-object "memory-backend-memfd,id=ram,size=${memory}M,share=on")
 	if [[ $iommu ]]; then
 		machine+=(-device "intel-iommu,intremap=on${daemon:+,caching-mode=on}")
@@ -73,7 +73,7 @@ properties_of() {
 add_built_in_card() {
 	local card=keyway,id=kw$1,bus=rp$1 name value
 
-	while IFS== read -r name value; do
+	while IFS='=' read -r name value; do
 		if [[ $name == *master-key && $value == */* ]]; then
 			machine+=(-object "secret,id=kw$1-$name,file=$value")
 			value=kw$1-$name

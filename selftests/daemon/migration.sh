@@ -22,4 +22,24 @@ the_driver_sets_up_the_card_that_a_restored_guest_finds() {
 	expect_match "$(keywayctl key show /run/site.key)" "usable +yes"
 }
 
-run_cases the_driver_sets_up_the_card_that_a_restored_guest_finds
+# The engines go on with their queues while QEMU copies the memory.
+requests_in_flight_survive() {
+	local replayed round
+
+	new_key busy rsa4096
+	replayed=$(card_stat replayed)
+	defer finish disk
+	start_disk
+	defer finish signing
+	start_signing busy
+	for ((round = 0; round < 5; round++)); do
+		vm-migrate
+		both_classes_work
+	done
+	finish disk
+	finish signing
+	(($(card_stat replayed) > replayed)) || fail "no request was in flight"
+	expect_eq "$(card_stat faults)" 0 "faults held against the card"
+}
+
+run_cases the_driver_sets_up_the_card_that_a_restored_guest_finds requests_in_flight_survive

@@ -61,7 +61,7 @@ static void verify(EVP_PKEY_CTX *verifier, const struct signature *signature)
 {
 	need(EVP_PKEY_verify(verifier, signature->bytes, signature->length, digest,
 			     sizeof(digest)) > 0,
-	     "verify a signature");
+	     "confirm a signature");
 }
 
 static void stop(int number)

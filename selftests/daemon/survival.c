@@ -53,6 +53,26 @@ DAEMON_TEST(engines_that_crash_are_reported_as_a_fault_of_the_card)
 	daemon_write(daemon, "errors", NO_BYTES);
 }
 
+static uint64_t presence(struct daemon *daemon)
+{
+	uint64_t value = 0;
+
+	if (client_access(daemon, VFIO_USER_REGION_READ, KW_PRESENCE_BAR, 0, 4, &value))
+		return UINT64_MAX;
+	return value;
+}
+
+DAEMON_TEST(the_card_is_present_only_while_it_is_bus_master)
+{
+	EXPECT_EQ(KW_PRESENT, presence(daemon));
+	client_configure(daemon, PCI_COMMAND, PCI_COMMAND_MEMORY);
+	EXPECT_EQ(0, presence(daemon));
+	client_configure(daemon, PCI_COMMAND, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER);
+	EXPECT_EQ(KW_PRESENT, presence(daemon));
+	ASSERT_EQ(0, client_call(daemon, VFIO_USER_DEVICE_RESET, NULL, 0, -1));
+	EXPECT_EQ(0, presence(daemon));
+}
+
 DAEMON_TEST(a_reload_starts_the_program_that_is_installed_now)
 {
 	char program[128];

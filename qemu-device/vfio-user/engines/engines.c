@@ -227,7 +227,8 @@ static void serve(const Options *options)
 int engines_run(const Options *options)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    signal(SIGBUS, on_lost_memory);
+    sigaction(SIGBUS, &(struct sigaction){ .sa_handler = on_lost_memory },
+              NULL);
     keys_within(options);
     confine_memory(options->memory_limit_mib * MIB);
     make_card(options);

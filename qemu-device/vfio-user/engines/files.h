@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-/* Reads at most @room bytes, with no copy of them. Ends the process on error. */
+/* Reads at most @room bytes, leaving no copy. Ends the process on error. */
 size_t file_read(const char *path, void *bytes, size_t room);
 
 #endif

@@ -16,7 +16,7 @@
 #include "../base/clock.h"
 #include "child.h"
 
-/* QEMU waits five seconds for us, and a request can meet each of these twice. */
+/* QEMU waits five seconds, and a request can meet each of these twice. */
 #define ANSWER_MS 1000
 #define DEATH_MS  500
 
@@ -46,6 +46,7 @@ void child_clear_news(void)
     struct signalfd_siginfo info;
 
     while (read(news, &info, sizeof(info)) > 0) {
+        /* Only that there was news matters. */
     }
 }
 

@@ -17,6 +17,7 @@ void closer_drain(int connection)
 
     shutdown(connection, SHUT_RDWR);
     while (read(connection, discarded, sizeof(discarded)) > 0) {
+        /* Until the socket is empty. */
     }
 }
 

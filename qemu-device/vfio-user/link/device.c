@@ -8,6 +8,7 @@
 
 #include "config_space.h"
 #include "device.h"
+#include "presence.h"
 #include "supervisor.h"
 #include "uapi/keyway_card.h"
 
@@ -50,11 +51,17 @@ static ssize_t access_registers(vfu_ctx_t *context, char *bytes, size_t count,
     return (ssize_t)count;
 }
 
+static void follow_bus_master(void)
+{
+    presence_set(config_is_bus_master());
+    supervisor_set_bus_master(config_is_bus_master());
+}
+
 static int reset(vfu_ctx_t *context, vfu_reset_type_t type)
 {
     config_reset();
     supervisor_reset();
-    supervisor_set_bus_master(false);
+    follow_bus_master();
     if (type == VFU_RESET_LOST_CONN) {
         supervisor_set_interrupt(-1);
         supervisor_set_connection(-1);
@@ -71,7 +78,7 @@ static ssize_t access_config(vfu_ctx_t *context, char *bytes, size_t count,
     } else if (config_write(offset, (uint8_t *)bytes, count)) {
         reset(context, VFU_RESET_PCI_FLR);
     } else {
-        supervisor_set_bus_master(config_is_bus_master());
+        follow_bus_master();
     }
     return (ssize_t)count;
 }
@@ -113,6 +120,7 @@ vfu_ctx_t *device_create(const char *path)
                           access_registers,
                           VFU_REGION_FLAG_RW | VFU_REGION_FLAG_MEM, NULL, 0, -1,
                           0) ||
+         presence_setup(context) ||
          vfu_setup_device_nr_irqs(context, VFU_DEV_MSI_IRQ, 1) ||
          vfu_setup_device_dma(context, MAX_REGIONS, map, unmap) ||
          vfu_setup_device_reset_cb(context, reset) ||

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Keeps an engines' process running, and stands in for it while there is none. */
+/* Keeps the engines running, and stands in for them while there are none. */
 #include <err.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -70,23 +70,28 @@ static bool tell_map(const Order *map, int fd)
     return tell(*map, fd);
 }
 
+static bool tell_interrupt(void)
+{
+    return tell((Order){ .kind = ORDER_INTERRUPT }, interrupt);
+}
+
 static bool tell_bus_master(void)
 {
     return tell((Order){ ORDER_BUS_MASTER, .value = bus_master }, -1);
 }
 
-static bool suits_guest(const Greeting *new)
+static bool suits_guest(const Greeting *next)
 {
-    if (card.master &&
-        new->master != card.master &&new->previous_master != card.master) {
+    if (card.master && next->master != card.master &&
+        next->previous_master != card.master) {
         warnx("keys under master key %016" PRIx64
               " would stop working: make it the previous-master-key",
               card.master);
         return false;
     }
     if (connected &&
-        (new->queue_pairs != card.queue_pairs ||
-         new->queue_depth != card.queue_depth || card.caps & ~new->caps)) {
+        (next->queue_pairs != card.queue_pairs ||
+         next->queue_depth != card.queue_depth || card.caps & ~next->caps)) {
         warnx("a guest's card cannot change its queues or lose caps");
         return false;
     }
@@ -95,6 +100,8 @@ static bool suits_guest(const Greeting *new)
 
 static void hand_over(const Greeting *greeting)
 {
+    const Order hold = { .kind = ORDER_HOLD };
+
     if (serving.pid) {
         child_end(&serving, GRACE_MS);
         unreported_cause = KW_FATAL_RESTARTED;
@@ -103,9 +110,7 @@ static void hand_over(const Greeting *greeting)
     card = *greeting;
     serving = coming;
     coming.pid = 0;
-    if (tell((Order){ .kind = ORDER_HOLD }, lifeline) &&
-        regions_visit(tell_map) &&
-        tell((Order){ .kind = ORDER_INTERRUPT }, interrupt) &&
+    if (tell(hold, lifeline) && regions_visit(tell_map) && tell_interrupt() &&
         tell_bus_master()) {
         tell((Order){ ORDER_START, .value = unreported_cause }, ledger);
     }
@@ -222,10 +227,11 @@ void supervisor_after_poll(const struct pollfd polls[SUPERVISOR_POLLS])
 
 uint64_t supervisor_read(uint64_t offset, unsigned size)
 {
+    Order order = { ORDER_READ, .addr = offset, .size = size };
     uint64_t value;
 
     await_engines(HOLD_GUEST_MS);
-    if (ask((Order){ ORDER_READ, .addr = offset, .size = size }, -1, &value)) {
+    if (ask(order, -1, &value)) {
         return value;
     }
     if (offset == KW_REG_STATE) {
@@ -279,7 +285,7 @@ void supervisor_unmap(uint64_t addr, uint64_t size)
 void supervisor_set_interrupt(int fd)
 {
     replace_fd(&interrupt, fd);
-    tell((Order){ .kind = ORDER_INTERRUPT }, interrupt);
+    tell_interrupt();
 }
 
 void supervisor_set_connection(int fd)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Keeps an engines' process running, and stands in for it while there is none. */
+/* Keeps the engines running, and stands in for them while there are none. */
 #ifndef KEYWAYD_SUPERVISOR_H
 #define KEYWAYD_SUPERVISOR_H
 
