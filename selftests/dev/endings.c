@@ -247,6 +247,7 @@ TEST(the_module_stays_while_open_and_unloads_under_abandoned_requests)
 {
 	struct dev dev = dev_open(), queue = dev_new_queue(dev);
 
+	skip_reason = _metadata->results->reason;
 	set_online(FULL_CARD, true);
 	hold_batch(queue, FULL_CARD, KW_CLASS_PUBKEY);
 	close(dev.fd);

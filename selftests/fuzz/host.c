@@ -147,7 +147,7 @@ static void check_completion(const struct kw_command *command, const KwOutcome *
 	const struct kw_completion *completion = &outcome->completion;
 
 	CHECK(completion->id == command->id && !completion->reserved && !completion->phase);
-	CHECK(completion->status <= KW_STATUS_UNFINISHED);
+	CHECK(completion->status <= KW_STATUS_EXPIRED);
 	/* No command may be able to cause an internal error. */
 	CHECK(completion->status != KW_STATUS_INTERNAL || outcome->died || released);
 	if (completion->status == KW_STATUS_OK)

@@ -33,7 +33,7 @@ keywayctl_is_completed() {
 	expect_offer 'keywayctl ' 'doctor key list offline online reset selftest stats'
 	expect_offer 'keywayctl key ' 'generate import public reseal show'
 	expect_offer 'keywayctl stats --' '--help --json --prometheus'
-	expect_offer 'keywayctl key generate --force --' '--force --type --use'
+	expect_offer 'keywayctl key generate --force --' '--expires --force --type --use'
 	expect_offer 'keywayctl key generate --type p' 'p256 p384 p521'
 	expect_offer 'keywayctl key generate --type r' 'rsa2048 rsa3072 rsa4096'
 	expect_offer 'keywayctl key import --use ' 'agree decrypt sign sign,agree sign,decrypt'

@@ -39,7 +39,7 @@ static void check_signs(struct __test_metadata *_metadata, const struct blob *bl
 	ssize_t length;
 
 	ASSERT_EQ(0, keyway_sealed_inspect(BYTES(*blob), &info));
-	EXPECT_EQ(1, info.version);
+	EXPECT_EQ(2, info.version);
 	EXPECT_EQ(master_key("master_key"), info.master);
 	padding = info.type == KEYWAY_KEY_RSA ? &pkcs1_sha256 : NULL;
 	ASSERT_EQ(0, keyway_key_import_sealed(context(), BYTES(*blob), &key));
