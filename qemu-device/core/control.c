@@ -66,7 +66,7 @@ void keyway_wipe(KeywayCard *card)
         engines->earlier_completed += engines->completed;
         engines->busy_ns = 0;
         engines->completed = 0;
-        engines->rsa_free_at = 0;
+        engines->resume_at = engines->rsa_free_at;
         pthread_mutex_unlock(&engines->lock);
     }
     for (unsigned vector = 0; vector <= card->settings.queue_pairs; vector++) {

@@ -94,6 +94,7 @@ typedef struct KeywayEngines {
     uint64_t busy_ns, completed;
     uint64_t earlier_busy_ns, earlier_completed; /* before the last reset */
     int64_t rsa_free_at;
+    _Atomic int64_t resume_at; /* so that a reset cuts no period short */
 } KeywayEngines;
 
 /* One thread's way to guest memory. */

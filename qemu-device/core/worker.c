@@ -215,6 +215,14 @@ static void run_job(KeywayWorker *worker, KeywayJob *job)
     KeywayCard *card = port->card;
     int64_t start = worker->now;
 
+    if (start < worker->engines->resume_at) {
+        keyway_port_sleep_until(port, worker->engines->resume_at);
+        if (!keyway_port_enter(port)) {
+            return;
+        }
+        read_clock(worker);
+        start = worker->now;
+    }
     /* A command cut short by a stop has written nothing, and starts over. */
     do {
         execute(worker, job);

@@ -28,10 +28,17 @@ static int control(int fd, unsigned long command, unsigned long arg)
 
 void load_test_modules(void)
 {
-	char *const modprobe[] = {
-		"modprobe",	      "-qa",	 "xts", "gcm", "ghash-generic", "ecdh_generic",
-		"curve25519-generic", KT_DEVICE, NULL
-	};
+	char *const modprobe[] = { "modprobe",
+				   "-qa",
+				   "xts",
+				   "ctr",
+				   "cbc",
+				   "gcm",
+				   "ghash-generic",
+				   "ecdh_generic",
+				   "curve25519-generic",
+				   KT_DEVICE,
+				   NULL };
 	pid_t child;
 
 	if (access(DEVICE, F_OK) && !access("/sys/module/keyway", F_OK) &&

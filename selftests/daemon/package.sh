@@ -45,7 +45,8 @@ it_boots() {
 	printf '%s\n' 'namespaces = []' 'cgroup_controllers = []' 'remember_owner = 0' 'max_core = 0' \
 		>>"$ROOT/etc/libvirt/qemu.conf"
 	SYSTEMD_NSPAWN_UNIFIED_HIERARCHY=1 systemd-nspawn --quiet --register=no --keep-unit \
-		--private-network --console=passive --boot -D "$ROOT" &>"$ROOT.log" </dev/null &
+		--private-network --system-call-filter=@memlock --console=passive --boot -D "$ROOT" \
+		&>"$ROOT.log" </dev/null &
 	echo $! >"$ROOT.nspawn"
 	wait_until 120 has_booted
 }
@@ -107,6 +108,10 @@ it_survives_a_reboot_an_upgrade_and_a_rotation() {
 	expect_eq "$(inside systemctl show -P MainPID keywayd@web)" "$link" "the link's process"
 	expect_eq "$(grep -c '"usable": \?false' "$SERIAL" || true)" 0 "moments without the key"
 	expect_failure "not finished" inside keywayd-card rotate web
+	echo 'queue-depth = 4' >>"$ROOT/etc/keywayd/web/keywayd.conf"
+	expect_failure "the old key stays" inside keywayd-card retire web
+	[[ -s $ROOT/etc/keywayd/web/previous.key ]]
+	sed -i '$d' "$ROOT/etc/keywayd/web/keywayd.conf"
 }
 
 has_generated() {

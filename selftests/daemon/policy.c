@@ -191,6 +191,28 @@ DAEMON_TEST(a_reload_with_a_mistake_changes_nothing)
 	EXPECT_STATUS(OK, sign(card, blob));
 }
 
+DAEMON_TEST(whoever_asks_hears_how_a_reload_went)
+{
+	daemon_write(daemon, "socket.reload", NO_BYTES);
+	EXPECT_TRUE(daemon_reload(daemon));
+	WAIT_UNTIL(!strcmp(daemon_read(daemon, "socket.reload"), "reloaded\n"));
+	daemon_print(daemon, "config", "queue-depth = 4\n");
+	EXPECT_FALSE(daemon_reload(daemon));
+	WAIT_UNTIL(!strcmp(daemon_read(daemon, "socket.reload"), "refused\n"));
+}
+
+DAEMON_TEST(refused_settings_do_not_come_in_after_a_kill)
+{
+	uint32_t depth = card_read(card, KW_REG_QUEUE_DEPTH), caps = card_read(card, KW_REG_CAPS);
+
+	daemon_print(daemon, "config", "queue-depth = 4\ncaps = 1\n");
+	kill(daemon_engines(daemon), SIGKILL);
+	daemon_recover(daemon);
+	EXPECT_EQ(depth, card_read(card, KW_REG_QUEUE_DEPTH));
+	EXPECT_EQ(caps, card_read(card, KW_REG_CAPS));
+	EXPECT_TRUE(card_works(card));
+}
+
 DAEMON_TEST_WITH(the_host_can_forbid_import, "allow-import = off\n")
 {
 	struct key earlier = sealed_key(MASTER_KEY_FILE, ec_key(KW_KEY_P256), KW_USE_SIGN);

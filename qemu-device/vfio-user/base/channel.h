@@ -12,7 +12,10 @@
 
 #define CHANNEL_VERSION 1
 
-/* Marks the engines' process, whose standard input is the channel. */
+/*
+ * Marks the engines' process, whose standard input is the channel. If a guest
+ * relies on them, its value is the queue pairs, queue depth and caps to keep.
+ */
 #define CHANNEL_VARIABLE "KEYWAYD_ENGINES"
 
 /* The engines' exit status when the guest's memory is cut from under them. */

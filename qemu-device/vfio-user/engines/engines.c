@@ -99,12 +99,24 @@ static KeywayFault fault_named(const char *name)
     errx(EXIT_USAGE, "there is no fault '%s'", name);
 }
 
+static void keep_what_the_guest_knows(void)
+{
+    char *kept = getenv(CHANNEL_VARIABLE);
+
+    if (kept && *kept) {
+        card.settings.queue_pairs = strtoul(kept, &kept, 10);
+        card.settings.queue_depth = strtoul(kept, &kept, 10);
+        card.settings.caps = strtoul(kept, NULL, 10) & kw_engine_known_caps();
+    }
+}
+
 static void make_card(const Options *options)
 {
     char problem[128];
 
     keyway_card_init(&card, &host);
     card.settings = options->card;
+    keep_what_the_guest_knows();
     card.settings.cached_keys = keys_within(options);
     card.fault_sticky = options->fault_sticky;
     card.vault = keys_load(options);

@@ -35,7 +35,7 @@ int child_setup(char **argv)
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, NULL);
     news = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
-    if (!program || news < 0 || setenv(CHANNEL_VARIABLE, "1", true)) {
+    if (!program || news < 0) {
         err(EXIT_FAILURE, "cannot prepare to start the engines");
     }
     return news;

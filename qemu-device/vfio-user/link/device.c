@@ -88,7 +88,8 @@ static void map(vfu_ctx_t *context, vfu_dma_info_t *info)
     Order order = { ORDER_MAP, info->prot, (uintptr_t)info->iova.iov_base,
                     info->iova.iov_len, request.map.offset };
 
-    if (request_fd >= 0) {
+    /* A peek also finds the descriptor of a message further on. */
+    if (request_fd >= 0 && info->vaddr) {
         supervisor_map(&order, request_fd);
     } else if (order.size >= LEAST_RAM_BYTES && !warned_of_private_ram) {
         warnx("the card cannot reach the guest's memory: give QEMU "

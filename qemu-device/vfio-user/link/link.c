@@ -138,7 +138,7 @@ int link_run(const char *socket_path, char **argv)
     int signals = take_signals();
 
     remove_stale_socket(socket_path);
-    if (!supervisor_start(argv)) {
+    if (!supervisor_start(socket_path, argv)) {
         return EXIT_FAILURE;
     }
     listen_at(socket_path);

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps the engines running, and stands in for them while there are none. */
 #include <err.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -24,7 +27,8 @@ static Child serving, coming;
 static Greeting card;      /* as the guest knows it */
 static int64_t next_spawn; /* when, if there are no engines at all */
 static int news, ledger, lifeline;
-static bool connected;
+static bool connected, reloading;
+static char *verdict_path;
 
 /* What new engines must be told. */
 static enum kw_fatal_cause unreported_cause;
@@ -33,7 +37,14 @@ static int interrupt = -1;
 
 static void spawn(void)
 {
-    if (!child_spawn(&coming)) {
+    char kept[48] = "";
+
+    /* Settings that a reload would refuse must not come in after a crash. */
+    if (connected && !serving.pid) {
+        snprintf(kept, sizeof(kept), "%u %u %u", card.queue_pairs,
+                 card.queue_depth, card.caps);
+    }
+    if (setenv(CHANNEL_VARIABLE, kept, true) || !child_spawn(&coming)) {
         next_spawn = clock_ms() + RETRY_MS;
     }
 }
@@ -116,6 +127,20 @@ static void hand_over(const Greeting *greeting)
     }
 }
 
+/* For whoever asked for the reload, and has made the file to hear of it. */
+static void give_verdict(const char *verdict)
+{
+    int fd = reloading ? open(verdict_path, O_WRONLY | O_TRUNC | O_NONBLOCK |
+                                                O_NOFOLLOW | O_CLOEXEC) :
+                         -1;
+
+    if (fd >= 0 && write(fd, verdict, strlen(verdict)) < 0) {
+        warn("%s", verdict_path);
+    }
+    replace_fd(&fd, -1);
+    reloading = false;
+}
+
 /* The new engines have spoken, ended or stalled. */
 static void settle_coming(void)
 {
@@ -133,8 +158,10 @@ static void settle_coming(void)
         child_end(&coming, GRACE_MS);
     } else {
         hand_over(&greeting);
+        give_verdict("reloaded\n");
         return;
     }
+    give_verdict("refused\n");
     if (serving.pid) {
         warnx("not reloaded: the old settings and keys stay in force");
     }
@@ -159,8 +186,11 @@ static void await_engines(int limit_ms)
     }
 }
 
-bool supervisor_start(char **argv)
+bool supervisor_start(const char *socket_path, char **argv)
 {
+    if (asprintf(&verdict_path, "%s.reload", socket_path) < 0) {
+        err(EXIT_FAILURE, "%s", socket_path);
+    }
     news = child_setup(argv);
     lifeline = closer_start();
     ledger = memfd_create("keywayd-ledger", MFD_CLOEXEC);
@@ -192,6 +222,7 @@ void supervisor_reload(void)
     if (coming.pid) {
         child_end(&coming, 0);
     }
+    reloading = true;
     spawn();
 }
 

@@ -10,7 +10,7 @@
 #define SUPERVISOR_POLLS 3
 
 /* Waits for the first engines. If they fail, they have said why. */
-bool supervisor_start(char **argv);
+bool supervisor_start(const char *socket_path, char **argv);
 void supervisor_stop(void);
 /* Starts new engines, which take over if they come up and suit the guest. */
 void supervisor_reload(void);

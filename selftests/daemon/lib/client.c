@@ -43,7 +43,8 @@ int client_call(struct daemon *daemon, uint16_t command, void *body, size_t size
 	if (!sent || recv(daemon->socket, &header, sizeof(header), MSG_WAITALL) != sizeof(header))
 		return HUNG_UP;
 	length = header.msg_size - sizeof(header);
-	MUST(header.cmd == command && length <= sizeof(reply));
+	if (header.cmd != command || length > sizeof(reply))
+		die("command %u got a reply to %u, of %zu bytes", command, header.cmd, length);
 	if (length) {
 		MUST(recv(daemon->socket, reply, length, MSG_WAITALL) == (ssize_t)length);
 		memcpy(body, reply, length < size ? length : size);
