@@ -41,6 +41,11 @@ static const struct kw_capability_info kw_capabilities[] = {
 	{ "dh", KW_CAP_DH, KW_CLASS_PUBKEY },
 	{ "sealed", KW_CAP_SEALED, KW_CLASS_PUBKEY },
 	{ "secp256k1", KW_CAP_SECP256K1, KW_CLASS_PUBKEY },
+	{ "ed25519", KW_CAP_ED25519, KW_CLASS_PUBKEY },
+	{ "ml-dsa", KW_CAP_ML_DSA, KW_CLASS_PUBKEY },
+	{ "ml-kem", KW_CAP_ML_KEM, KW_CLASS_PUBKEY },
+	{ "sealed-aes", KW_CAP_SEALED_AES, KW_CLASS_PUBKEY },
+	{ "implicit-rejection", KW_CAP_IMPLICIT_REJECTION, KW_CLASS_PUBKEY },
 };
 
 static inline __u32 kw_class_capabilities(enum kw_class cls)
@@ -56,6 +61,14 @@ static inline __u32 kw_class_capabilities(enum kw_class cls)
 /* Ciphers, which the bulk engines run */
 
 #define KW_AES_BLOCK_BYTES 16
+#define KW_AES_NAME_BYTES  32 /* of a sealed key's public field */
+
+/* Of a sealed key for XTS with AES-256, which is the largest. */
+#define KW_AES_BLOB_BYTES                                                                       \
+	(sizeof(struct kw_sealed_header) + KW_AES_NAME_BYTES + sizeof(struct kw_sealed_terms) + \
+	 sizeof(struct kw_key_header) + 64 + KW_SEALED_TAG_BYTES)
+
+#define kw_aes_blob_key_bytes(blob_bytes) (64 - (KW_AES_BLOB_BYTES - (blob_bytes)))
 
 struct kw_cipher_info {
 	const char *name;
@@ -109,6 +122,12 @@ static inline const struct kw_cipher_info *kw_cipher_info(unsigned int opcode)
 		if (cipher->opcode == opcode)
 			return cipher;
 	return (void *)0;
+}
+
+/* A sealed key for XTS serves no other mode, and no other key serves XTS. */
+static inline enum kw_key_type kw_cipher_sealed_type(const struct kw_cipher_info *cipher)
+{
+	return cipher->opcode == KW_OP_AES_XTS ? KW_KEY_AES_XTS : KW_KEY_AES;
 }
 
 static inline int kw_cipher_takes_key(const struct kw_cipher_info *cipher, __u64 bytes)
@@ -199,6 +218,7 @@ static const struct kw_use_info kw_uses[] = {
 	{ "sign", KW_USE_SIGN },
 	{ "decrypt", KW_USE_DECRYPT },
 	{ "agree", KW_USE_AGREE },
+	{ "cipher", KW_USE_CIPHER },
 };
 
 static const char *const kw_origin_names[] = {
@@ -208,7 +228,7 @@ static const char *const kw_origin_names[] = {
 };
 #endif
 
-/* Types of public key */
+/* Types of key for the public-key engines */
 
 /* The types of one family differ only in their rows. A layer has one file for each family. */
 enum kw_family {
@@ -216,11 +236,17 @@ enum kw_family {
 	KW_FAMILY_EC, /* short Weierstrass curves of prime order */
 	KW_FAMILY_X25519,
 	KW_FAMILY_DH,
+	KW_FAMILY_MESSAGE, /* signatures of whole messages */
+	KW_FAMILY_KEM,
+	KW_FAMILY_AES, /* sealed here, and used by the bulk engines */
 	KW_FAMILIES
 };
 
 /* The largest private_bytes of KW_FAMILY_EC, for buffers. */
 #define KW_MAX_CURVE_BYTES 66
+/* The same for every row's public_bytes and signature_bytes. */
+#define KW_MAX_PUBLIC_BYTES    2592
+#define KW_MAX_SIGNATURE_BYTES 4627
 
 /* Costs are a CPU's time, in units of which an RSA-2048 signature takes about this many. */
 #define KW_RSA_2048_COST   1000
@@ -231,6 +257,8 @@ struct kw_key_info {
 	const char *title;	   /* the standard's, for messages */
 	const char *openssl_type;  /* libcrypto's name for the algorithm */
 	const char *openssl_group; /* and for the curve, if that does not imply it */
+	const char *openssl_seed;  /* and for the private value, if a key is generated from it */
+	const char *oid;	   /* of the algorithm, as a SubjectPublicKeyInfo has it */
 	const char *linux_group;   /* the crypto API's, if the driver offers it there */
 	__u8 type;		   /* enum kw_key_type */
 	__u8 family;
@@ -243,6 +271,8 @@ struct kw_key_info {
 	__u16 private_bytes, public_bytes, signature_bytes, secret_bytes;
 	/* A signature reads no more of its input than this. 0 if every byte counts. */
 	__u16 digest_bytes;
+	__u16 ciphertext_bytes, expanded_bytes; /* of a KEM */
+	__u8 max_context_bytes, prehash_bytes;	/* see struct kw_message_params */
 
 	struct kw_key_operation {
 		__u32 capability; /* a card needs any one of the bits; 0 if the type lacks it */
@@ -255,11 +285,12 @@ struct kw_key_info {
 	[KW_SEAL] = { capability, cost }, [KW_GENERATE_SEALED] = { capability, generation_cost }, \
 	[KW_RESEAL] = { capability, cost }
 
-#define KW_CURVE_SIZES(bits, bytes)                                                                \
-	.family = KW_FAMILY_EC, .openssl_type = "EC", .fields = KW_EC_POINT + 1,                   \
-	.public_fields = 1 << KW_EC_POINT, .uses = KW_USE_SIGN | KW_USE_AGREE, .min_bits = (bits), \
-	.max_bits = (bits), .private_bytes = (bytes), .public_bytes = 2 * (bytes),                 \
-	.signature_bytes = 2 * (bytes), .secret_bytes = (bytes), .digest_bytes = (bytes)
+#define KW_CURVE_SIZES(bits, bytes)                                                            \
+	.family = KW_FAMILY_EC, .openssl_type = "EC", .oid = "1.2.840.10045.2.1",              \
+	.fields = KW_EC_POINT + 1, .public_fields = 1 << KW_EC_POINT,                          \
+	.uses = KW_USE_SIGN | KW_USE_AGREE, .min_bits = (bits), .max_bits = (bits),            \
+	.private_bytes = (bytes), .public_bytes = 2 * (bytes), .signature_bytes = 2 * (bytes), \
+	.secret_bytes = (bytes), .digest_bytes = (bytes)
 
 /* The capabilities for ECDSA and for ECDH, then the costs. */
 #define KW_CURVE_OPERATIONS(ecdsa, ecdh, sign, verify, generate, agree) \
@@ -271,20 +302,73 @@ struct kw_key_info {
 			[KW_CHECK] = { (ecdsa) | (ecdh), 1 },           \
 			KW_SEALING((ecdsa) | (ecdh), generate, generate) }
 
+#define KW_RSA_SIZES                                                                 \
+	.family = KW_FAMILY_RSA, .fields = KW_RSA_QINV + 1,                          \
+	.public_fields = 1 << KW_RSA_N | 1 << KW_RSA_E, .min_bits = KW_RSA_MIN_BITS, \
+	.max_bits = KW_RSA_MAX_BITS
+
+/* bits is what libcrypto reports, and the other two are in bytes. */
+#define KW_STRING_SIZES(bits, private, public)                                          \
+	.public_fields = 1 << KW_STRING_PUBLIC, .min_bits = (bits), .max_bits = (bits), \
+	.private_bytes = (private), .public_bytes = (public)
+
+#define KW_STRING_OPERATIONS(capability, generate)                                        \
+	[KW_GENERATE] = { capability, generate }, [KW_PUBLIC] = { capability, generate }, \
+	[KW_CHECK] = { capability, 1 }, KW_SEALING(capability, generate, generate)
+
+/* The capability, then the costs. */
+#define KW_MESSAGE_SIGNER(capability, sign, verify, generate)                             \
+	.family = KW_FAMILY_MESSAGE, .fields = KW_STRING_PUBLIC + 1, .uses = KW_USE_SIGN, \
+	.operations = { [KW_SIGN] = { capability, sign },                                 \
+			[KW_VERIFY] = { capability, verify },                             \
+			KW_STRING_OPERATIONS(capability, generate) }
+
+#define KW_ML_DSA(set, public, signature, sign, verify, generate)                            \
+	.type = KW_KEY_ML_DSA_##set, .name = "ml-dsa-" #set, .title = "ML-DSA-" #set,        \
+	.openssl_type = "ML-DSA-" #set, .openssl_seed = "seed", .linux_group = "mldsa" #set, \
+	.signature_bytes = (signature), .max_context_bytes = 255, .prehash_bytes = 64,       \
+	KW_STRING_SIZES(8 * (public), 32, public),                                           \
+	KW_MESSAGE_SIGNER(KW_CAP_ML_DSA, sign, verify, generate)
+
+#define KW_ML_KEM(set, public, ciphertext, encapsulate, decapsulate, generate)                  \
+	.type = KW_KEY_ML_KEM_##set, .name = "ml-kem-" #set, .title = "ML-KEM-" #set,           \
+	.openssl_type = "ML-KEM-" #set, .openssl_seed = "seed", .family = KW_FAMILY_KEM,        \
+	.fields = KW_STRING_EXPANDED + 1, .uses = KW_USE_DECRYPT,                               \
+	KW_STRING_SIZES(set, 64, public), .secret_bytes = 32, .ciphertext_bytes = (ciphertext), \
+	.expanded_bytes = 2 * (public) + 32,                                                    \
+	.operations = { [KW_ENCAPSULATE] = { KW_CAP_ML_KEM, encapsulate },                      \
+			[KW_DECAPSULATE] = { KW_CAP_ML_KEM, decapsulate },                      \
+			KW_STRING_OPERATIONS(KW_CAP_ML_KEM, generate) }
+
+#define KW_SEALED_AES(least_bits, most_bits)                                                     \
+	.family = KW_FAMILY_AES, .fields = KW_STRING_PUBLIC + 1,                                 \
+	.public_fields = 1 << KW_STRING_PUBLIC, .uses = KW_USE_CIPHER, .min_bits = (least_bits), \
+	.max_bits = (most_bits), .public_bytes = KW_AES_NAME_BYTES,                              \
+	.operations = { [KW_CHECK] = { KW_CAP_SEALED_AES, 10 },                                  \
+			KW_SEALING(KW_CAP_SEALED_AES, 10, 10) }
+
 static const struct kw_key_info kw_key_types[] = {
 	{ .type = KW_KEY_RSA,
 	  .name = "rsa",
 	  .title = "RSA",
 	  .openssl_type = "RSA",
-	  .family = KW_FAMILY_RSA,
-	  .fields = KW_RSA_QINV + 1,
-	  .public_fields = 1 << KW_RSA_N | 1 << KW_RSA_E,
+	  .oid = "1.2.840.113549.1.1.1",
+	  KW_RSA_SIZES,
 	  .uses = KW_USE_SIGN | KW_USE_DECRYPT,
-	  .min_bits = KW_RSA_MIN_BITS,
-	  .max_bits = KW_RSA_MAX_BITS,
 	  .operations = { [KW_ENCRYPT] = { KW_CAP_RSA, 0 },
 			  [KW_DECRYPT] = { KW_CAP_RSA, 0 },
 			  [KW_SIGN] = { KW_CAP_RSA, 0 },
+			  [KW_VERIFY] = { KW_CAP_RSA, 0 },
+			  [KW_CHECK] = { KW_CAP_RSA, 0 },
+			  KW_SEALING(KW_CAP_RSA, KW_RSA_SEARCH_COST, 0) } },
+	{ .type = KW_KEY_RSA_PSS,
+	  .name = "rsa-pss",
+	  .title = "RSA-PSS",
+	  .openssl_type = "RSA-PSS",
+	  .oid = "1.2.840.113549.1.1.10",
+	  KW_RSA_SIZES,
+	  .uses = KW_USE_SIGN,
+	  .operations = { [KW_SIGN] = { KW_CAP_RSA, 0 },
 			  [KW_VERIFY] = { KW_CAP_RSA, 0 },
 			  [KW_CHECK] = { KW_CAP_RSA, 0 },
 			  KW_SEALING(KW_CAP_RSA, KW_RSA_SEARCH_COST, 0) } },
@@ -318,18 +402,15 @@ static const struct kw_key_info kw_key_types[] = {
 	  .name = "x25519",
 	  .title = "X25519",
 	  .openssl_type = "X25519",
+	  .oid = "1.3.101.110",
 	  .linux_group = "curve25519",
 	  .family = KW_FAMILY_X25519,
-	  .fields = KW_EC_PRIVATE + 1,
-	  .min_bits = 253,
-	  .max_bits = 253,
-	  .private_bytes = 32,
-	  .public_bytes = 32,
+	  .fields = KW_STRING_PUBLIC + 1,
+	  .uses = KW_USE_AGREE,
+	  KW_STRING_SIZES(253, 32, 32),
 	  .secret_bytes = 32,
-	  .operations = { [KW_GENERATE] = { KW_CAP_X25519, 64 },
-			  [KW_PUBLIC] = { KW_CAP_X25519, 64 },
-			  [KW_AGREE] = { KW_CAP_X25519, 64 },
-			  [KW_CHECK] = { KW_CAP_X25519, 1 } } },
+	  .operations = { [KW_AGREE] = { KW_CAP_X25519, 64 },
+			  KW_STRING_OPERATIONS(KW_CAP_X25519, 64) } },
 	{ .type = KW_KEY_DH,
 	  .name = "dh",
 	  .title = "DH",
@@ -342,15 +423,46 @@ static const struct kw_key_info kw_key_types[] = {
 			  [KW_PUBLIC] = { KW_CAP_DH, 0 },
 			  [KW_AGREE] = { KW_CAP_DH, 0 },
 			  [KW_CHECK] = { KW_CAP_DH, 0 } } },
+	{ .type = KW_KEY_ED25519,
+	  .name = "ed25519",
+	  .title = "Ed25519",
+	  .openssl_type = "ED25519",
+	  .oid = "1.3.101.112",
+	  KW_STRING_SIZES(256, 32, 32),
+	  .signature_bytes = 64,
+	  KW_MESSAGE_SIGNER(KW_CAP_ED25519, 64, 180, 64) },
+	{ KW_ML_DSA(44, 1312, 2420, 1000, 190, 170), .oid = "2.16.840.1.101.3.4.3.17" },
+	{ KW_ML_DSA(65, 1952, 3309, 1650, 290, 300), .oid = "2.16.840.1.101.3.4.3.18" },
+	{ KW_ML_DSA(87, 2592, 4627, 2000, 460, 440), .oid = "2.16.840.1.101.3.4.3.19" },
+	{ KW_ML_KEM(768, 1184, 1088, 33, 50, 60), .oid = "2.16.840.1.101.3.4.4.2" },
+	{ KW_ML_KEM(1024, 1568, 1568, 43, 66, 90), .oid = "2.16.840.1.101.3.4.4.3" },
+	{ .type = KW_KEY_AES, .name = "aes", .title = "AES", KW_SEALED_AES(128, 256) },
+	{ .type = KW_KEY_AES_XTS, .name = "aes-xts", .title = "AES-XTS", KW_SEALED_AES(256, 512) },
 };
 
-/* NULL if @type is not that of a public key. */
+/* NULL if @type has no row. */
 static inline const struct kw_key_info *kw_key_info(unsigned int type)
 {
 	kw_for_each(key, kw_key_types)
 		if (key->type == type)
 			return key;
 	return (void *)0;
+}
+
+/* Whether its fields are those of enum kw_string_field, and libcrypto has it. */
+static inline int kw_key_is_string_pair(const struct kw_key_info *key)
+{
+	return key->family == KW_FAMILY_X25519 || key->family == KW_FAMILY_MESSAGE ||
+	       key->family == KW_FAMILY_KEM;
+}
+
+/* For a row of KW_FAMILY_AES. */
+static inline int kw_key_takes_aes_bytes(const struct kw_key_info *key, __u64 bytes)
+{
+	kw_for_each(cipher, kw_ciphers)
+		if (kw_cipher_sealed_type(cipher) == key->type)
+			return kw_cipher_takes_key(cipher, bytes);
+	return 0;
 }
 
 /* Whether a key of this type can be sealed with exactly these uses. */

@@ -78,6 +78,12 @@ enum kw_class {
 #define KW_CAP_SEALED	 0x400 /* the card has a master key */
 #define KW_CAP_SECP256K1 0x800 /* both ECDSA and ECDH on that curve */
 
+#define KW_CAP_ED25519		  0x01000
+#define KW_CAP_ML_DSA		  0x02000
+#define KW_CAP_ML_KEM		  0x04000
+#define KW_CAP_SEALED_AES	  0x08000 /* in each mode that the card has */
+#define KW_CAP_IMPLICIT_REJECTION 0x10000 /* KW_PADDING_IMPLICIT */
+
 #define KW_FEATURE_OLD_MASTER_SERVES 0x1 /* for every command, and not only KW_OP_RESEAL */
 
 #define KW_CONTROL_RESET 0x1
@@ -149,8 +155,8 @@ enum kw_opcode {
 	KW_OP_RSA_DECRYPT = 0x21, /* with KW_PADDING_NONE, the raw private operation */
 	KW_OP_SIGN = 0x22,	  /* src is the digest, or see struct kw_message_params */
 	KW_OP_VERIFY = 0x23,	  /* src is the signature, then what was signed */
-	KW_OP_GENERATE = 0x24,	  /* EC, X25519 or DH; dst is the private value, then the public */
-	KW_OP_PUBLIC = 0x25,	  /* EC, X25519 or DH; dst is the public value */
+	KW_OP_GENERATE = 0x24,	  /* not RSA; dst is the private value, then the public */
+	KW_OP_PUBLIC = 0x25,	  /* not RSA; dst is the public value */
 	KW_OP_AGREE = 0x26,	  /* EC, X25519 or DH; src is the peer's public value */
 	KW_OP_CHECK = 0x27,	  /* checks the key, and a peer's public value if src has one */
 	KW_OP_ENCAPSULATE = 0x28, /* dst is a new secret, then its ciphertext; since 1.2 */
@@ -171,7 +177,8 @@ enum kw_padding {
 	KW_PADDING_PKCS1 = 1,
 	KW_PADDING_PSS = 2,
 	KW_PADDING_OAEP = 3,
-	KW_PADDING_TLS = 4, /* decrypts a premaster secret; a bad one gives 48 random bytes */
+	KW_PADDING_TLS = 4,	 /* decrypts a premaster secret; a bad one gives 48 random bytes */
+	KW_PADDING_IMPLICIT = 5, /* decrypts PKCS#1 v1.5; bad padding gives a made-up message */
 };
 
 enum kw_hash {
@@ -181,6 +188,13 @@ enum kw_hash {
 	KW_HASH_SHA256 = 3,
 	KW_HASH_SHA384 = 4,
 	KW_HASH_SHA512 = 5,
+	/* Since 1.2. */
+	KW_HASH_SHA512_224 = 6,
+	KW_HASH_SHA512_256 = 7,
+	KW_HASH_SHA3_224 = 8,
+	KW_HASH_SHA3_256 = 9,
+	KW_HASH_SHA3_384 = 10,
+	KW_HASH_SHA3_512 = 11,
 };
 
 #define KW_SALT_ANY 0xffff /* PSS verification: accept every salt length */
@@ -233,7 +247,7 @@ struct kw_message_params {
 struct kw_seal_params {
 	__u8 uses; /* KW_USE_* */
 	__u8 reserved0;
-	__le16 rsa_bits; /* of an RSA key to generate, whose e is 65537; otherwise 0 */
+	__le16 rsa_bits; /* of an AES or RSA key to generate (e is 65537); otherwise 0 */
 	__le32 expires;	 /* in seconds since 1970, or 0 for never; since 1.2 */
 	__u8 reserved1[16];
 };
@@ -304,8 +318,16 @@ enum kw_key_type {
 	KW_KEY_X25519 = 5,
 	KW_KEY_DH = 6,
 	KW_KEY_SEALED = 7, /* its one field is a blob */
-	KW_KEY_AES = 8,	   /* its one field is the key, or XTS's two; since 1.2 */
+	KW_KEY_AES = 8, /* in a bulk command, its one field is the key, or XTS's two; since 1.2 */
 	KW_KEY_SECP256K1 = 9,
+	KW_KEY_ED25519 = 10,
+	KW_KEY_ML_DSA_44 = 11,
+	KW_KEY_ML_DSA_65 = 12,
+	KW_KEY_ML_DSA_87 = 13,
+	KW_KEY_ML_KEM_768 = 14,
+	KW_KEY_ML_KEM_1024 = 15,
+	KW_KEY_AES_XTS = 16, /* only to be sealed */
+	KW_KEY_RSA_PSS = 17, /* an RSA key that does nothing but PSS; since 1.2 */
 };
 
 /* A public RSA key has N and E. A private one adds D, and all or none of the rest. */
@@ -322,12 +344,18 @@ enum kw_rsa_field {
 
 /*
  * Each command needs one of these; KW_OP_GENERATE and KW_OP_CHECK need neither. A
- * point is x then y, and a signature r then s, each of the curve's size. X25519 has
- * only a private value, and its values are the 32-byte strings of RFC 7748.
+ * point is x then y, and a signature r then s, each of the curve's size.
  */
 enum kw_ec_field {
 	KW_EC_PRIVATE,
 	KW_EC_POINT,
+};
+
+/* The other types' values are strings of fixed sizes, as their standards encode them. */
+enum kw_string_field {
+	KW_STRING_PRIVATE,  /* of ML-DSA and ML-KEM, the seed */
+	KW_STRING_PUBLIC,   /* of a sealed AES key, a name that the card derives from the key */
+	KW_STRING_EXPANDED, /* ML-KEM's decapsulation key, in place of the seed */
 };
 
 /* Q is optional; with it, the card also checks that the peer's value is in the subgroup. */

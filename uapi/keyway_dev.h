@@ -54,7 +54,7 @@ struct kw_dev_key {
 	__aligned_u64 handle; /* out: never 0, and never reused in any context */
 };
 
-/* The card's src is src[0], then src[1]. */
+/* The card's src is src[0], then src[1], then context. */
 struct kw_dev_request {
 	__aligned_u64 user_data;
 	__aligned_u64 handle;	  /* or 0 */
@@ -64,7 +64,8 @@ struct kw_dev_request {
 	union kw_params params;
 	__u8 opcode; /* any but KW_OP_FORGET */
 	__u8 flags;
-	__u8 reserved[22];
+	__u8 reserved[6];
+	struct kw_dev_buffer context; /* of a signature; since version 3 */
 };
 
 struct kw_dev_result {

@@ -17,6 +17,7 @@
 #define KW_USE_SIGN    0x1
 #define KW_USE_DECRYPT 0x2
 #define KW_USE_AGREE   0x4
+#define KW_USE_CIPHER  0x8 /* AES, in both directions */
 
 /*
  * The two public fields follow, then any terms, then the encrypted key, then the tag, which
@@ -25,10 +26,10 @@
 struct kw_sealed_header {
 	__le32 magic;
 	__le16 version;
-	__u8 type; /* enum kw_key_type: RSA or an elliptic curve */
+	__u8 type; /* enum kw_key_type */
 	__u8 uses;
 	__le64 master;		 /* as KW_REG_MASTER reads */
-	__le16 public_length[2]; /* n and e, with no leading zeros; or 0 and the point */
+	__le16 public_length[2]; /* n and e, with no leading zeros; or 0 and the public value */
 	__le16 secret_length;
 	__le16 reserved;
 	__u8 salt[32];

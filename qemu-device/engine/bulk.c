@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Bulk commands: checks, key, mapping and backup. */
-#include <openssl/crypto.h>
+/* Bulk commands: checks, mapping and backup. */
 #include <stdatomic.h>
 #include <string.h>
 
 #include "bulk.h"
+#include "bulk_key.h"
 
 static bool fields_valid(const struct kw_cipher_info *row,
                          const struct kw_command *command)
@@ -39,40 +39,6 @@ static bool find_text_length(const struct kw_cipher_info *row,
     job->text_length = src - assoc - src_tag;
     return dst == job->text_length + dst_tag &&
            kw_cipher_takes_text(row, job->text_length);
-}
-
-static enum kw_status load_typed_key(const struct kw_cipher_info *row,
-                                     const uint8_t *bytes, size_t length,
-                                     KwKey **key)
-{
-    KwKeyParts parts;
-
-    if (!kw_key_split(bytes, length, &parts) || parts.type != KW_KEY_AES) {
-        return KW_STATUS_BAD_KEY;
-    }
-    return kw_aes_key_new(row, parts.fields[0].bytes, parts.fields[0].length,
-                          key);
-}
-
-static enum kw_status load_key(KwMemory *memory,
-                               const struct kw_cipher_info *row,
-                               const struct kw_command *command, KwKey **key)
-{
-    bool typed = command->flags & KW_FLAG_TYPED_KEY;
-    size_t length = le16toh(command->key_length);
-    uint8_t bytes[KW_BULK_KEY_LIMIT];
-    enum kw_status status;
-
-    if (typed ? length > sizeof(bytes) : !kw_cipher_takes_key(row, length)) {
-        return KW_STATUS_BAD_KEY;
-    }
-    status = kw_memory_read(memory, le64toh(command->key_addr), bytes, length);
-    if (!status) {
-        status = typed ? load_typed_key(row, bytes, length, key) :
-                         kw_aes_key_new(row, bytes, length, key);
-    }
-    OPENSSL_cleanse(bytes, sizeof(bytes));
-    return status;
 }
 
 static enum kw_status back_up(KwEngine *engine,
@@ -176,6 +142,7 @@ enum kw_status kw_bulk_execute(KwEngine *engine,
     };
     enum kw_status status = KW_STATUS_OK;
     KwSlot *slot;
+    KwKey *key;
 
     if (!row || !(engine->caps & row->capability) ||
         !fields_valid(row, command)) {
@@ -191,10 +158,13 @@ enum kw_status kw_bulk_execute(KwEngine *engine,
         return KW_STATUS_INTERNAL;
     }
     if (!slot->key) {
-        status = load_key(engine->memory, row, command, &slot->key);
+        status = kw_bulk_key_load(engine, row, command, &slot->key);
     }
     if (!status) {
-        status = run(engine, command, slot->key, &job, death, outcome);
+        status = kw_bulk_key_use(engine, slot->key, &key);
+    }
+    if (!status) {
+        status = run(engine, command, key, &job, death, outcome);
     }
     kw_cache_return(engine->cache, slot);
     return status;

@@ -9,7 +9,8 @@
 #include "key.h"
 
 /* The largest key, and the largest src or dst, in bytes. */
-#define KW_BULK_KEY_LIMIT      (sizeof(struct kw_key_header) + KW_AES_MAX_KEY)
+#define KW_BULK_KEY_LIMIT (sizeof(struct kw_key_header) + KW_AES_BLOB_BYTES)
+
 #define KW_BULK_BUFFER_LIMIT   KW_MAX_BULK_BYTES
 #define KW_PUBKEY_KEY_LIMIT    8192
 #define KW_PUBKEY_BUFFER_LIMIT 65536

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Public keys of any type: from a row of the table to its family. */
+#include <openssl/err.h>
 #include <string.h>
 
 #include "blob.h"
@@ -7,10 +8,10 @@
 #include "warden.h"
 
 static const KwFamily *const families[KW_FAMILIES] = {
-    [KW_FAMILY_RSA] = &kw_rsa,
-    [KW_FAMILY_EC] = &kw_ec,
-    [KW_FAMILY_X25519] = &kw_x25519,
-    [KW_FAMILY_DH] = &kw_dh,
+    [KW_FAMILY_RSA] = &kw_rsa,         [KW_FAMILY_EC] = &kw_ec,
+    [KW_FAMILY_X25519] = &kw_x25519,   [KW_FAMILY_DH] = &kw_dh,
+    [KW_FAMILY_MESSAGE] = &kw_message, [KW_FAMILY_KEM] = &kw_kem,
+    [KW_FAMILY_AES] = &kw_aes_sealing,
 };
 
 /* In the order of this file's copy of the rows. */
@@ -19,6 +20,15 @@ struct KwKeyTypes {
     void *contexts[KW_ROWS(kw_key_types)];
 };
 
+static bool libcrypto_has(const char *algorithm)
+{
+    EVP_KEYMGMT *manager = EVP_KEYMGMT_fetch(NULL, algorithm, NULL);
+    bool found = manager;
+
+    EVP_KEYMGMT_free(manager);
+    return found;
+}
+
 KwKeyTypes *kw_key_types_new(void)
 {
     KwKeyTypes *types = OPENSSL_zalloc(sizeof(*types));
@@ -26,14 +36,14 @@ KwKeyTypes *kw_key_types_new(void)
     for (size_t i = 0; types && i < KW_ROWS(kw_key_types); i++) {
         const struct kw_key_info *row = &kw_key_types[i];
         const KwFamily *family = families[row->family];
-        EVP_KEYMGMT *manager = EVP_KEYMGMT_fetch(NULL, row->openssl_type, NULL);
+        bool found = !row->openssl_type || libcrypto_has(row->openssl_type);
 
-        if (manager && family->open) {
+        if (found && family->open) {
             types->contexts[i] = family->open(row);
         }
-        types->available[i] = manager && (!family->open || types->contexts[i]);
-        EVP_KEYMGMT_free(manager);
+        types->available[i] = found && (!family->open || types->contexts[i]);
     }
+    ERR_clear_error();
     return types;
 }
 
@@ -49,7 +59,8 @@ void kw_key_types_free(KwKeyTypes *types)
 
 uint32_t kw_key_types_lacking(const KwKeyTypes *types)
 {
-    uint32_t caps = 0;
+    uint32_t caps = kw_rsa_can_reject_implicitly() ? 0 :
+                                                     KW_CAP_IMPLICIT_REJECTION;
 
     kw_for_each(row, kw_key_types) {
         kw_for_each(operation, row->operations) {
@@ -72,7 +83,9 @@ static void destroy_key(KwKey *base)
 {
     KwPubkey *key = (KwPubkey *)base;
 
-    key->family->clear(key);
+    if (key->family->clear) {
+        key->family->clear(key);
+    }
     OPENSSL_clear_free(key, key->family->key_size);
 }
 
@@ -143,7 +156,7 @@ enum kw_status kw_key_load(const KwKeyTypes *types, const KwVault *vault,
         status = load_opened(types, vault, &opened.parts, job, loaded);
     }
     explicit_bzero(&opened, sizeof(opened));
-    return status ? kw_warden_note(vault, job, status, NULL) : status;
+    return status ? kw_warden_note(vault, job->info, status, NULL) : status;
 }
 
 /* 0 if there is no result, or if only the family knows its size. */

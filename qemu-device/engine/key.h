@@ -11,7 +11,7 @@ typedef struct KwKeyTypes KwKeyTypes;
 
 KwKeyTypes *kw_key_types_new(void);
 void kw_key_types_free(KwKeyTypes *types);
-/* The capabilities of every type that libcrypto lacks. */
+/* The capabilities that need something which libcrypto lacks. */
 uint32_t kw_key_types_lacking(const KwKeyTypes *types);
 /* NULL if libcrypto lacks @type, which must have a row. */
 const KwFamily *kw_key_family(const KwKeyTypes *types, uint8_t type);

@@ -20,7 +20,8 @@ static enum kw_status check_use(const KwPubkey *key, uint32_t caps,
                                 const KwPubkeyJob *job)
 {
     enum kw_operation operation = job->info->operation;
-    bool takes_params = key->family->takes_params && operation != KW_CHECK;
+    bool takes_params = key->family->takes_params && operation != KW_CHECK &&
+                        job->info->traits & KW_TAKES_INPUT;
     uint32_t cap = key->row->operations[operation].capability;
     uint8_t sealed_uses = key->sealed.terms.uses;
 
@@ -29,6 +30,11 @@ static enum kw_status check_use(const KwPubkey *key, uint32_t caps,
     }
     if (!(caps & cap) ||
         (!takes_params && !kw_is_zero(job->params, sizeof(*job->params)))) {
+        return KW_STATUS_BAD_COMMAND;
+    }
+    if (operation == KW_DECRYPT &&
+        job->params->rsa.padding == KW_PADDING_IMPLICIT &&
+        !(caps & KW_CAP_IMPLICIT_REJECTION)) {
         return KW_STATUS_BAD_COMMAND;
     }
     if (sealed_uses && needed_uses(job) & ~sealed_uses) {
@@ -107,7 +113,7 @@ static enum kw_status use_loaded_key(const KwEngine *engine, KwPubkey *key,
     if (!status) {
         status = kw_key_run(engine->types, key, job);
     }
-    return kw_warden_note(engine->vault, job, status, &key->sealed);
+    return kw_warden_note(engine->vault, job->info, status, &key->sealed);
 }
 
 static enum kw_status use_key(const KwEngine *engine,

@@ -32,7 +32,9 @@ static enum kw_status export_pair(const KwKeyTypes *types, KwPubkey *key,
     if (status || generate) {
         return status;
     }
-    if (point->length && memcmp(point->bytes, pair + size, point_size) != 0) {
+    /* An expanded key is private too, but a blob has no room for one. */
+    if (!length ||
+        (point->length && memcmp(point->bytes, pair + size, point_size) != 0)) {
         return KW_STATUS_BAD_KEY;
     }
     /* The key has loaded, so any bytes that this leaves out are zero. */
@@ -129,7 +131,7 @@ static enum kw_status seal(const KwKeyTypes *types, const KwVault *vault,
     if (!status) {
         status = kw_blob_make(vault, parts, job);
     }
-    return kw_warden_note(vault, job, status, &facts);
+    return kw_warden_note(vault, job->info, status, &facts);
 }
 
 enum kw_status kw_sealing_run(const KwKeyTypes *types, const KwVault *vault,
@@ -147,7 +149,7 @@ enum kw_status kw_sealing_run(const KwKeyTypes *types, const KwVault *vault,
     } else {
         status = kw_blob_open(vault, &key->fields[0], true, &opened);
     }
-    status = status ? kw_warden_note(vault, job, status, NULL) :
+    status = status ? kw_warden_note(vault, job->info, status, NULL) :
                       seal(types, vault, &opened.parts, job);
     explicit_bzero(&opened, sizeof(opened));
     return status;

@@ -27,6 +27,12 @@ enum kw_status kw_warden_identify(const KwVault *vault, const KwFamily *family,
     if (!vault->warden) {
         return KW_STATUS_OK;
     }
+    if (!family->public_key) {
+        KwField name = parts->fields[KW_STRING_PUBLIC];
+
+        return kw_internal_unless(
+            SHA256(name.bytes, name.length, facts->fingerprint));
+    }
     key = family->public_key(facts->row, parts->fields);
     ok = take_fingerprint(key, facts->fingerprint);
     EVP_PKEY_free(key);
@@ -44,11 +50,12 @@ enum kw_status kw_warden_judge(const KwVault *vault, const KwKeyFacts *facts)
     return KW_STATUS_OK;
 }
 
-enum kw_status kw_warden_note(const KwVault *vault, const KwPubkeyJob *job,
+enum kw_status kw_warden_note(const KwVault *vault,
+                              const struct kw_operation_info *operation,
                               enum kw_status status, const KwKeyFacts *facts)
 {
     if (vault && vault->warden) {
-        vault->warden->note(job->info, status, facts);
+        vault->warden->note(operation, status, facts);
     }
     return status;
 }

@@ -23,7 +23,8 @@ enum kw_status kw_warden_identify(const KwVault *vault, const KwFamily *family,
 /* Whether the key may still be used. Expiry needs no warden. */
 enum kw_status kw_warden_judge(const KwVault *vault, const KwKeyFacts *facts);
 /* Returns @status. @vault may be NULL. */
-enum kw_status kw_warden_note(const KwVault *vault, const KwPubkeyJob *job,
+enum kw_status kw_warden_note(const KwVault *vault,
+                              const struct kw_operation_info *operation,
                               enum kw_status status, const KwKeyFacts *facts);
 
 #endif

@@ -110,7 +110,9 @@ add_ram_root() {
 	done
 	mapfile -t -O "${#files[@]}" files < <(libraries_of "${files[@]}")
 	mapfile -t -O "${#files[@]}" files < <(ram_root_module_files)
-	printf '%s\n' "${files[@]}" | rsync -rLpK --files-from=- / "$stage"
+	# The card's own tests run only on the host, and are large.
+	printf '%s\n' "${files[@]}" | rsync -rLpK --files-from=- --exclude "$build/selftests/device" \
+		--exclude "$build/selftests/fuzz" / "$stage"
 }
 
 libraries_of() {

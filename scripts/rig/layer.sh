@@ -22,19 +22,27 @@ declare -A stock_versions=(
 	[trixie]='postgresql-17 postgresql-client-17 python3.13-minimal libpython3.13-stdlib'
 )
 
+# What trixie+clients adds to that, for the manual's recipes. Only the backports have Ed25519 and
+# ML-DSA over PKCS#11.
+client_packages='bind9-libs bind9-utils opensc opensc-pkcs11 openjdk-21-jdk-headless
+	openjdk-21-jre-headless'
+backported_packages='openssh-common openssh-client openssh-server pkcs11-provider'
+
 host_suite() {
 	sed -n 's/^VERSION_CODENAME=//p' /etc/os-release | grep . || echo unknown
 }
 
-# prepare_layer SUITE[+stock]: sets $layer_dir.
+# prepare_layer SUITE[+stock|+clients]: sets $layer_dir.
 prepare_layer() {
-	local suite=${1%+stock} stock=''
+	local suite=${1%+*} stock='' backports=''
 	local packages=${layer_packages[$suite]:-}
 
 	[[ $packages ]] || die "the servers need a host with Debian 12 or 13"
 	[[ $1 == "$suite" ]] || stock="$stock_packages ${stock_versions[$suite]}"
-	layer_dir=$cache/layers/$1-$(digest <<<"$packages$stock")
-	cached "$layer_dir" "fetching the servers of Debian $1" fetch_layer "$suite" "$packages" "$stock"
+	[[ $1 != *+clients ]] || stock+=" $client_packages" backports=$backported_packages
+	layer_dir=$cache/layers/$1-$(digest <<<"$packages$stock$backports")
+	cached "$layer_dir" "fetching the servers of Debian $1" \
+		fetch_layer "$suite" "$packages" "$stock" "$backports"
 }
 
 # library_packages_for SUITE PACKAGE...: but not the large ones behind PostgreSQL's JIT and Perl.
@@ -45,13 +53,19 @@ library_packages_for() {
 		}'
 }
 
-# fetch_layer SUITE PACKAGES STOCK-PACKAGES
+# fetch_layer SUITE PACKAGES STOCK-PACKAGES BACKPORTS
 # shellcheck disable=SC2086 # lists
 fetch_layer() {
 	local libraries=''
 
 	[[ -z $3 ]] || libraries=$(library_packages_for "$1" $3)
 	unpack_packages "$1" $2 $3 $libraries
+	if [[ $4 ]]; then
+		rm -r usr/share/doc
+		unpack_packages "$1+$1-backports" $4
+		# Java cannot start without its settings, so a test may copy them.
+		mkdir usr/share/layer && mv etc usr/share/layer
+	fi
 	# A folder /lib would hide the host's link, and /etc is the host's to set.
 	[[ ! -d lib ]] || cp -a --remove-destination lib usr
 	find . -mindepth 1 -maxdepth 1 ! -name usr -exec rm -r {} +

@@ -77,6 +77,7 @@ parse_options() {
 		--no-load) load= ;;
 		--servers) : "${layer:=$(host_suite)}" ;;
 		--stock) stock=+stock ;;
+		--clients) layer=trixie stock=+clients ;;
 		--daemon) daemon=yes ;;
 		--iommu) iommu=yes ;;
 		--kvm) kvm=yes ;;

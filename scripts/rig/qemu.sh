@@ -58,6 +58,8 @@ fetch_qemu_source() {
 build_qemu() {
 	[[ ! -e $qemu ]] || return 0
 	export PATH=$qemu_tools/usr/bin:$PATH PYTHONPATH=$qemu_tools/usr/lib/python3/dist-packages
+	prepare_libcrypto
+	export PKG_CONFIG_PATH=$engine_libcrypto
 
 	if [[ ${QEMU_SRC:-} ]]; then
 		step "copying $QEMU_SRC" rsync -rlpc --exclude=.git --exclude=/build \
@@ -72,10 +74,10 @@ build_qemu() {
 
 	mkdir -p "$tree/build"
 	cd "$tree/build"
-	if ! is_current .configured "${qemu_options[*]}"; then
+	if ! is_current .configured "${qemu_options[*]} $PKG_CONFIG_PATH"; then
 		find . -mindepth 1 -delete
 		step "configuring QEMU" ../src/configure "${qemu_options[@]}"
-		echo "${qemu_options[*]}" >.configured
+		echo "${qemu_options[*]} $PKG_CONFIG_PATH" >.configured
 	fi
 	step "building QEMU (minutes the first time, then seconds)" \
 		ninja -j "$(nproc)" qemu-system-x86_64

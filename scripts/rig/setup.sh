@@ -5,6 +5,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 source "$rig/debian.sh"
 source "$rig/layer.sh"
+source "$rig/libcrypto.sh"
 source "$rig/qemu.sh"
 source "$rig/vfio-user.sh"
 source "$rig/kernel.sh"

@@ -70,7 +70,7 @@ typedef struct KwFamily {
      */
     void *(*open)(const struct kw_key_info *row);
     void (*close)(void *context);
-    /* Fills in a zeroed key. clear() follows even a failure. */
+    /* Fills in a zeroed key. Any clear() follows even a failure. */
     enum kw_status (*load)(KwPubkey *key, const KwField *fields,
                            const KwPubkeyJob *job);
     void (*clear)(KwPubkey *key);
@@ -87,7 +87,7 @@ typedef struct KwFamily {
                              KwOpenKey *out);
     enum kw_status (*find)(KwSearch *search, unsigned bits, KwPubkeyJob *job,
                            KwOpenKey *out);
-    /* For keys that can be sealed: libcrypto's form of the public fields. */
+    /* For key pairs that can be sealed: libcrypto's form of the public key. */
     EVP_PKEY *(*public_key)(const struct kw_key_info *row,
                             const KwField *fields);
 } KwFamily;
@@ -103,7 +103,10 @@ struct KwPubkey {
     size_t modulus_bytes; /* stands in for the sizes that the row leaves at 0 */
 };
 
-extern const KwFamily kw_rsa, kw_ec, kw_x25519, kw_dh;
+extern const KwFamily kw_rsa, kw_ec, kw_x25519, kw_dh, kw_message, kw_kem,
+    kw_aes_sealing;
+
+bool kw_rsa_can_reject_implicitly(void);
 
 /* Announces the result's size. Returns whether dst has room for it. */
 static inline bool kw_result_fits(KwPubkeyJob *job, size_t length)

@@ -10,6 +10,8 @@
 #define MAX_MODULUS_BYTES (KW_RSA_MAX_BITS / 8)
 #define PREMASTER_BYTES   48
 
+#define IMPLICIT_REJECTION "implicit-rejection" /* libcrypto has it from 3.2 */
+
 /* libcrypto refuses a public operation that exceeds both. */
 #define SHORT_MODULUS_BITS  3072
 #define SHORT_EXPONENT_BITS 64
@@ -33,9 +35,17 @@ static const struct {
     const char *name;
     size_t size;
 } hashes[] = {
-    [KW_HASH_SHA1] = { "SHA1", 20 },     [KW_HASH_SHA224] = { "SHA224", 28 },
-    [KW_HASH_SHA256] = { "SHA256", 32 }, [KW_HASH_SHA384] = { "SHA384", 48 },
+    [KW_HASH_SHA1] = { "SHA1", 20 },
+    [KW_HASH_SHA224] = { "SHA224", 28 },
+    [KW_HASH_SHA256] = { "SHA256", 32 },
+    [KW_HASH_SHA384] = { "SHA384", 48 },
     [KW_HASH_SHA512] = { "SHA512", 64 },
+    [KW_HASH_SHA512_224] = { "SHA512-224", 28 },
+    [KW_HASH_SHA512_256] = { "SHA512-256", 32 },
+    [KW_HASH_SHA3_224] = { "SHA3-224", 28 },
+    [KW_HASH_SHA3_256] = { "SHA3-256", 32 },
+    [KW_HASH_SHA3_384] = { "SHA3-384", 48 },
+    [KW_HASH_SHA3_512] = { "SHA3-512", 64 },
 };
 
 static const char *const names[KW_KEY_FIELDS] = {
@@ -179,7 +189,8 @@ static bool params_valid(uint8_t opcode, const struct kw_rsa_params *params)
 
     if (params->reserved0 ||
         !kw_is_zero(params->reserved1, sizeof(params->reserved1)) ||
-        params->hash > KW_HASH_SHA512 || params->mgf1_hash > KW_HASH_SHA512 ||
+        params->hash >= KW_ROWS(hashes) ||
+        params->mgf1_hash >= KW_ROWS(hashes) ||
         (params->salt_length && params->padding != KW_PADDING_PSS) ||
         (params->label_length && params->padding != KW_PADDING_OAEP) ||
         ((params->tls_version || params->tls_version2) &&
@@ -200,9 +211,22 @@ static bool params_valid(uint8_t opcode, const struct kw_rsa_params *params)
     case KW_PADDING_TLS:
         return opcode == KW_OP_RSA_DECRYPT && params->tls_version &&
                !params->hash && !params->mgf1_hash;
+    case KW_PADDING_IMPLICIT:
+        return opcode == KW_OP_RSA_DECRYPT && !params->hash &&
+               !params->mgf1_hash;
     default:
         return false;
     }
+}
+
+bool kw_rsa_can_reject_implicitly(void)
+{
+    EVP_ASYM_CIPHER *cipher = EVP_ASYM_CIPHER_fetch(NULL, "RSA", NULL);
+    bool can = OSSL_PARAM_locate_const(
+        EVP_ASYM_CIPHER_settable_ctx_params(cipher), IMPLICIT_REJECTION);
+
+    EVP_ASYM_CIPHER_free(cipher);
+    return can;
 }
 
 static bool set_label(EVP_PKEY_CTX *ctx, const KwPubkeyJob *job)
@@ -231,13 +255,14 @@ static bool init_context(EVP_PKEY_CTX *ctx, const KwPubkeyJob *job)
         [KW_PADDING_PSS] = RSA_PKCS1_PSS_PADDING,
         [KW_PADDING_OAEP] = RSA_PKCS1_OAEP_PADDING,
         [KW_PADDING_TLS] = RSA_PKCS1_WITH_TLS_PADDING,
+        [KW_PADDING_IMPLICIT] = RSA_PKCS1_PADDING,
     };
     const struct kw_rsa_params *rsa = &job->params->rsa;
     int mode = modes[rsa->padding], salt = le16toh(rsa->salt_length);
     unsigned version = le16toh(rsa->tls_version);
     unsigned version2 = le16toh(rsa->tls_version2);
     OSSL_PARAM params[6], *param = params;
-    unsigned off = 0;
+    unsigned implicit = rsa->padding == KW_PADDING_IMPLICIT;
 
     *param++ = OSSL_PARAM_construct_int(OSSL_PKEY_PARAM_PAD_MODE, &mode);
     if (rsa->hash) {
@@ -258,8 +283,7 @@ static bool init_context(EVP_PKEY_CTX *ctx, const KwPubkeyJob *job)
             OSSL_ASYM_CIPHER_PARAM_TLS_NEGOTIATED_VERSION, &version2);
     }
     if (job->info->opcode == KW_OP_RSA_DECRYPT) {
-        /* From 3.2, bad padding would otherwise give a made-up message. */
-        *param++ = OSSL_PARAM_construct_uint("implicit-rejection", &off);
+        *param++ = OSSL_PARAM_construct_uint(IMPLICIT_REJECTION, &implicit);
     }
     *param = OSSL_PARAM_construct_end();
 
@@ -471,7 +495,9 @@ static enum kw_status rsa_run(KwPubkey *base, KwPubkeyJob *job)
     RsaKey *key = (RsaKey *)base;
     enum kw_status status;
 
-    if (!params_valid(job->info->opcode, &job->params->rsa)) {
+    if (!params_valid(job->info->opcode, &job->params->rsa) ||
+        (base->row->type == KW_KEY_RSA_PSS &&
+         job->params->rsa.padding != KW_PADDING_PSS)) {
         return KW_STATUS_BAD_COMMAND;
     }
     if (label > job->in_length) {
@@ -598,6 +624,7 @@ static enum kw_status rsa_find(KwSearch *search, unsigned bits,
     return status ? status : write_values(values, out);
 }
 
+/* The same for RSA-PSS, or importing a key as that would undo a revocation. */
 static EVP_PKEY *rsa_public_key(const struct kw_key_info *row,
                                 const KwField *fields)
 {

@@ -4,7 +4,7 @@
 #include <openssl/rand.h>
 #include <string.h>
 
-#include "family.h"
+#include "pair.h"
 
 #define SIZE 32
 
@@ -36,11 +36,13 @@ static void x25519_close(void *ctx)
 static enum kw_status x25519_load(KwPubkey *base, const KwField *fields,
                                   const KwPubkeyJob *job)
 {
-    const KwField *secret = &fields[KW_EC_PRIVATE];
+    const KwField *secret = &fields[KW_STRING_PRIVATE];
+    size_t public_length = fields[KW_STRING_PUBLIC].length;
     X25519Key *key = (X25519Key *)base;
 
     (void)job;
-    if (secret->length && secret->length != SIZE) {
+    if ((secret->length && secret->length != SIZE) ||
+        (public_length && public_length != SIZE)) {
         return KW_STATUS_BAD_KEY;
     }
     base->is_private = secret->length;
@@ -171,4 +173,5 @@ const KwFamily kw_x25519 = {
     .load = x25519_load,
     .clear = x25519_clear,
     .run = x25519_run,
+    .public_key = kw_pair_public_key,
 };

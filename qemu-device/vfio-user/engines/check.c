@@ -26,11 +26,17 @@ static KwField read_blob(const char *path)
     static char text[MAX_FILE_BYTES + 1];
     size_t size = file_read(path, text, sizeof(text));
     BIO *file = BIO_new_mem_buf(text, (int)size);
+    uint32_t magic = htole32(KW_SEALED_MAGIC);
     uint8_t *blob;
     long length;
 
     if (size > MAX_FILE_BYTES) {
         errx(EXIT_FAILURE, "%s is larger than 1 MiB", path);
+    }
+    /* A disk's key file is the blob itself. */
+    if (size >= sizeof(magic) && !memcmp(text, &magic, sizeof(magic))) {
+        BIO_free(file);
+        return (KwField){ OPENSSL_memdup(text, size), size };
     }
     if (!file || !PEM_bytes_read_bio(&blob, &length, NULL, PEM_LABEL, file,
                                      refuse_passphrase, NULL)) {
