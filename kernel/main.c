@@ -3,6 +3,7 @@
 
 #include "kernel/card/card.h"
 #include "kernel/crypto/caller.h"
+#include "kernel/crypto/paes.h"
 #include "kernel/crypto/pubkey.h"
 #include "kernel/crypto/registry.h"
 #include "kernel/dev/node.h"
@@ -28,9 +29,12 @@ static int __init kw_init(void)
 	err = kw_pubkey_module_init();
 	if (err)
 		goto exit_caller;
-	err = kw_card_module_init();
+	err = kw_paes_module_init();
 	if (err)
 		goto exit_pubkey;
+	err = kw_card_module_init();
+	if (err)
+		goto exit_paes;
 	err = kw_pci_register();
 	if (err)
 		goto exit_card;
@@ -48,6 +52,8 @@ exit_card:
 	kw_share_module_exit();
 	kw_turn_module_exit();
 	kw_card_module_exit();
+exit_paes:
+	kw_paes_module_exit();
 exit_pubkey:
 	kw_pubkey_module_exit();
 exit_caller:
@@ -65,6 +71,7 @@ static void __exit kw_exit(void)
 	kw_share_module_exit();
 	kw_turn_module_exit();
 	kw_card_module_exit();
+	kw_paes_module_exit();
 	kw_pubkey_module_exit();
 	kw_caller_module_exit();
 }

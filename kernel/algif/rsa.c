@@ -35,6 +35,25 @@ static int set_key(struct kw_transform *transform, const u8 *key, unsigned int l
 	return size;
 }
 
+/* The kernel's template shows whether padding was good, so another driver decrypts. */
+static int set_key_and_decrypter(struct kw_transform *transform, const u8 *key, unsigned int length)
+{
+	int size = set_key(transform, key, length);
+	void *tfm;
+
+	if (transform->decrypter)
+		kw_akcipher_free(transform->decrypter);
+	transform->decrypter = NULL;
+	if (size < 0 || !transform->has_private)
+		return size;
+
+	tfm = kw_akcipher_alloc("rsa-implicit-keyway");
+	if (IS_ERR(tfm))
+		return PTR_ERR(tfm) == -ENOENT ? size : PTR_ERR(tfm);
+	transform->decrypter = tfm;
+	return kw_akcipher_set_key(tfm, key, length, true);
+}
+
 static int encrypt(const struct kw_transform *transform, const struct kw_call *operation)
 {
 	return kw_akcipher_run(transform->tfm, crypto_akcipher_encrypt, operation, transform->size);
@@ -66,7 +85,13 @@ static int run_encryption(const struct kw_transform *transform, const struct kw_
 
 	if (!transform->has_private || operation->input_length != transform->size)
 		return -EINVAL;
-	result = decrypt(transform, operation);
+	if (transform->algorithm.scheme == &kw_rsa_explicit)
+		result = decrypt(transform, operation);
+	else if (transform->decrypter)
+		result = kw_akcipher_run(transform->decrypter, crypto_akcipher_decrypt, operation,
+					 transform->size);
+	else
+		result = -EOPNOTSUPP;
 	return result == -EINVAL ? -EBADMSG : result;
 }
 
@@ -104,6 +129,15 @@ const struct kw_scheme kw_rsa_raw = {
 };
 
 const struct kw_scheme kw_rsa_encryption = {
+	.type = "akcipher",
+	.ops = BIT(KW_ALG_OP_ENCRYPT) | BIT(KW_ALG_OP_DECRYPT),
+	.alloc = kw_akcipher_alloc,
+	.free = kw_akcipher_free,
+	.set_key = set_key_and_decrypter,
+	.run = run_encryption,
+};
+
+const struct kw_scheme kw_rsa_explicit = {
 	.type = "akcipher",
 	.ops = BIT(KW_ALG_OP_ENCRYPT) | BIT(KW_ALG_OP_DECRYPT),
 	.alloc = kw_akcipher_alloc,

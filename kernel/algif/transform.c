@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The names that can be bound. Each leads to a Keyway driver, whatever the priorities are. */
+#include <crypto/akcipher.h>
 #include <linux/slab.h>
 
 #include "kernel/base/compat.h"
@@ -33,6 +34,8 @@
 static const struct kw_algorithm algorithms[] = {
 	{ "rsa", "rsa-keyway", &kw_rsa_raw },
 	{ "pkcs1pad(rsa)", "pkcs1pad(rsa-keyway)", &kw_rsa_encryption },
+	{ "pkcs1explicit(rsa)", "pkcs1explicit(rsa-keyway)", &kw_rsa_explicit, 0,
+	  "pkcs1pad(rsa-keyway)" },
 	RSA_SIGNATURES("none", 0, KW_PKCS1_DRIVER_NO_HASH),
 	RSA_SIGNATURES("sha1", 20, KW_PKCS1_DRIVER("sha1")),
 	RSA_SIGNATURES("sha224", 28, KW_PKCS1_DRIVER("sha224")),
@@ -111,6 +114,8 @@ void kw_transform_free(void *private)
 	struct kw_transform *transform = private;
 
 	transform->algorithm.scheme->free(transform->tfm);
+	if (transform->decrypter)
+		crypto_free_akcipher(transform->decrypter);
 	kfree(transform);
 }
 

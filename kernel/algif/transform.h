@@ -51,12 +51,13 @@ struct kw_algorithm {
 struct kw_transform {
 	struct kw_algorithm algorithm;
 	void *tfm;
-	unsigned int size; /* of the largest result; 0 with no key */
+	struct crypto_akcipher *decrypter; /* with implicit rejection, if a card has had that */
+	unsigned int size;		   /* of the largest result; 0 with no key */
 	bool has_private;
 };
 
-extern const struct kw_scheme kw_rsa_raw, kw_rsa_encryption, kw_rsa_signature, kw_ecdsa;
-extern const struct kw_scheme kw_dh, kw_ffdhe, kw_ecdh, kw_x25519;
+extern const struct kw_scheme kw_rsa_raw, kw_rsa_encryption, kw_rsa_explicit, kw_rsa_signature;
+extern const struct kw_scheme kw_ecdsa, kw_dh, kw_ffdhe, kw_ecdh, kw_x25519;
 
 bool kw_algorithm_find(const char *type, const char *name, struct kw_algorithm *found);
 struct kw_transform *kw_transform_alloc(const struct kw_algorithm *algorithm);

@@ -34,6 +34,10 @@
 #define KW_HAVE_SIG_ALG
 #endif
 
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(7, 0, 0)
+#define KW_HAVE_MLDSA
+#endif
+
 #define KW_STABLE_SINCE(major, minor, sublevel)                          \
 	(LINUX_VERSION_CODE >= KERNEL_VERSION(major, minor, sublevel) && \
 	 LINUX_VERSION_CODE < KERNEL_VERSION(major, (minor) + 1, 0))

@@ -55,6 +55,8 @@ void kw_pubkey_rate(struct kw_request *req)
 	if (!row->capability)
 		row = &info->operations[KW_CHECK];
 	req->capability = row->capability;
+	if (req->opcode == KW_OP_RSA_DECRYPT && req->params.rsa.padding == KW_PADDING_IMPLICIT)
+		req->capability = KW_CAP_IMPLICIT_REJECTION;
 	req->cost = (row->cost ?: kw_sized_cost(req->key, req->opcode)) +
 		    req->src.length / KW_BYTES_PER_COST;
 }

@@ -31,3 +31,15 @@ const struct kw_sealed_header *kw_key_sealed_header(const struct kw_key *key)
 		return NULL;
 	return (const void *)(header + 1);
 }
+
+/* Sets the master and the row that a sealed key claims. Returns whether it has a header. */
+bool kw_key_read_seal(struct kw_key *key)
+{
+	const struct kw_sealed_header *sealed = kw_key_sealed_header(key);
+
+	if (!sealed)
+		return false;
+	key->master = le64_to_cpu(sealed->master);
+	key->info = kw_key_info(sealed->type);
+	return true;
+}

@@ -43,6 +43,11 @@ enum kw_request_option {
 	KW_REQ_CPU_ONLY = BIT(7),
 };
 
+/* A card's reasons to refuse a sealed key. */
+#define KW_SEALED_VERDICTS                                                                  \
+	(BIT(KW_STATUS_OTHER_MASTER) | BIT(KW_STATUS_BAD_BLOB) | BIT(KW_STATUS_FORBIDDEN) | \
+	 BIT(KW_STATUS_REVOKED) | BIT(KW_STATUS_EXPIRED))
+
 /* What became of a request that was offered to a queue. */
 enum kw_outcome {
 	KW_QUEUED,     /* the queue has it, and will give it back */

@@ -90,6 +90,8 @@ const char *kw_health_state_name(struct kw_card *card)
 }
 
 /* Whether the card serves this class, or is only passing through a reset that has not yet failed. */
+atomic_t kw_health_openings;
+
 bool kw_health_will_serve(const struct kw_card *card, unsigned int cls)
 {
 	const struct kw_health *health = card->health;
@@ -220,6 +222,7 @@ static void kw_enter_service(struct kw_card *card)
 		return;
 
 	kw_card_set_open(card, passed);
+	atomic_inc(&kw_health_openings);
 	queue_work(system_long_wq, &health->on_service);
 	if (passed == health->classes) {
 		health->failed_starts = 0;

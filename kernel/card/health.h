@@ -35,6 +35,9 @@ struct kw_health {
 	u64 starts;
 };
 
+/* Rises whenever a card comes into service. */
+extern atomic_t kw_health_openings;
+
 int kw_health_init(struct kw_card *card, work_func_t on_service);
 const char *kw_fault_name(enum kw_fault fault);
 const char *kw_health_state_name(struct kw_card *card);

@@ -24,6 +24,8 @@
 #define KW_PRIORITY 1000
 /* For modes that a template could also build on our ECB or CTR, and at their priority. */
 #define KW_PRIORITY_COMBINED 2000
+/* Below every other, so for callers who name our driver. */
+#define KW_PRIORITY_NAMED 1
 
 /* Selects a CPU driver: not us, no template over us, no other accelerator. */
 #define KW_SOFTWARE_MASK	(CRYPTO_ALG_NEED_FALLBACK | CRYPTO_ALG_KERN_DRIVER_ONLY)

@@ -82,6 +82,20 @@ int kw_deliver_cipher(const struct kw_algorithm *algorithm, struct crypto_async_
 	return start(req);
 }
 
+/* For a cipher that no CPU can do. A caller that cannot sleep gets a late answer, or it would get none. */
+int kw_deliver_from_card(const struct kw_algorithm *algorithm, struct crypto_async_request *caller,
+			 struct kw_request *req, kw_start_fn *start)
+{
+	bool in_call = caller->flags & CRYPTO_TFM_REQ_MAY_SLEEP;
+	enum kw_caller who = kw_caller_of(caller);
+
+	if (who == KW_CALLER_DM_CRYPT)
+		in_call = !kw_dm_crypt_copes(algorithm, req);
+	if (who != KW_CALLER_ASYNC && in_call && in_task())
+		return kw_answer_in_call(caller, req, start);
+	return start(req);
+}
+
 static int kw_answer_in_turn(struct crypto_async_request *caller, struct kw_request *req,
 			     kw_start_fn *start)
 {

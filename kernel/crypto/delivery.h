@@ -10,6 +10,8 @@ typedef int kw_start_fn(struct kw_request *req);
 
 int kw_deliver_cipher(const struct kw_algorithm *algorithm, struct crypto_async_request *caller,
 		      struct kw_request *req, kw_start_fn *start);
+int kw_deliver_from_card(const struct kw_algorithm *algorithm, struct crypto_async_request *caller,
+			 struct kw_request *req, kw_start_fn *start);
 int kw_deliver_pubkey(struct crypto_async_request *caller, struct kw_request *req,
 		      kw_start_fn *start);
 

@@ -8,6 +8,7 @@
 void kw_skcipher_describe(struct kw_algorithm *algorithm, const struct kw_cipher_info *cipher);
 void kw_aead_describe(struct kw_algorithm *algorithm, const struct kw_cipher_info *cipher);
 
-extern const struct kw_algorithm kw_rsa, kw_dh, kw_ecdsa, kw_ecdh, kw_x25519;
+extern const struct kw_algorithm kw_rsa, kw_rsa_implicit, kw_dh, kw_ecdsa, kw_ecdh, kw_x25519;
+extern const struct kw_algorithm kw_mldsa, kw_paes;
 
 #endif /* KEYWAY_FAMILIES_H */

@@ -26,6 +26,18 @@ void kw_key_set_aes(struct kw_key *key, u8 storage[KW_AES_KEY_SPACE], const u8 *
 	kw_key_adopt(key, KW_CLASS_BULK, storage, length);
 }
 
+void kw_key_set_sealed_aes(struct kw_key *key, u8 storage[KW_SEALED_AES_SPACE], const u8 *blob,
+			   unsigned int length)
+{
+	struct kw_key_header header = { .type = KW_KEY_SEALED, .length[0] = cpu_to_le16(length) };
+
+	kw_key_clear(key);
+	memcpy(storage, &header, sizeof(header));
+	memcpy(storage + sizeof(header), blob, length);
+	kw_key_adopt(key, KW_CLASS_BULK, storage, sizeof(header) + length);
+	kw_key_read_seal(key);
+}
+
 int kw_key_set_fields(struct kw_key *key, const struct kw_key_info *info,
 		      const struct kw_number *fields, unsigned int count)
 {
@@ -66,7 +78,7 @@ void kw_key_clear(struct kw_key *key)
 
 	kw_dispatch_forget(key);
 	if (key->class == KW_CLASS_BULK)
-		memzero_explicit(key->data, KW_AES_KEY_SPACE);
+		memzero_explicit(key->data, max_t(size_t, key->length, KW_AES_KEY_SPACE));
 	else
 		kfree_sensitive(key->data);
 	*key = (struct kw_key){};

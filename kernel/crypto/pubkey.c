@@ -25,8 +25,9 @@ static void kw_wipe(struct kw_pubkey_request *pk)
 static int kw_finish(struct kw_pubkey_request *pk, int err)
 {
 	if (!err && pk->req.dst.length) {
-		scatterwalk_map_and_copy(pk->data, pk->dst, 0, pk->req.dst.length, 1);
-		*pk->dst_length = pk->req.dst.length;
+		*pk->dst_length = pk->req.options & KW_REQ_ANY_LENGTH ? pk->req.result_length :
+									pk->req.dst.length;
+		scatterwalk_map_and_copy(pk->data, pk->dst, 0, *pk->dst_length, 1);
 	}
 	kw_wipe(pk);
 	return err;

@@ -13,11 +13,9 @@
 #include "kernel/route/policy.h"
 #include "registry.h"
 
-#define KW_PRIORITY_NAMED 1
-
 static DEFINE_MUTEX(kw_algorithms_lock); /* guards "registered" */
 
-/* A curve gives two algorithms: signatures and key agreement. */
+/* No type of key gives more than two algorithms. */
 static struct kw_algorithm kw_algorithms[KW_ROWS(kw_ciphers) + 2 * KW_ROWS(kw_key_types)];
 static unsigned int kw_algorithm_count;
 
@@ -68,7 +66,7 @@ static void kw_add_pubkey(const struct kw_algorithm *family, const struct kw_key
 
 	*algorithm = *family;
 	algorithm->key = key;
-	algorithm->capability = key->operations[operation].capability;
+	algorithm->capability = family->capability ?: key->operations[operation].capability;
 	base = kw_base(algorithm);
 	/* The family's name is the start of the algorithm's. */
 	start = strlen(base->cra_name);
@@ -83,8 +81,15 @@ void kw_algorithms_module_init(void)
 		kw_add_cipher(cipher);
 
 	kw_for_each(key, kw_key_types) {
-		if (key->family == KW_FAMILY_RSA) {
+		if (key->type == KW_KEY_RSA) {
 			kw_add_pubkey(&kw_rsa, key, KW_DECRYPT);
+			kw_add_pubkey(&kw_rsa_implicit, key, KW_DECRYPT);
+		} else if (key->type == KW_KEY_AES_XTS) {
+			kw_algorithms[kw_algorithm_count++] = kw_paes;
+#ifdef KW_HAVE_MLDSA
+		} else if (key->family == KW_FAMILY_MESSAGE && key->linux_group) {
+			kw_add_pubkey(&kw_mldsa, key, KW_VERIFY);
+#endif
 		} else if (key->family == KW_FAMILY_DH) {
 			kw_add_pubkey(&kw_dh, key, KW_AGREE);
 		} else if (key->family == KW_FAMILY_X25519) {
@@ -99,17 +104,23 @@ void kw_algorithms_module_init(void)
 static int kw_register(struct kw_algorithm *algorithm)
 {
 	struct crypto_alg *base = kw_base(algorithm);
+	int err;
 
 	/* This also loads the CPU's driver, without which even our lowest priority would win. */
-	algorithm->card_only = !crypto_has_alg(base->cra_name, 0, KW_SOFTWARE_MASK);
+	if (!algorithm->card_only)
+		algorithm->card_only = !crypto_has_alg(base->cra_name, 0, KW_SOFTWARE_MASK);
 	if (kw_policy.offload == KW_OFFLOAD_NAMED)
 		base->cra_priority = KW_PRIORITY_NAMED;
 
+	err = algorithm->policy ? kw_calibrate(algorithm) : 0;
+	if (err)
+		return err;
+
 	switch (algorithm->type) {
 	case KW_SKCIPHER:
-		return kw_calibrate(algorithm) ?: crypto_register_skcipher(&algorithm->skcipher);
+		return crypto_register_skcipher(&algorithm->skcipher);
 	case KW_AEAD:
-		return kw_calibrate(algorithm) ?: crypto_register_aead(&algorithm->aead);
+		return crypto_register_aead(&algorithm->aead);
 	case KW_AKCIPHER:
 		return crypto_register_akcipher(&algorithm->akcipher);
 #ifdef KW_HAVE_SIG_ALG
@@ -134,7 +145,7 @@ void kw_algorithms_register(u32 capabilities)
 		if (algorithm->registered || !(algorithm->capability & capabilities))
 			continue;
 		/* The CPU's public-key drivers then make checks that ours do not. */
-		if (fips_enabled && !algorithm->cipher)
+		if (fips_enabled && algorithm->key)
 			continue;
 		err = kw_register(algorithm);
 		algorithm->registered = !err;

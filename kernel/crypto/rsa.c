@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Raw RSA. The kernel's templates add the padding. */
+/* Raw RSA, to which the kernel's templates add the padding, and one padding that they lack. */
 #include <crypto/internal/rsa.h>
 
 #include "families.h"
@@ -101,6 +101,10 @@ static int kw_rsa_crypt(struct akcipher_request *caller, u8 opcode, enum kw_rsa_
 		return -EINVAL;
 
 	kw_pubkey_begin(pk, ctx, &caller->base, opcode);
+	if (ctx->algorithm->capability == KW_CAP_IMPLICIT_REJECTION) {
+		pk->req.params.rsa.padding = KW_PADDING_IMPLICIT;
+		pk->req.options |= KW_REQ_ANY_LENGTH;
+	}
 	err = kw_pubkey_set_output(pk, caller->dst, &caller->dst_len, ctx->size);
 	if (!err)
 		err = kw_pubkey_read_residue(pk, caller->src, caller->src_len,
@@ -203,6 +207,27 @@ const struct kw_algorithm kw_rsa = {
 		.encrypt = kw_rsa_encrypt,
 		.decrypt = kw_rsa_decrypt,
 		.set_pub_key = kw_rsa_set_pub_key,
+		.set_priv_key = kw_rsa_set_priv_key,
+		.max_size = kw_akcipher_max_size,
+		.init = kw_rsa_init,
+		.exit = kw_akcipher_exit,
+	},
+};
+
+static int kw_rsa_needs_card(struct kw_pubkey_request *pk)
+{
+	return -ENODEV;
+}
+
+/* PKCS#1 v1.5 decryption that does not show whether the padding was good. */
+const struct kw_algorithm kw_rsa_implicit = {
+	.type = KW_AKCIPHER,
+	.capability = KW_CAP_IMPLICIT_REJECTION,
+	.card_only = true,
+	.software = kw_rsa_needs_card,
+	.akcipher = {
+		.base = KW_ALG_BASE("rsa-implicit", KW_PRIORITY, 0, struct kw_pubkey),
+		.decrypt = kw_rsa_decrypt,
 		.set_priv_key = kw_rsa_set_priv_key,
 		.max_size = kw_akcipher_max_size,
 		.init = kw_rsa_init,

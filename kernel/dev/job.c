@@ -16,12 +16,10 @@
 #include "kernel/route/dispatch.h"
 #include "keys.h"
 
-#define KW_USER_VERDICTS                                                                        \
-	(BIT(KW_STATUS_BAD_COMMAND) | BIT(KW_STATUS_BAD_LENGTH) | BIT(KW_STATUS_BAD_KEY) |      \
-	 BIT(KW_STATUS_BAD_INPUT) | BIT(KW_STATUS_SHORT_OUTPUT) | BIT(KW_STATUS_BAD_TAG) |      \
-	 BIT(KW_STATUS_BAD_SIGNATURE) | BIT(KW_STATUS_OTHER_MASTER) | BIT(KW_STATUS_BAD_BLOB) | \
-	 BIT(KW_STATUS_FORBIDDEN) | BIT(KW_STATUS_UNFINISHED) | BIT(KW_STATUS_REVOKED) |        \
-	 BIT(KW_STATUS_EXPIRED))
+#define KW_USER_VERDICTS                                                                   \
+	(BIT(KW_STATUS_BAD_COMMAND) | BIT(KW_STATUS_BAD_LENGTH) | BIT(KW_STATUS_BAD_KEY) | \
+	 BIT(KW_STATUS_BAD_INPUT) | BIT(KW_STATUS_SHORT_OUTPUT) | BIT(KW_STATUS_BAD_TAG) | \
+	 BIT(KW_STATUS_BAD_SIGNATURE) | BIT(KW_STATUS_UNFINISHED) | KW_SEALED_VERDICTS)
 
 static int kw_bulk_output_length(const struct kw_dev_request *request,
 				 const struct kw_cipher_info *cipher, u32 input)
@@ -46,11 +44,12 @@ static int kw_bulk_output_length(const struct kw_dev_request *request,
 static int kw_measure(const struct kw_dev_request *request, const struct kw_cipher_info *cipher,
 		      u32 *input, u32 *output)
 {
-	u64 total = (u64)request->src[0].length + request->src[1].length;
+	u64 total = (u64)request->src[0].length + request->src[1].length + request->context.length;
 	int length;
 
 	if (request->key.reserved || request->src[0].reserved || request->src[1].reserved ||
-	    request->dst.reserved || memchr_inv(request->reserved, 0, sizeof(request->reserved)))
+	    request->dst.reserved || request->context.reserved ||
+	    memchr_inv(request->reserved, 0, sizeof(request->reserved)))
 		return -EINVAL;
 	if (total > (cipher ? KW_DEV_MAX_BULK_BYTES : KW_DEV_MAX_PUBKEY_BYTES))
 		return -EMSGSIZE;
@@ -125,6 +124,8 @@ static int kw_prepare_bulk(struct kw_job *job, const struct kw_cipher_info *ciph
 	if (!(req->flags & KW_FLAG_TYPED_KEY) != !job->key->type)
 		return -EINVAL;
 
+	if (job->key->type == KW_KEY_SEALED)
+		req->options |= KW_REQ_MASTER;
 	req->capability = cipher->capability;
 	req->cost = kw_bulk_cost(req->src.length);
 	job->input = kw_alloc_bulk_data(&req->src, lists);
@@ -149,12 +150,20 @@ static void kw_prepare_pubkey(struct kw_job *job, const struct kw_operation_info
 	req->dst.bytes = job->tail;
 }
 
-static int kw_read_input(struct kw_job *job, const struct kw_dev_buffer src[2])
+static bool kw_append(u8 **end, const struct kw_dev_buffer *part)
 {
-	if (copy_from_user(job->input, u64_to_user_ptr(src[0].addr), src[0].length))
-		return -EFAULT;
-	if (src[1].length &&
-	    copy_from_user(job->input + src[0].length, u64_to_user_ptr(src[1].addr), src[1].length))
+	if (part->length && copy_from_user(*end, u64_to_user_ptr(part->addr), part->length))
+		return false;
+	*end += part->length;
+	return true;
+}
+
+static int kw_read_input(struct kw_job *job, const struct kw_dev_request *request)
+{
+	u8 *end = job->input;
+
+	if (!kw_append(&end, &request->src[0]) || !kw_append(&end, &request->src[1]) ||
+	    !kw_append(&end, &request->context))
 		return -EFAULT;
 	if (is_vmalloc_addr(job->input))
 		flush_kernel_vmap_range(job->input, job->req.src.length);
@@ -219,7 +228,7 @@ struct kw_job *kw_job_read(struct kw_context *context, const struct kw_dev_reque
 		err = kw_prepare_bulk(job, cipher);
 	else
 		kw_prepare_pubkey(job, operation);
-	err = err ?: kw_read_input(job, request->src);
+	err = err ?: kw_read_input(job, request);
 	if (!err)
 		return job;
 	kw_job_free(job);

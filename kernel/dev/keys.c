@@ -37,7 +37,6 @@ static bool kw_has_header(const struct kw_key *key)
 /* Notes what kind of key it is. Returns false if it has the shape of none in its class. */
 static bool kw_recognise(struct kw_user_key *user_key)
 {
-	const struct kw_sealed_header *sealed;
 	struct kw_key *key = &user_key->key;
 
 	/* No bulk key with a header has the size of a bare one. */
@@ -46,14 +45,13 @@ static bool kw_recognise(struct kw_user_key *user_key)
 	if (!kw_has_header(key))
 		return false;
 	user_key->type = ((const struct kw_key_header *)key->data)->type;
+	if (kw_key_read_seal(key))
+		return key->class == KW_CLASS_PUBKEY || key->length <= KW_SEALED_AES_SPACE;
 	if (key->class == KW_CLASS_BULK)
 		return user_key->type == KW_KEY_AES && key->length <= KW_AES_KEY_SPACE &&
 		       kw_is_cipher_key_size(kw_key_field(key, 0).length);
 
-	sealed = kw_key_sealed_header(key);
-	if (sealed)
-		key->master = le64_to_cpu(sealed->master);
-	key->info = kw_key_info(sealed ? sealed->type : user_key->type);
+	key->info = kw_key_info(user_key->type);
 	return key->info || user_key->type == KW_KEY_SEALED;
 }
 

@@ -18,7 +18,7 @@
 
 /* Scratch memory of a bulk command. The backup, if any, follows the segments. */
 struct kw_bulk_scratch {
-	u8 key[KW_AES_KEY_SPACE];
+	u8 key[KW_SEALED_AES_SPACE];
 	__le32 backup_mark;
 	struct kw_segment segments[] __aligned(64); /* the card's copy of the mappings */
 };
@@ -244,8 +244,10 @@ static int kw_build_bulk(struct device *dev, struct kw_request *req,
 		return -ENOMEM;
 	}
 
-	if (req->key->length)
-		memcpy(bulk->key, req->key->data, sizeof(bulk->key));
+	if (req->key->length > KW_AES_KEY_SPACE)
+		memcpy(bulk->key, req->key->data, req->key->length);
+	else if (req->key->length)
+		memcpy(bulk->key, req->key->data, KW_AES_KEY_SPACE);
 	command->src = kw_mapped_buffer(memory, 0, req->src_segments, req->src.length);
 	command->dst = kw_mapped_buffer(memory, req->src_segments, req->dst_segments,
 					req->dst.length);
@@ -319,7 +321,8 @@ static void kw_wipe_bulk(const struct kw_request *req, const struct kw_scratch *
 {
 	struct kw_bulk_scratch *bulk = (void *)scratch->memory;
 
-	memzero_explicit(bulk->key, sizeof(bulk->key));
+	/* Any longer key is sealed. */
+	memzero_explicit(bulk->key, KW_AES_KEY_SPACE);
 	if (req->in_place && !req->input_is_public)
 		kw_wipe_words(scratch->memory + kw_backup_offset(req), req->src.length);
 }

@@ -44,13 +44,18 @@ static bool kw_is_superseded(u64 master)
 
 static bool kw_makes_blob(const struct kw_request *req)
 {
-	return kw_operation_info(req->opcode)->traits & KW_MAKES_BLOB;
+	return req->key->class == KW_CLASS_PUBKEY &&
+	       (kw_operation_info(req->opcode)->traits & KW_MAKES_BLOB);
 }
 
 static bool kw_knows(const struct kw_card *card, const struct kw_request *req)
 {
-	return (card->capabilities & req->capability) &&
-	       (likely(!(req->flags & KW_FLAG_TYPED_KEY)) || kw_card_is_since_1_2(card));
+	if (!(card->capabilities & req->capability))
+		return false;
+	if (likely(!(req->flags & KW_FLAG_TYPED_KEY)))
+		return true;
+	return req->options & KW_REQ_MASTER ? card->capabilities & KW_CAP_SEALED_AES :
+					      kw_card_is_since_1_2(card);
 }
 
 static bool kw_takes_size(const struct kw_card *card, const struct kw_request *req)
@@ -358,6 +363,12 @@ void kw_dispatch_forget(const struct kw_key *key)
 	while ((card = kw_next_card(&cards)))
 		kw_forget(card, key);
 	rcu_read_unlock();
+}
+
+/* Changes whenever a card comes into service. */
+int kw_dispatch_openings(void)
+{
+	return atomic_read(&kw_health_openings);
 }
 
 u64 kw_dispatch_fallbacks(enum kw_fallback reason)

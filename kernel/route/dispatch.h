@@ -25,6 +25,7 @@ int kw_dispatch(struct kw_request *req);
 int kw_dispatch_obstacle(const struct kw_request *req);
 struct kw_supply kw_dispatch_supply(enum kw_class cls);
 void kw_dispatch_forget(const struct kw_key *key);
+int kw_dispatch_openings(void);
 u64 kw_dispatch_fallbacks(enum kw_fallback reason);
 void kw_dispatch_add_card(struct kw_card *card);
 void kw_dispatch_remove_card(struct kw_card *card);
