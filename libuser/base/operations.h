@@ -18,6 +18,8 @@ static inline const struct kw_operation_info *operation_row(enum keyway_operatio
 		[KEYWAY_PUBLIC] = &kw_operations[KW_PUBLIC],
 		[KEYWAY_AGREE] = &kw_operations[KW_AGREE],
 		[KEYWAY_CHECK] = &kw_operations[KW_CHECK],
+		[KEYWAY_ENCAPSULATE] = &kw_operations[KW_ENCAPSULATE],
+		[KEYWAY_DECAPSULATE] = &kw_operations[KW_DECAPSULATE],
 	};
 
 	return (size_t)operation < KW_ROWS(rows) ? rows[operation] : NULL;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* Opens and closes ciphers and AEADs. */
+#include <endian.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,36 +33,63 @@ static void free_bulk(struct kw_bulk *bulk)
 	free(bulk);
 }
 
-static int open_bulk(struct keyway *keyway, unsigned int mode, bool authenticated, const void *key,
-		     size_t key_length, size_t tag_length, struct kw_bulk **result)
+/* What a caller asks for. */
+struct order {
+	unsigned int mode;
+	bool authenticated, sealed;
+	struct keyway_field key;
+	size_t tag_length;
+};
+
+static int check_key(const struct kw_cipher_info *info, const struct order *order)
 {
-	const struct kw_cipher_info *info = cipher_row(mode);
+	struct keyway_sealed_info blob;
+
+	if (!order->sealed)
+		return is_key_length(info, order->key.length) ? 0 : -EINVAL;
+	return keyway_sealed_inspect(order->key.data, order->key.length, &blob) ?:
+		       (int)blob.type == (int)kw_cipher_sealed_type(info)	? 0 :
+										  -EPERM;
+}
+
+/* The card takes a blob behind a header. */
+static bool copy_key(struct kw_bulk *bulk, const struct order *order)
+{
+	struct kw_key_header header = { .type = KW_KEY_SEALED,
+					.length[0] = htole16(order->key.length) };
+	size_t start = order->sealed ? sizeof(header) : 0;
+
+	bulk->secret.length = start + order->key.length;
+	bulk->secret.bytes = bulk->key = secret_alloc(bulk->secret.length);
+	if (bulk->key)
+		memcpy(mempcpy(bulk->key, &header, start), order->key.data, order->key.length);
+	return bulk->key;
+}
+
+static int open_bulk(struct keyway *keyway, struct order order, struct kw_bulk **result)
+{
+	const struct kw_cipher_info *info = cipher_row(order.mode);
 	struct kw_bulk *bulk;
 	int obstacle, err;
 
-	if (!info || info->authenticated != authenticated)
+	if (!info || info->authenticated != order.authenticated)
 		return -EOPNOTSUPP;
-	if (!is_key_length(info, key_length) || !kw_cipher_takes_tag(info, tag_length))
-		return -EINVAL;
+	err = kw_cipher_takes_tag(info, order.tag_length) ? check_key(info, &order) : -EINVAL;
+	if (err)
+		return err;
 	bulk = calloc(1, sizeof(*bulk));
-	if (!bulk)
-		return -ENOMEM;
-	bulk->key = secret_alloc(key_length);
-	if (!bulk->key) {
+	if (!bulk || !copy_key(bulk, &order)) {
 		free(bulk);
 		return -ENOMEM;
 	}
 
-	obstacle = kw_dev_obstacle(keyway);
-	bulk->secret = (struct kw_secret){
-		.keyway = keyway,
-		.over_dev = !obstacle,
-		.cls = KW_CLASS_BULK,
-		.bytes = memcpy(bulk->key, key, key_length),
-		.length = key_length,
-	};
+	obstacle = order.sealed ? 0 : kw_dev_obstacle(keyway);
+	bulk->secret.keyway = keyway;
+	bulk->secret.over_dev = !obstacle;
+	bulk->secret.sealed = order.sealed;
+	bulk->secret.cls = KW_CLASS_BULK;
 	bulk->info = info;
-	bulk->tag_length = tag_length;
+	bulk->tag_length = order.tag_length;
 	if (obstacle)
 		err = kw_blame(keyway, kw_afalg_bulk_open(bulk), obstacle);
 	else
@@ -72,6 +100,24 @@ static int open_bulk(struct keyway *keyway, unsigned int mode, bool authenticate
 	}
 	*result = bulk;
 	return 0;
+}
+
+static int open_cipher(struct keyway *keyway, struct order order, struct keyway_cipher **cipher)
+{
+	struct kw_bulk *bulk = NULL;
+	int err = open_bulk(keyway, order, &bulk);
+
+	*cipher = (struct keyway_cipher *)bulk;
+	return err;
+}
+
+static int open_aead(struct keyway *keyway, struct order order, struct keyway_aead **aead)
+{
+	struct kw_bulk *bulk = NULL;
+	int err = open_bulk(keyway, order, &bulk);
+
+	*aead = (struct keyway_aead *)bulk;
+	return err;
 }
 
 static void close_bulk(struct kw_bulk *bulk)
@@ -86,11 +132,15 @@ static void close_bulk(struct kw_bulk *bulk)
 int keyway_cipher_open(struct keyway *keyway, enum keyway_cipher_mode mode, const void *key,
 		       size_t key_length, struct keyway_cipher **cipher)
 {
-	struct kw_bulk *bulk = NULL;
-	int err = open_bulk(keyway, mode, false, key, key_length, 0, &bulk);
+	return open_cipher(keyway, (struct order){ mode, false, false, { key, key_length }, 0 },
+			   cipher);
+}
 
-	*cipher = (struct keyway_cipher *)bulk;
-	return err;
+int keyway_cipher_open_sealed(struct keyway *keyway, enum keyway_cipher_mode mode, const void *blob,
+			      size_t length, struct keyway_cipher **cipher)
+{
+	return open_cipher(keyway, (struct order){ mode, false, true, { blob, length }, 0 },
+			   cipher);
 }
 
 void keyway_cipher_close(struct keyway_cipher *cipher)
@@ -102,11 +152,16 @@ void keyway_cipher_close(struct keyway_cipher *cipher)
 int keyway_aead_open(struct keyway *keyway, enum keyway_aead_mode mode, const void *key,
 		     size_t key_length, size_t tag_length, struct keyway_aead **aead)
 {
-	struct kw_bulk *bulk = NULL;
-	int err = open_bulk(keyway, mode, true, key, key_length, tag_length, &bulk);
+	return open_aead(keyway,
+			 (struct order){ mode, true, false, { key, key_length }, tag_length },
+			 aead);
+}
 
-	*aead = (struct keyway_aead *)bulk;
-	return err;
+int keyway_aead_open_sealed(struct keyway *keyway, enum keyway_aead_mode mode, const void *blob,
+			    size_t length, size_t tag_length, struct keyway_aead **aead)
+{
+	return open_aead(keyway, (struct order){ mode, true, true, { blob, length }, tag_length },
+			 aead);
 }
 
 void keyway_aead_close(struct keyway_aead *aead)

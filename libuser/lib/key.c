@@ -66,6 +66,12 @@ size_t keyway_key_size(const struct keyway_key *key)
 	return key->shape.size;
 }
 
+size_t keyway_result_size(const struct keyway_key *key, enum keyway_operation operation)
+{
+	return capability_for(key->shape.info, operation) ? kw_result_size(&key->shape, operation) :
+							    0;
+}
+
 int keyway_check_support(struct keyway *keyway, enum keyway_key_type type,
 			 enum keyway_operation operation)
 {

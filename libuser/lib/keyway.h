@@ -104,6 +104,19 @@ int keyway_cipher_open(struct keyway *keyway, enum keyway_cipher_mode mode, cons
 		       size_t key_length, struct keyway_cipher **cipher);
 
 /**
+ * keyway_cipher_open_sealed() - like keyway_cipher_open(), with a sealed key; needs /dev/keyway
+ * @keyway: the context
+ * @mode: the cipher and its mode
+ * @blob: of type %KEYWAY_KEY_AES_XTS for XTS, and otherwise %KEYWAY_KEY_AES
+ * @length: of @blob
+ * @cipher: receives the handle
+ *
+ * Return: 0, or an error as from keyway_key_import_sealed(); -EPERM for a blob of another type.
+ */
+int keyway_cipher_open_sealed(struct keyway *keyway, enum keyway_cipher_mode mode, const void *blob,
+			      size_t length, struct keyway_cipher **cipher);
+
+/**
  * keyway_cipher_close() - wipe the key and free the handle
  * @cipher: the handle, or NULL
  */
@@ -164,6 +177,20 @@ int keyway_aead_open(struct keyway *keyway, enum keyway_aead_mode mode, const vo
 		     size_t key_length, size_t tag_length, struct keyway_aead **aead);
 
 /**
+ * keyway_aead_open_sealed() - like keyway_aead_open(), with a sealed key; needs /dev/keyway
+ * @keyway: the context
+ * @mode: the cipher and its mode
+ * @blob: of type %KEYWAY_KEY_AES
+ * @length: of @blob
+ * @tag_length: 4, 8, or 12 to 16
+ * @aead: receives the handle
+ *
+ * Return: as for keyway_cipher_open_sealed().
+ */
+int keyway_aead_open_sealed(struct keyway *keyway, enum keyway_aead_mode mode, const void *blob,
+			    size_t length, size_t tag_length, struct keyway_aead **aead);
+
+/**
  * keyway_aead_close() - wipe the key and free the handle
  * @aead: the handle, or NULL
  */
@@ -204,14 +231,25 @@ ssize_t keyway_aead_decrypt(struct keyway_aead *aead, const void *nonce, const v
 			    size_t room);
 
 /**
- * enum keyway_key_type - the public-key algorithms
+ * enum keyway_key_type - the types of key
  * @KEYWAY_KEY_RSA: 1024 to 4096 bits, with the fields of &enum keyway_rsa_field
  * @KEYWAY_KEY_P256: a NIST curve of 32 bytes, with those of &enum keyway_ec_field
  * @KEYWAY_KEY_P384: likewise, of 48 bytes
  * @KEYWAY_KEY_P521: likewise, of 66 bytes; not over AF_ALG
- * @KEYWAY_KEY_X25519: has only a private value, of 32 bytes
+ * @KEYWAY_KEY_X25519: with the fields of &enum keyway_string_field
  * @KEYWAY_KEY_DH: 1536 to 8192 bits, with the fields of &enum keyway_dh_field
  * @KEYWAY_KEY_SECP256K1: like %KEYWAY_KEY_P256, on that curve of SEC 2; not over AF_ALG
+ * @KEYWAY_KEY_ED25519: signs whole messages, and has the fields of &enum keyway_string_field
+ * @KEYWAY_KEY_ML_DSA_44: likewise
+ * @KEYWAY_KEY_ML_DSA_65: likewise
+ * @KEYWAY_KEY_ML_DSA_87: likewise
+ * @KEYWAY_KEY_ML_KEM_768: encapsulates secrets, and has the same fields
+ * @KEYWAY_KEY_ML_KEM_1024: likewise
+ * @KEYWAY_KEY_AES: only to be sealed, for keyway_cipher_open_sealed(). Its first field is the key.
+ * @KEYWAY_KEY_AES_XTS: likewise, for XTS
+ * @KEYWAY_KEY_RSA_PSS: an RSA key that does nothing but PSS
+ *
+ * AF_ALG has none of the types from %KEYWAY_KEY_ED25519 on.
  */
 enum keyway_key_type {
 	KEYWAY_KEY_RSA = 1,
@@ -221,12 +259,21 @@ enum keyway_key_type {
 	KEYWAY_KEY_X25519 = 5,
 	KEYWAY_KEY_DH = 6,
 	KEYWAY_KEY_SECP256K1 = 9,
+	KEYWAY_KEY_ED25519 = 10,
+	KEYWAY_KEY_ML_DSA_44 = 11,
+	KEYWAY_KEY_ML_DSA_65 = 12,
+	KEYWAY_KEY_ML_DSA_87 = 13,
+	KEYWAY_KEY_ML_KEM_768 = 14,
+	KEYWAY_KEY_ML_KEM_1024 = 15,
+	KEYWAY_KEY_AES = 8,
+	KEYWAY_KEY_AES_XTS = 16,
+	KEYWAY_KEY_RSA_PSS = 17,
 };
 
 /**
  * struct keyway_field - one value of a key
  * @data: an unsigned big-endian integer, which may have leading zeros. A point is x then y,
- *	  each of the curve's size. X25519's values are the 32-byte strings of RFC 7748.
+ *	  each of the curve's size. Other types have strings of fixed sizes.
  * @length: in bytes; 0 if the value is absent
  */
 struct keyway_field {
@@ -261,11 +308,23 @@ enum keyway_rsa_field {
 /**
  * enum keyway_ec_field - the values of a key on a curve, which has either or both
  * @KEYWAY_EC_PRIVATE: the private value
- * @KEYWAY_EC_POINT: the public point; not for X25519
+ * @KEYWAY_EC_POINT: the public point
  */
 enum keyway_ec_field {
 	KEYWAY_EC_PRIVATE,
 	KEYWAY_EC_POINT,
+};
+
+/**
+ * enum keyway_string_field - the values of a key, as its standard encodes them
+ * @KEYWAY_STRING_PRIVATE: the private value; for ML-DSA and ML-KEM, the seed
+ * @KEYWAY_STRING_PUBLIC: the public key. A private key needs none.
+ * @KEYWAY_STRING_EXPANDED: ML-KEM's decapsulation key, in place of the seed. It cannot be sealed.
+ */
+enum keyway_string_field {
+	KEYWAY_STRING_PRIVATE,
+	KEYWAY_STRING_PUBLIC,
+	KEYWAY_STRING_EXPANDED,
 };
 
 /**
@@ -297,10 +356,10 @@ int keyway_key_import(struct keyway *keyway, enum keyway_key_type type,
 		      const struct keyway_field *fields, size_t count, struct keyway_key **key);
 
 /**
- * keyway_key_generate() - make a fresh key for key agreement
+ * keyway_key_generate() - make a fresh key pair
  * @keyway: the context
- * @type: a curve, or DH
- * @fields: DH's group; none for a curve
+ * @type: any but RSA and AES
+ * @fields: DH's group; otherwise none
  * @count: of @fields
  * @key: receives the handle
  *
@@ -336,13 +395,14 @@ void keyway_key_close(struct keyway_key *key);
  * @key: the handle
  *
  * Return: bytes. Points and ECDSA signatures have twice this size; RSA's signatures and
- * ciphertexts, secrets and other public values have exactly it, leading zeros included.
+ * ciphertexts, secrets and other public values have exactly it, leading zeros included. For the
+ * types from %KEYWAY_KEY_ED25519 on, use keyway_result_size().
  */
 size_t keyway_key_size(const struct keyway_key *key);
 
 /**
  * keyway_key_public() - the value to send to a peer
- * @key: a curve's or DH key
+ * @key: any but RSA and AES
  * @out: receives the value
  * @room: the size of @out
  *
@@ -364,14 +424,17 @@ ssize_t keyway_agree(struct keyway_key *key, const void *peer, size_t length, vo
 		     size_t room);
 
 /**
- * enum keyway_scheme - RSA's paddings
+ * enum keyway_scheme - RSA's paddings, and the ways to sign with ML-DSA
  * @KEYWAY_PADDING_NONE: raw RSA
  * @KEYWAY_PADDING_PKCS1: PKCS#1 v1.5, for signatures and encryption
  * @KEYWAY_PADDING_PSS: for signatures
  * @KEYWAY_PADDING_OAEP: for encryption
  * @KEYWAY_PADDING_TLS: decrypts a premaster secret; a bad one gives 48 random bytes
+ * @KEYWAY_PADDING_PKCS1_EXPLICIT: decrypts PKCS#1 v1.5, and reports bad padding
+ * @KEYWAY_PADDING_CONTEXT: ML-DSA with a context, which is the label
+ * @KEYWAY_PADDING_PREHASHED: ML-DSA, given FIPS 204's 64-byte hash mu in place of the message
  *
- * AF_ALG has only the first two.
+ * AF_ALG has only raw RSA and PKCS#1 v1.5.
  */
 enum keyway_scheme {
 	KEYWAY_PADDING_NONE = 0,
@@ -379,6 +442,9 @@ enum keyway_scheme {
 	KEYWAY_PADDING_PSS = 2,
 	KEYWAY_PADDING_OAEP = 3,
 	KEYWAY_PADDING_TLS = 4,
+	KEYWAY_PADDING_PKCS1_EXPLICIT = 16,
+	KEYWAY_PADDING_CONTEXT = 17,
+	KEYWAY_PADDING_PREHASHED = 18,
 };
 
 /**
@@ -388,7 +454,13 @@ enum keyway_scheme {
  * @KEYWAY_HASH_SHA224: SHA-224
  * @KEYWAY_HASH_SHA256: SHA-256
  * @KEYWAY_HASH_SHA384: SHA-384
- * @KEYWAY_HASH_SHA512: SHA-512
+ * @KEYWAY_HASH_SHA512: SHA-512; AF_ALG has none of those that follow
+ * @KEYWAY_HASH_SHA512_224: SHA-512/224
+ * @KEYWAY_HASH_SHA512_256: SHA-512/256
+ * @KEYWAY_HASH_SHA3_224: SHA3-224
+ * @KEYWAY_HASH_SHA3_256: SHA3-256
+ * @KEYWAY_HASH_SHA3_384: SHA3-384
+ * @KEYWAY_HASH_SHA3_512: SHA3-512
  */
 enum keyway_hash {
 	KEYWAY_HASH_NONE = 0,
@@ -397,6 +469,12 @@ enum keyway_hash {
 	KEYWAY_HASH_SHA256 = 3,
 	KEYWAY_HASH_SHA384 = 4,
 	KEYWAY_HASH_SHA512 = 5,
+	KEYWAY_HASH_SHA512_224 = 6,
+	KEYWAY_HASH_SHA512_256 = 7,
+	KEYWAY_HASH_SHA3_224 = 8,
+	KEYWAY_HASH_SHA3_256 = 9,
+	KEYWAY_HASH_SHA3_384 = 10,
+	KEYWAY_HASH_SHA3_512 = 11,
 };
 
 /**
@@ -410,7 +488,7 @@ enum keyway_hash {
  * @hash: what made a signature's digest, or OAEP's hash. With none, PKCS#1 adds no DigestInfo.
  * @mgf1_hash: for PSS and OAEP; none means @hash
  * @salt_length: for PSS, in bytes. Verification also takes KEYWAY_SALT_ANY.
- * @label: for OAEP
+ * @label: for OAEP; or the context of ML-DSA, of up to 255 bytes
  * @tls_version: for TLS, the version in the client's hello
  * @tls_version2: for TLS, another version that the secret may start with, or 0
  *
@@ -427,24 +505,25 @@ struct keyway_padding {
 };
 
 /**
- * keyway_sign() - sign a digest
+ * keyway_sign() - sign a digest, or with Ed25519 and ML-DSA a whole message
  * @key: a private key; over AF_ALG only RSA can sign
- * @padding: PKCS#1 or PSS for RSA, otherwise NULL
- * @digest: the message's hash
+ * @padding: PKCS#1 or PSS for RSA; optional for ML-DSA; otherwise NULL
+ * @digest: the message's hash, or the message
  * @length: of @digest
  * @out: receives the signature
  * @room: the size of @out
  *
- * Return: the signature's length, or an error.
+ * Return: the signature's length, or an error; -EMSGSIZE if the message and context exceed 64 KiB.
+ * ML-DSA signs a longer one with %KEYWAY_PADDING_PREHASHED.
  */
 ssize_t keyway_sign(struct keyway_key *key, const struct keyway_padding *padding,
 		    const void *digest, size_t length, void *out, size_t room);
 
 /**
  * keyway_verify() - check a signature
- * @key: an RSA key, or one for ECDSA
- * @padding: PKCS#1 or PSS for RSA, otherwise NULL
- * @digest: the message's hash
+ * @key: a key of any type that signs
+ * @padding: PKCS#1 or PSS for RSA; optional for ML-DSA; otherwise NULL
+ * @digest: the message's hash, or the message
  * @length: of @digest
  * @signature: for ECDSA, r then s, each of the curve's size
  * @signature_length: of @signature
@@ -477,13 +556,37 @@ ssize_t keyway_encrypt(struct keyway_key *key, const struct keyway_padding *padd
  * @out: receives the plaintext
  * @room: the size of @out
  *
- * The result and the time taken both show whether PKCS#1 padding was good. Where a stranger
- * chooses the ciphertext, use OAEP or KEYWAY_PADDING_TLS.
+ * Bad PKCS#1 padding gives a made-up message, which is the same each time. That needs a card with
+ * implicit rejection, or gives -EOPNOTSUPP. %KEYWAY_PADDING_PKCS1_EXPLICIT needs none, but lets a
+ * stranger who can send many ciphertexts decrypt one.
  *
- * Return: the plaintext's length, or an error; -EBADMSG for bad padding.
+ * Return: the plaintext's length, or an error; -EBADMSG for other bad padding.
  */
 ssize_t keyway_decrypt(struct keyway_key *key, const struct keyway_padding *padding, const void *in,
 		       size_t length, void *out, size_t room);
+
+/**
+ * keyway_encapsulate() - make a secret, and the ciphertext that carries it to a key's owner
+ * @key: an ML-KEM key
+ * @out: receives the secret of 32 bytes, then the ciphertext
+ * @room: the size of @out
+ *
+ * Return: the length of both, or an error.
+ */
+ssize_t keyway_encapsulate(struct keyway_key *key, void *out, size_t room);
+
+/**
+ * keyway_decapsulate() - recover the secret of keyway_encapsulate()
+ * @key: a private ML-KEM key
+ * @in: the ciphertext. One that was changed gives another secret, and no error.
+ * @length: of @in
+ * @out: receives the secret
+ * @room: the size of @out
+ *
+ * Return: the secret's length, or an error.
+ */
+ssize_t keyway_decapsulate(struct keyway_key *key, const void *in, size_t length, void *out,
+			   size_t room);
 
 /**
  * enum keyway_operation - what a request does
@@ -495,6 +598,8 @@ ssize_t keyway_decrypt(struct keyway_key *key, const struct keyway_padding *padd
  * @KEYWAY_PUBLIC: always computed, so the key needs its private value
  * @KEYWAY_AGREE: as keyway_agree()
  * @KEYWAY_CHECK: the key, and a peer's public value if there is input
+ * @KEYWAY_ENCAPSULATE: as keyway_encapsulate()
+ * @KEYWAY_DECAPSULATE: as keyway_decapsulate()
  */
 enum keyway_operation {
 	KEYWAY_ENCRYPT = 1,
@@ -505,7 +610,18 @@ enum keyway_operation {
 	KEYWAY_PUBLIC = 6,
 	KEYWAY_AGREE = 7,
 	KEYWAY_CHECK = 8,
+	KEYWAY_ENCAPSULATE = 9,
+	KEYWAY_DECAPSULATE = 10,
 };
+
+/**
+ * keyway_result_size() - the most that an operation with a key can write
+ * @key: the handle
+ * @operation: what is to be done
+ *
+ * Return: bytes; 0 if the operation has no result, or the key's type lacks it.
+ */
+size_t keyway_result_size(const struct keyway_key *key, enum keyway_operation operation);
 
 /**
  * keyway_check_support() - ask whether a card in service can do an operation with a type of key
@@ -528,7 +644,7 @@ int keyway_check_support(struct keyway *keyway, enum keyway_key_type type,
  * @key: set one of this, @cipher and @aead
  * @cipher: likewise
  * @aead: likewise
- * @padding: for RSA
+ * @padding: for RSA and ML-DSA
  * @iv: a cipher's IV, which is updated, or an AEAD's nonce
  * @extra: an AEAD's associated data, or the signature to verify
  * @in: the text, the digest or the peer's value
@@ -658,14 +774,16 @@ int keyway_count_fallbacks(struct keyway *keyway, enum keyway_fallback reason, u
 /**
  * DOC: Uses of a sealed key
  *
- * A sealed key is made with one or more of %KEYWAY_USE_SIGN, %KEYWAY_USE_DECRYPT (RSA) and
- * %KEYWAY_USE_AGREE (ECDH). Raw RSA can do both of the first two, and needs both.
+ * A sealed key is made with one or more of %KEYWAY_USE_SIGN, %KEYWAY_USE_DECRYPT (RSA and ML-KEM),
+ * %KEYWAY_USE_AGREE (ECDH and X25519) and %KEYWAY_USE_CIPHER (AES). Raw RSA can do both of the
+ * first two, and needs both.
  *
  * Its blob has at most %KEYWAY_SEALED_MAX bytes, and in a PEM file the label %KEYWAY_SEALED_PEM.
  */
 #define KEYWAY_USE_SIGN	   0x1
 #define KEYWAY_USE_DECRYPT 0x2
 #define KEYWAY_USE_AGREE   0x4
+#define KEYWAY_USE_CIPHER  0x8
 
 #define KEYWAY_SEALED_MAX 4096
 #define KEYWAY_SEALED_PEM "KEYWAY SEALED KEY"
@@ -673,8 +791,8 @@ int keyway_count_fallbacks(struct keyway *keyway, enum keyway_fallback reason, u
 /**
  * keyway_sealed_generate() - make a key inside a card
  * @keyway: the context
- * @type: RSA, or a curve other than X25519
- * @bits: of an RSA key, a multiple of 8 from 1024 to 4096; otherwise 0
+ * @type: any but DH
+ * @bits: for RSA a multiple of 8 from 1024 to 4096; for AES the key's, or XTS's two; otherwise 0
  * @uses: ``KEYWAY_USE_*`` bits
  * @out: receives the blob
  * @room: the size of @out
@@ -745,6 +863,7 @@ ssize_t keyway_reseal(struct keyway *keyway, const void *blob, size_t length, vo
  * @uses: ``KEYWAY_USE_*`` bits
  * @master: the master key's fingerprint, shown as 16 hexadecimal digits
  * @fields: the public key, as keyway_key_import() takes it. It points into the blob.
+ *	An AES key has a name of 32 bytes in its place.
  */
 struct keyway_sealed_info {
 	unsigned int version;

@@ -155,3 +155,14 @@ ssize_t keyway_decrypt(struct keyway_key *key, const struct keyway_padding *padd
 {
 	return run_key(KEYWAY_DECRYPT, key, padding, in, length, out, room);
 }
+
+ssize_t keyway_encapsulate(struct keyway_key *key, void *out, size_t room)
+{
+	return run_key(KEYWAY_ENCAPSULATE, key, NULL, NULL, 0, out, room);
+}
+
+ssize_t keyway_decapsulate(struct keyway_key *key, const void *in, size_t length, void *out,
+			   size_t room)
+{
+	return run_key(KEYWAY_DECAPSULATE, key, NULL, in, length, out, room);
+}

@@ -6,7 +6,7 @@
 #include "libuser/lib/keyway.h"
 
 /* The length of an array with a place for each enum keyway_hash. */
-#define HASH_SLOTS 6
+#define HASH_SLOTS (KEYWAY_HASH_SHA3_512 + 1)
 
 /* By any of its names, or its OID. KEYWAY_HASH_NONE if the card lacks it. */
 enum keyway_hash hash_by_name(const char *name);

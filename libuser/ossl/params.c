@@ -22,7 +22,9 @@ static const struct field_name {
 			    [RSA_THIRD_PRIME] = { .name = OSSL_PKEY_PARAM_RSA_FACTOR3 } },
 	[KW_FAMILY_EC] = { [KEYWAY_EC_PRIVATE] = { .name = OSSL_PKEY_PARAM_PRIV_KEY },
 			   [KEYWAY_EC_POINT] = { OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, true } },
-	[KW_FAMILY_X25519] = { [KEYWAY_EC_PRIVATE] = { OSSL_PKEY_PARAM_PRIV_KEY, true } },
+	[KW_FAMILY_X25519] = { [KEYWAY_STRING_PRIVATE] = { OSSL_PKEY_PARAM_PRIV_KEY, true } },
+	[KW_FAMILY_MESSAGE] = { [KEYWAY_STRING_PRIVATE] = { OSSL_PKEY_PARAM_PRIV_KEY, true } },
+	[KW_FAMILY_KEM] = { [KEYWAY_STRING_PRIVATE] = { OSSL_PKEY_PARAM_PRIV_KEY, true } },
 	[KW_FAMILY_DH] = { [KEYWAY_DH_P] = { .name = OSSL_PKEY_PARAM_FFC_P },
 			   [KEYWAY_DH_G] = { .name = OSSL_PKEY_PARAM_FFC_G },
 			   [KEYWAY_DH_Q] = { .name = OSSL_PKEY_PARAM_FFC_Q },
@@ -42,23 +44,24 @@ static void swap_order(uint8_t *number, size_t length)
 	}
 }
 
-void field_query_start(struct field_query *query, enum kw_family family, unsigned int wanted,
-		       size_t size, uint8_t *buffer)
+void field_query_start(struct field_query *query, const struct kw_key_info *type,
+		       unsigned int wanted, size_t size, uint8_t *buffer)
 {
 	OSSL_PARAM *param = query->params;
 
 	query->asked = 0;
-	query->family = family;
+	query->family = type->family;
 	for (size_t i = 0; i < QUERY_FIELDS; i++, buffer += size) {
-		const struct field_name *field = &names[family][i];
+		const struct field_name *field = &names[type->family][i];
 
 		if (!field->name || !(wanted & FIELD(i)))
 			continue;
 		query->asked |= FIELD(i);
 		/* A string is its family's last field, so a point has room to run on. */
 		if (field->is_string)
-			*param++ = OSSL_PARAM_construct_octet_string(field->name, buffer,
-								     1 + 2 * size);
+			*param++ = OSSL_PARAM_construct_octet_string(type->openssl_seed ?:
+											  field->name,
+								     buffer, 1 + 2 * size);
 		else
 			*param++ = OSSL_PARAM_construct_BN(field->name, buffer, size);
 	}
@@ -123,6 +126,15 @@ bool params_from_public_fields(struct public_params *to, const struct kw_key_inf
 	if (type->family == KW_FAMILY_EC && field[KEYWAY_EC_POINT].length == type->public_bytes) {
 		params_from_point(to->params, type, field[KEYWAY_EC_POINT].data, to->bytes[0]);
 		return true;
+	}
+	if (kw_key_is_string_pair(type)) {
+		struct keyway_field public = field[KEYWAY_STRING_PUBLIC];
+
+		to->params[0] = OSSL_PARAM_construct_octet_string(OSSL_PKEY_PARAM_PUB_KEY,
+								  (void *)public.data,
+								  public.length);
+		to->params[1] = OSSL_PARAM_construct_end();
+		return public.length == type->public_bytes;
 	}
 	if (type->family != KW_FAMILY_RSA)
 		return false;

@@ -28,9 +28,10 @@ struct field_query {
 /*
  * @wanted is made of FIELD() bits. @buffer has QUERY_ROOM(@size) bytes. Numbers are padded to
  * @size, which is the curve's or at least the modulus's, so the time says nothing of their length.
+ * Of a pair of strings, it gives only the private one.
  */
-void field_query_start(struct field_query *query, enum kw_family family, unsigned int wanted,
-		       size_t size, uint8_t *buffer);
+void field_query_start(struct field_query *query, const struct kw_key_info *type,
+		       unsigned int wanted, size_t size, uint8_t *buffer);
 /* Points @field into the buffer, and returns the count for keyway_key_import(). */
 size_t field_query_finish(struct field_query *query, struct keyway_field field[KW_KEY_FIELDS]);
 
@@ -44,7 +45,7 @@ OSSL_PARAM param_from_number(const char *name, uint8_t *number, size_t length);
 void params_from_point(OSSL_PARAM params[2], const struct kw_key_info *curve, const void *point,
 		       uint8_t buffer[POINT_MAX_BYTES]);
 
-/* A public key, for libcrypto to import. It points into itself, so it cannot be copied. */
+/* A public key, for libcrypto to import. It points into itself and the fields. */
 struct public_params {
 	OSSL_PARAM params[3];
 	uint8_t bytes[2][KW_RSA_MAX_BITS / 8];

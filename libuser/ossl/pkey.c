@@ -9,12 +9,12 @@ static bool is_of_type(const EVP_PKEY *pkey, const struct kw_key_info *type)
 	int bits = EVP_PKEY_get_bits(pkey);
 	char group[64];
 
-	if (!EVP_PKEY_is_a(pkey, type->openssl_type))
+	if (!type->openssl_type || !EVP_PKEY_is_a(pkey, type->openssl_type))
 		return false;
 	if (type->openssl_group)
 		return EVP_PKEY_get_group_name(pkey, group, sizeof(group), NULL) &&
 		       !strcmp(group, type->openssl_group);
-	return bits >= type->min_bits && bits <= type->max_bits;
+	return kw_key_is_string_pair(type) || (bits >= type->min_bits && bits <= type->max_bits);
 }
 
 enum keyway_key_type pkey_type(const EVP_PKEY *pkey)
@@ -32,8 +32,8 @@ int key_fields_from_pkey(const EVP_PKEY *pkey, struct key_fields *fields)
 
 	if (!type)
 		return -EOPNOTSUPP;
-	field_query_start(&query, type->family, ALL_FIELDS,
-			  type->private_bytes ?: type->max_bits / 8, fields->bytes);
+	field_query_start(&query, type, ALL_FIELDS, type->private_bytes ?: type->max_bits / 8,
+			  fields->bytes);
 	if (!EVP_PKEY_get_params(pkey, query.params))
 		return -EINVAL;
 	fields->type = type->type;
@@ -57,4 +57,34 @@ EVP_PKEY *pkey_from_public_fields(enum keyway_key_type type, const struct keyway
 		EVP_PKEY_fromdata(context, &pkey, EVP_PKEY_PUBLIC_KEY, public.params);
 	EVP_PKEY_CTX_free(context);
 	return pkey;
+}
+
+/* Built by hand, since libcrypto may be older than the algorithm. */
+static X509_PUBKEY *spki_from_string(const struct kw_key_info *info, struct keyway_field public)
+{
+	uint8_t *copy = OPENSSL_memdup(public.data, public.length);
+	ASN1_OBJECT *algorithm = OBJ_txt2obj(info->oid, true);
+	X509_PUBKEY *spki = X509_PUBKEY_new();
+
+	if (copy && algorithm && spki &&
+	    X509_PUBKEY_set0_param(spki, algorithm, V_ASN1_UNDEF, NULL, copy, public.length))
+		return spki;
+	X509_PUBKEY_free(spki);
+	ASN1_OBJECT_free(algorithm);
+	OPENSSL_free(copy);
+	return NULL;
+}
+
+X509_PUBKEY *spki_from_public_fields(enum keyway_key_type type, const struct keyway_field field[2])
+{
+	X509_PUBKEY *spki = NULL;
+	EVP_PKEY *pkey;
+
+	if (kw_key_is_string_pair(kw_key_info(type)))
+		return spki_from_string(kw_key_info(type), field[KEYWAY_STRING_PUBLIC]);
+	pkey = pkey_from_public_fields(type, field);
+	if (pkey)
+		X509_PUBKEY_set(&spki, pkey);
+	EVP_PKEY_free(pkey);
+	return spki;
 }

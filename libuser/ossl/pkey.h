@@ -3,7 +3,7 @@
 #ifndef KEYWAY_OSSL_PKEY_H
 #define KEYWAY_OSSL_PKEY_H
 
-#include <openssl/evp.h>
+#include <openssl/x509.h>
 
 #include "libuser/base/fields.h"
 #include "params.h"
@@ -27,5 +27,6 @@ int key_fields_from_pkey(const EVP_PKEY *pkey, struct key_fields *fields);
 
 /* @field is as in struct keyway_sealed_info. NULL if OpenSSL refuses the values. */
 EVP_PKEY *pkey_from_public_fields(enum keyway_key_type type, const struct keyway_field field[2]);
+X509_PUBKEY *spki_from_public_fields(enum keyway_key_type type, const struct keyway_field field[2]);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <endian.h>
 #include <openssl/err.h>
+#include <stdbool.h>
 #include <string.h>
 
 #include "curve.h"
@@ -13,19 +14,22 @@ PKCS8_PRIV_KEY_INFO *sealed_der_wrap(const void *blob, size_t length)
 	PKCS8_PRIV_KEY_INFO *wrapper;
 	const struct kw_key_info *type;
 	unsigned char *copy;
-	ASN1_OBJECT *curve;
+	ASN1_OBJECT *algorithm, *curve;
+	int parameter;
 
 	if (keyway_sealed_inspect(blob, length, &info))
 		return NULL;
 	type = kw_key_info(info.type);
 	curve = type->family == KW_FAMILY_EC ? OBJ_nid2obj(curve_nid(type)) : NULL;
+	parameter = type->type == KW_KEY_RSA ? V_ASN1_NULL : V_ASN1_UNDEF;
+	algorithm = type->oid ? OBJ_txt2obj(type->oid, true) : NULL;
 	wrapper = PKCS8_PRIV_KEY_INFO_new();
 	copy = OPENSSL_memdup(blob, length);
-	if (wrapper && copy &&
-	    PKCS8_pkey_set0(wrapper,
-			    OBJ_nid2obj(curve ? NID_X9_62_id_ecPublicKey : NID_rsaEncryption), 0,
-			    curve ? V_ASN1_OBJECT : V_ASN1_NULL, curve, copy, length))
+	if (algorithm && wrapper && copy &&
+	    PKCS8_pkey_set0(wrapper, algorithm, 0, curve ? V_ASN1_OBJECT : parameter, curve, copy,
+			    length))
 		return wrapper;
+	ASN1_OBJECT_free(algorithm);
 	OPENSSL_free(copy);
 	PKCS8_PRIV_KEY_INFO_free(wrapper);
 	return NULL;
@@ -40,6 +44,19 @@ static size_t take_blob(const void *data, size_t length, uint8_t blob[KEYWAY_SEA
 		return 0;
 	memcpy(blob, data, length);
 	return length;
+}
+
+/* The ordinary keys of these algorithms are DER, which never begins as a blob does. */
+static bool is_sealable(const ASN1_OBJECT *algorithm)
+{
+	char oid[64];
+
+	if (OBJ_obj2txt(oid, sizeof(oid), algorithm, true) <= 0)
+		return false;
+	kw_for_each(type, kw_key_types)
+		if (type->oid && !strcmp(oid, type->oid))
+			return true;
+	return false;
 }
 
 size_t sealed_der_unwrap(const void *der, size_t length, uint8_t blob[KEYWAY_SEALED_MAX])
@@ -57,10 +74,8 @@ size_t sealed_der_unwrap(const void *der, size_t length, uint8_t blob[KEYWAY_SEA
 	ERR_set_mark();
 	wrapper = d2i_PKCS8_PRIV_KEY_INFO(NULL, &next, length);
 	ERR_pop_to_mark();
-	/* Under another algorithm, the key is random bytes, which may begin with anything. */
 	if (wrapper && PKCS8_pkey_get0(&algorithm, &data, &size, NULL, wrapper) &&
-	    (OBJ_obj2nid(algorithm) == NID_rsaEncryption ||
-	     OBJ_obj2nid(algorithm) == NID_X9_62_id_ecPublicKey))
+	    is_sealable(algorithm))
 		found = take_blob(data, size, blob);
 	PKCS8_PRIV_KEY_INFO_free(wrapper);
 	return found;

@@ -20,6 +20,7 @@ enum use {
 	ECDSA,
 	RSA_RAW,
 	RSA_ENCRYPTION,
+	RSA_EXPLICIT,
 	RSA_UNHASHED,
 	RSA_SHA1,
 	RSA_SHA224,
@@ -40,6 +41,7 @@ static const enum use signatures[] = {
 static const char *const rsa_names[USES] = {
 	[RSA_RAW] = "rsa-keyway",
 	[RSA_ENCRYPTION] = "pkcs1pad(rsa-keyway)",
+	[RSA_EXPLICIT] = "pkcs1explicit(rsa-keyway)",
 	[RSA_UNHASHED] = "pkcs1(rsa-keyway,none)",
 	[RSA_SHA1] = "pkcs1(rsa-keyway,sha1)",
 	[RSA_SHA224] = "pkcs1(rsa-keyway,sha224)",
@@ -54,10 +56,12 @@ static const uint32_t operations[] = {
 	[KEYWAY_AGREE] = KW_ALG_OP_AGREE,
 };
 
-/* A family with several curves needs the crypto API to have a name for this one. */
+/* A curve needs the crypto API to have a name for it. */
 static bool is_offered(const struct kw_key_info *info)
 {
-	return info->family != KW_FAMILY_EC || info->linux_group;
+	if (info->family == KW_FAMILY_EC || info->family == KW_FAMILY_X25519)
+		return info->linux_group;
+	return info->type == KW_KEY_RSA || info->type == KW_KEY_DH;
 }
 
 static int bind_for(const struct kw_key_info *info, enum use use)
@@ -210,12 +214,16 @@ static int use_for(enum keyway_operation operation, const struct keyway_padding 
 	case KEYWAY_SIGN:
 	case KEYWAY_VERIFY:
 		if (scheme == KEYWAY_PADDING_PKCS1)
-			return signatures[padding->hash];
+			return padding->hash < KW_ROWS(signatures) ?
+				       (int)signatures[padding->hash] :
+				       -EOPNOTSUPP;
 		return !padding && operation == KEYWAY_VERIFY ? ECDSA : -EOPNOTSUPP;
 	case KEYWAY_ENCRYPT:
 	case KEYWAY_DECRYPT:
 		if (scheme == KEYWAY_PADDING_PKCS1)
 			return RSA_ENCRYPTION;
+		if (scheme == KEYWAY_PADDING_PKCS1_EXPLICIT)
+			return RSA_EXPLICIT;
 		return scheme == KEYWAY_PADDING_NONE ? RSA_RAW : -EOPNOTSUPP;
 	default:
 		return -EOPNOTSUPP;

@@ -12,8 +12,11 @@ static const struct family {
 } families[KW_FAMILIES] = {
 	[KW_FAMILY_RSA] = { kw_rsa_check_shape, kw_rsa_check_request },
 	[KW_FAMILY_EC] = { kw_ec_check_shape, kw_ec_check_request },
-	[KW_FAMILY_X25519] = { kw_x25519_check_shape, NULL },
+	[KW_FAMILY_X25519] = { kw_strings_check_shape, NULL },
 	[KW_FAMILY_DH] = { kw_dh_check_shape, NULL },
+	[KW_FAMILY_MESSAGE] = { kw_strings_check_shape, kw_message_check_request },
+	[KW_FAMILY_KEM] = { kw_strings_check_shape, NULL },
+	[KW_FAMILY_AES] = { kw_aes_check_shape, NULL },
 };
 
 static bool suits(const struct kw_shape *shape, enum kw_intent intent)
@@ -73,42 +76,61 @@ static bool has_a_peers_value(const struct keyway_request *request, const struct
 	return length && length <= shape->size;
 }
 
-static ssize_t check_pubkey(const struct keyway_request *request, const struct kw_shape *shape)
+size_t kw_result_size(const struct kw_shape *shape, enum keyway_operation operation)
 {
 	const struct kw_key_info *info = shape->info;
-	const struct family *family = &families[info->family];
-	size_t signature_size = info->signature_bytes ?: shape->size;
+
+	switch (operation) {
+	case KEYWAY_ENCRYPT:
+	case KEYWAY_DECRYPT:
+		return shape->size;
+	case KEYWAY_SIGN:
+		return info->signature_bytes ?: shape->size;
+	case KEYWAY_GENERATE:
+		return shape->size + kw_public_size(shape);
+	case KEYWAY_PUBLIC:
+		return kw_public_size(shape);
+	case KEYWAY_AGREE:
+	case KEYWAY_DECAPSULATE:
+		return info->secret_bytes ?: shape->size;
+	case KEYWAY_ENCAPSULATE:
+		return (size_t)info->secret_bytes + info->ciphertext_bytes;
+	default:
+		return 0;
+	}
+}
+
+static int check_input(const struct keyway_request *request, const struct kw_shape *shape)
+{
+	switch (request->operation) {
+	case KEYWAY_VERIFY:
+		/* The digest is found by counting off a signature of the right size. */
+		return request->extra.length == kw_result_size(shape, KEYWAY_SIGN) ? 0 :
+										     -EKEYREJECTED;
+	case KEYWAY_AGREE:
+		return has_a_peers_value(request, shape) ? 0 : -EINVAL;
+	case KEYWAY_CHECK:
+		return !request->length || has_a_peers_value(request, shape) ? 0 : -EINVAL;
+	case KEYWAY_DECAPSULATE:
+		return request->length == shape->info->ciphertext_bytes ? 0 : -EINVAL;
+	default:
+		return 0;
+	}
+}
+
+static ssize_t check_pubkey(const struct keyway_request *request, const struct kw_shape *shape)
+{
+	const struct family *family = &families[shape->info->family];
 	int err;
 
-	if (!capability_for(info, request->operation))
+	if (!capability_for(shape->info, request->operation))
 		return request->operation == KEYWAY_GENERATE ? -EOPNOTSUPP : -EINVAL;
 	if ((operation_row(request->operation)->traits & KW_NEEDS_PRIVATE) && !shape->has_private)
 		return -EINVAL;
 	err = family->check_request ? family->check_request(request, shape) : 0;
-	if (err)
-		return err;
-
-	switch (request->operation) {
-	case KEYWAY_ENCRYPT:
-	case KEYWAY_DECRYPT:
-		return (ssize_t)shape->size;
-	case KEYWAY_SIGN:
-		return (ssize_t)signature_size;
-	case KEYWAY_VERIFY:
-		/* The digest is found by counting off a signature of the right size. */
-		return request->extra.length == signature_size ? 0 : -EKEYREJECTED;
-	case KEYWAY_GENERATE:
-		return (ssize_t)(shape->size + kw_public_size(shape));
-	case KEYWAY_PUBLIC:
-		return (ssize_t)kw_public_size(shape);
-	case KEYWAY_AGREE:
-		if (!has_a_peers_value(request, shape))
-			return -EINVAL;
-		return (ssize_t)(info->secret_bytes ?: shape->size);
-	case KEYWAY_CHECK:
-		return !request->length || has_a_peers_value(request, shape) ? 0 : -EINVAL;
-	}
-	return -EINVAL;
+	if (!err)
+		err = check_input(request, shape);
+	return err ?: (ssize_t)kw_result_size(shape, request->operation);
 }
 
 ssize_t kw_check_request(const struct keyway_request *request)
@@ -140,6 +162,7 @@ struct keyway_field kw_pubkey_input(const struct keyway_request *request)
 		return info->public_bytes ? input : kw_strip_zeros(input);
 	case KEYWAY_GENERATE:
 	case KEYWAY_PUBLIC:
+	case KEYWAY_ENCAPSULATE:
 		return (struct keyway_field){};
 	default:
 		return input;

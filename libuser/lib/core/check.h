@@ -14,6 +14,9 @@ enum kw_intent {
 int kw_check_shape(struct kw_shape *shape, enum keyway_key_type type,
 		   const struct keyway_field *fields, size_t count, enum kw_intent intent);
 
+/* The key's type has the operation. */
+size_t kw_result_size(const struct kw_shape *shape, enum keyway_operation operation);
+
 /* Returns the most that the request can write, or the reason to refuse it. */
 ssize_t kw_check_request(const struct keyway_request *request);
 

@@ -7,7 +7,7 @@
 #include "libuser/lib/family/family.h"
 
 /* AF_ALG has an algorithm, and so a socket, for each way of using a key. */
-#define KW_KEY_SOCKETS 10
+#define KW_KEY_SOCKETS 11
 
 /* A key of any kind, in the card's format. It is kept so that a child can load it again. */
 struct kw_secret {

@@ -68,7 +68,7 @@ static int ask_card(struct keyway_key *key, enum keyway_operation operation, voi
 static int complete_key(struct keyway_key **key, enum keyway_operation operation)
 {
 	struct kw_shape shape = (*key)->shape;
-	uint8_t values[2 * KW_DH_MAX_BITS / 8]; /* DH's pair is the largest */
+	uint8_t values[KW_DH_MAX_BITS / 8 + KW_MAX_PUBLIC_BYTES];
 	size_t private_size = operation == KEYWAY_GENERATE ? shape.size : 0;
 	int err = ask_card(*key, operation, values, sizeof(values));
 	struct keyway_key *complete;
@@ -96,6 +96,9 @@ int kw_dev_key_open(struct keyway_key **key, enum kw_intent intent)
 
 	if (intent == KW_INTENT_TRANSIENT)
 		return 0;
+	/* A key for agreement is used once, but a card should keep any other prepared. */
+	if (intent == KW_INTENT_GENERATE && !capability_for(shape->info, KEYWAY_AGREE))
+		return complete_key(key, KEYWAY_GENERATE) ?: kw_dev_load(&(*key)->secret, 0);
 	if (intent == KW_INTENT_GENERATE)
 		return complete_key(key, KEYWAY_GENERATE);
 	/* The card cannot verify without the point. Asking for it checks the key too. */
@@ -113,7 +116,7 @@ static bool has_equal_halves(const uint8_t *key, size_t length)
 	return !difference;
 }
 
-/* Only a request can tell a card that is missing from one that is being reset. */
+/* Only a request can prove a sealed key, or tell a missing card from one that is being reset. */
 static int check_service(struct kw_bulk *bulk)
 {
 	uint8_t iv[KEYWAY_IV_SIZE] = {}, text[2 * KW_AES_BLOCK_BYTES] = {};
@@ -128,9 +131,9 @@ static int check_service(struct kw_bulk *bulk)
 		.room = sizeof(text),
 	};
 	uint32_t capabilities;
-	int err = kw_link_capabilities(bulk->secret.keyway, false, &capabilities);
+	int err = kw_link_capabilities(bulk->secret.keyway, bulk->secret.sealed, &capabilities);
 
-	if (err || (capabilities & bulk->info->capability))
+	if (err || (!bulk->secret.sealed && (capabilities & bulk->info->capability)))
 		return err;
 	err = check_and_run(&probe);
 	explicit_bzero(text, sizeof(text));
@@ -139,12 +142,11 @@ static int check_service(struct kw_bulk *bulk)
 
 int kw_dev_bulk_open(struct kw_bulk *bulk)
 {
-	int err;
-
+	if (bulk->secret.sealed)
+		return check_service(bulk) ?: kw_dev_load(&bulk->secret, 0);
 	if (!kw_cipher_takes_key(bulk->info, bulk->secret.length))
 		return -EOPNOTSUPP;
 	if (bulk->info->opcode == KW_OP_AES_XTS && has_equal_halves(bulk->key, bulk->secret.length))
 		return -EINVAL;
-	err = check_service(bulk);
-	return err ? err : kw_dev_load(&bulk->secret, 0);
+	return check_service(bulk) ?: kw_dev_load(&bulk->secret, 0);
 }

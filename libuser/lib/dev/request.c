@@ -6,8 +6,9 @@
 #include "dev.h"
 
 KW_SAME_NUMBER(KEYWAY_KEY_DH, KW_KEY_DH);
+KW_SAME_NUMBER(KEYWAY_KEY_RSA_PSS, KW_KEY_RSA_PSS);
 KW_SAME_NUMBER(KEYWAY_PADDING_TLS, KW_PADDING_TLS);
-KW_SAME_NUMBER(KEYWAY_HASH_SHA512, KW_HASH_SHA512);
+KW_SAME_NUMBER(KEYWAY_HASH_SHA3_512, KW_HASH_SHA3_512);
 KW_SAME_NUMBER(KEYWAY_SALT_ANY, KW_SALT_ANY);
 
 static void translate_bulk(struct kw_dev_request *out, const struct keyway_request *request)
@@ -17,6 +18,8 @@ static void translate_bulk(struct kw_dev_request *out, const struct keyway_reque
 
 	out->opcode = bulk->info->opcode;
 	out->flags = request->operation == KEYWAY_DECRYPT ? KW_FLAG_DECRYPT : 0;
+	if (bulk->secret.sealed)
+		out->flags |= KW_FLAG_TYPED_KEY;
 	out->src[1] = kw_dev_buffer(request->in, request->length);
 	if (bulk->info->iv_bytes)
 		memcpy(params->iv, request->iv, bulk->info->iv_bytes);
@@ -40,6 +43,19 @@ static void translate_padding(struct kw_dev_request *out, const struct keyway_pa
 	case KEYWAY_PADDING_PKCS1:
 		if (out->opcode == KW_OP_SIGN || out->opcode == KW_OP_VERIFY)
 			params->hash = padding->hash;
+		else if (out->opcode == KW_OP_RSA_DECRYPT)
+			params->padding = KW_PADDING_IMPLICIT;
+		return;
+	case KEYWAY_PADDING_PKCS1_EXPLICIT:
+		params->padding = KW_PADDING_PKCS1;
+		return;
+	case KEYWAY_PADDING_CONTEXT:
+		out->params.message =
+			(struct kw_message_params){ .context_length = padding->label.length };
+		out->context = kw_dev_buffer(padding->label.data, padding->label.length);
+		return;
+	case KEYWAY_PADDING_PREHASHED:
+		out->params.message = (struct kw_message_params){ .prehashed = 1 };
 		return;
 	case KEYWAY_PADDING_TLS:
 		params->tls_version = htole16(padding->tls_version);
@@ -68,8 +84,8 @@ static void translate_pubkey(struct kw_dev_request *out, const struct keyway_req
 	} else {
 		out->src[0] = kw_dev_buffer(input.data, input.length);
 	}
-	if (request->padding && request->key->shape.info->family == KW_FAMILY_RSA &&
-	    request->operation != KEYWAY_CHECK)
+	if (request->padding && request->operation >= KEYWAY_ENCRYPT &&
+	    request->operation <= KEYWAY_VERIFY)
 		translate_padding(out, request->padding);
 }
 

@@ -28,7 +28,7 @@ static inline bool kw_has_point(const struct kw_shape *shape)
 	return shape->info->family == KW_FAMILY_EC && shape->fields[KEYWAY_EC_POINT].length;
 }
 
-/* Of a key for agreement. */
+/* Of any key but an RSA one. */
 static inline struct keyway_field *kw_private_field(struct kw_shape *shape)
 {
 	return &shape->fields[shape->info->family == KW_FAMILY_DH ? KEYWAY_DH_PRIVATE :
@@ -43,11 +43,13 @@ int kw_check_integers(struct kw_shape *shape);
 /* Each completes a shape that has its row and its fields. A key may be only a group. */
 int kw_rsa_check_shape(struct kw_shape *shape);
 int kw_ec_check_shape(struct kw_shape *shape);
-int kw_x25519_check_shape(struct kw_shape *shape);
+int kw_strings_check_shape(struct kw_shape *shape);
+int kw_aes_check_shape(struct kw_shape *shape);
 int kw_dh_check_shape(struct kw_shape *shape);
 
 /* The key's type has the request's operation. */
 int kw_rsa_check_request(const struct keyway_request *request, const struct kw_shape *shape);
 int kw_ec_check_request(const struct keyway_request *request, const struct kw_shape *shape);
+int kw_message_check_request(const struct keyway_request *request, const struct kw_shape *shape);
 
 #endif /* LIBKEYWAY_FAMILY_H */

@@ -26,16 +26,7 @@ int kw_rsa_check_shape(struct kw_shape *shape)
 
 static bool is_known(enum keyway_hash hash)
 {
-	switch (hash) {
-	case KEYWAY_HASH_NONE:
-	case KEYWAY_HASH_SHA1:
-	case KEYWAY_HASH_SHA224:
-	case KEYWAY_HASH_SHA256:
-	case KEYWAY_HASH_SHA384:
-	case KEYWAY_HASH_SHA512:
-		return true;
-	}
-	return false;
+	return (unsigned int)hash <= KEYWAY_HASH_SHA3_512;
 }
 
 static int check_hashes(const struct keyway_padding *padding, bool uses_mgf1)
@@ -61,6 +52,9 @@ static int check_signature(const struct keyway_request *request, const struct kw
 	case KEYWAY_PADDING_NONE:
 	case KEYWAY_PADDING_OAEP:
 	case KEYWAY_PADDING_TLS:
+	case KEYWAY_PADDING_PKCS1_EXPLICIT:
+	case KEYWAY_PADDING_CONTEXT:
+	case KEYWAY_PADDING_PREHASHED:
 		return -EINVAL;
 	}
 	return -EOPNOTSUPP;
@@ -83,6 +77,7 @@ static int check_encryption(const struct keyway_request *request, const struct k
 	case KEYWAY_PADDING_TLS:
 		return decrypt ? 0 : -EINVAL;
 	case KEYWAY_PADDING_PKCS1:
+	case KEYWAY_PADDING_PKCS1_EXPLICIT:
 		break;
 	case KEYWAY_PADDING_OAEP:
 		/* The card's field has 16 bits. The driver has its own limit on the whole input. */
