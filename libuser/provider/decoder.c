@@ -102,19 +102,42 @@ static int decode_group(void *context, OSSL_CORE_BIO *bio, int selection, OSSL_C
 	}                                                                           \
 	DEFINE_DECODER(name, wants)
 
+#define DEFINE_KEY_DECODER(name) \
+	DEFINE_SEALED_DECODER(name, wants_private_key, decode_sealed_key, &name##_algorithm)
+
 DEFINE_SEALED_DECODER(pem, NULL, decode_sealed_pem);
 DEFINE_SEALED_DECODER(der, wants_private_key, decode_sealed_der);
-DEFINE_SEALED_DECODER(rsa, wants_private_key, decode_sealed_key, &rsa_algorithm);
-DEFINE_SEALED_DECODER(ec, wants_private_key, decode_sealed_key, &ec_algorithm);
+DEFINE_KEY_DECODER(rsa);
+DEFINE_KEY_DECODER(ec);
+DEFINE_KEY_DECODER(ml_dsa_44);
+DEFINE_KEY_DECODER(ml_dsa_65);
+DEFINE_KEY_DECODER(ml_dsa_87);
+DEFINE_KEY_DECODER(ml_kem_768);
+DEFINE_KEY_DECODER(ml_kem_1024);
+DEFINE_KEY_DECODER(ed25519);
+DEFINE_KEY_DECODER(x25519);
+DEFINE_KEY_DECODER(rsa_pss);
 DEFINE_DECODER(group, wants_only_group);
 
 #define FROM_DER PROPERTIES ",input=der,structure="
+#define SEALED(name, functions)                                                           \
+	{                                                                                 \
+		name, FROM_DER SEALED_STRUCTURE, functions, "Keyway sealed " name " keys" \
+	}
 
 const OSSL_ALGORITHM decoder_algorithms[] = {
+	SEALED("ML-DSA-44", ml_dsa_44_functions),
+	SEALED("ML-DSA-65", ml_dsa_65_functions),
+	SEALED("ML-DSA-87", ml_dsa_87_functions),
+	SEALED("ML-KEM-768", ml_kem_768_functions),
+	SEALED("ML-KEM-1024", ml_kem_1024_functions),
 	{ "DER", PROPERTIES ",input=pem", pem_functions, "Keyway sealed keys in PEM" },
 	{ "DER", PROPERTIES ",input=der", der_functions, "Keyway sealed keys in DER" },
-	{ "RSA", FROM_DER SEALED_STRUCTURE, rsa_functions, "Keyway sealed RSA keys" },
-	{ "EC", FROM_DER SEALED_STRUCTURE, ec_functions, "Keyway sealed EC keys" },
+	SEALED("RSA", rsa_functions),
+	SEALED("EC", ec_functions),
+	SEALED("ED25519", ed25519_functions),
+	SEALED("X25519", x25519_functions),
+	SEALED("RSA-PSS", rsa_pss_functions),
 	{ "DH", FROM_DER "type-specific", group_functions, "Keyway DH groups" },
 	{},
 };

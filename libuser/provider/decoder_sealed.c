@@ -41,6 +41,10 @@ static int pass_blob(struct provider *provider, void *blob, size_t length, OSSL_
 
 	if (err)
 		return refuse(provider, err);
+	if (!type_name(&info) ||
+	    (kw_key_info(info.type)->openssl_seed && !provider->software->has_post_quantum))
+		return provider_error(provider, REASON_SEALED_UNUSABLE,
+				      "this OpenSSL has no %s keys", kw_key_info(info.type)->title);
 	params[0] = OSSL_PARAM_construct_utf8_string(OSSL_OBJECT_PARAM_DATA_TYPE, type_name(&info),
 						     0);
 	last_refusal = 0;
@@ -150,7 +154,8 @@ int decode_sealed_key(struct provider *provider, OSSL_CORE_BIO *core_bio, OSSL_C
 	err = keyway_sealed_inspect(blob, length, &info);
 	if (err)
 		return refuse(provider, err);
-	if (kw_key_info(info.type)->family != algorithm->family)
+	if (algorithm->type ? (int)info.type != (int)algorithm->type :
+			      kw_key_info(info.type)->family != algorithm->family)
 		return 1;
 	return pass_key(provider, algorithm, &info, blob, length, callback, argument);
 }

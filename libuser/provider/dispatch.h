@@ -5,6 +5,7 @@
 
 #include "shared/operation.h"
 
+/* Each begins with its post-quantum algorithms, which are skipped if OpenSSL lacks them. */
 extern const OSSL_ALGORITHM keymgmt_algorithms[];
 extern const OSSL_ALGORITHM signature_algorithms[];
 extern const OSSL_ALGORITHM cipher_algorithms[];
@@ -30,6 +31,13 @@ extern const OSSL_ALGORITHM encoder_algorithms[];
 	{                                                                  \
 		return operation_new(provider, &tables_of(provider)->name, \
 				     OSSL_FUNC_##operation##_NEWCTX);      \
+	}
+
+#define DEFINE_CREATE_SIGNATURE(name)                                                 \
+	static void *name##_create(void *provider, const char *query)                 \
+	{                                                                             \
+		(void)query;                                                          \
+		return operation_new_signature(provider, &tables_of(provider)->name); \
 	}
 
 /* OpenSSL also asks for these lists with no context, so each algorithm needs its own pair. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /*
- * The encoders of RSA and EC keys. Without them OpenSSL would write a copy of our key, and a copy
+ * The encoders of keys that can be sealed. Without them OpenSSL would write a copy of our key, and a copy
  * loses the blob of a sealed key and the lack of a curve's seed, and cannot be on SM2's curve.
  * OpenSSL uses them only for our own keys, since they have no way to import another's.
  */
@@ -149,9 +149,24 @@ static int encode(void *context, OSSL_CORE_BIO *bio, const void *keydata,
 	X(name##_der, algorithm, "output=der,structure=" structure) \
 	X(name##_pem, algorithm, "output=pem,structure=" structure)
 
+#define STANDARD(X, name, algorithm)                                         \
+	X(name##_text, algorithm, "output=text")                             \
+	STRUCTURE(X, name##_encrypted, algorithm, "EncryptedPrivateKeyInfo") \
+	STRUCTURE(X, name##_private, algorithm, "PrivateKeyInfo")            \
+	STRUCTURE(X, name##_public, algorithm, "SubjectPublicKeyInfo")
+
 /* In the default provider's order, which decides when a program names no structure. */
 /* clang-format off */
 #define FORMATS(X)							\
+	STANDARD(X, ml_dsa_44, "ML-DSA-44") \
+	STANDARD(X, ml_dsa_65, "ML-DSA-65") \
+	STANDARD(X, ml_dsa_87, "ML-DSA-87") \
+	STANDARD(X, ml_kem_768, "ML-KEM-768") \
+	STANDARD(X, ml_kem_1024, "ML-KEM-1024") \
+	STANDARD(X, ed25519, "ED25519") \
+	STANDARD(X, x25519, "X25519") \
+	STANDARD(X, rsa_pss, "RSA-PSS") \
+	STRUCTURE(X, rsa_pss_pkcs1, "RSA-PSS", "pkcs1") \
 	X(rsa_text, "RSA", "output=text")				\
 	STRUCTURE(X, rsa_specific, "RSA", "type-specific")		\
 	X(rsa_msblob, "RSA", "output=msblob")				\

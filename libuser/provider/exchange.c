@@ -43,6 +43,11 @@ static int derive(void *context, unsigned char *out, size_t *length, size_t room
 	OSSL_FUNC_keyexch_derive_fn *on_cpu = SOFTWARE(operation, KEYEXCH_DERIVE);
 	enum outcome outcome = OUTCOME_SOFTWARE;
 
+	/* The default provider's X25519 wants a private value even to give the size. */
+	if (!out && operation->key->blob && operation->key->algorithm->type == KW_KEY_X25519) {
+		*length = kw_key_info(KW_KEY_X25519)->secret_bytes;
+		return 1;
+	}
 	if (out && operation->peer)
 		outcome = operation->key->algorithm->derive(operation, out, length, room);
 	if (outcome != OUTCOME_SOFTWARE)

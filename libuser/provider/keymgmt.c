@@ -182,8 +182,20 @@ DEFINE_KEYMGMT(rsa_pss);
 DEFINE_KEYMGMT(ec);
 DEFINE_KEYMGMT(x25519);
 DEFINE_KEYMGMT(dh);
+DEFINE_KEYMGMT(ed25519);
+DEFINE_KEYMGMT(ml_dsa_44);
+DEFINE_KEYMGMT(ml_dsa_65);
+DEFINE_KEYMGMT(ml_dsa_87);
+DEFINE_KEYMGMT(ml_kem_768);
+DEFINE_KEYMGMT(ml_kem_1024);
 
 const OSSL_ALGORITHM keymgmt_algorithms[] = {
+	{ "ML-DSA-44", PROPERTIES, ml_dsa_44_functions, "Keyway ML-DSA-44 keys" },
+	{ "ML-DSA-65", PROPERTIES, ml_dsa_65_functions, "Keyway ML-DSA-65 keys" },
+	{ "ML-DSA-87", PROPERTIES, ml_dsa_87_functions, "Keyway ML-DSA-87 keys" },
+	{ "ML-KEM-768", PROPERTIES, ml_kem_768_functions, "Keyway ML-KEM-768 keys" },
+	{ "ML-KEM-1024", PROPERTIES, ml_kem_1024_functions, "Keyway ML-KEM-1024 keys" },
+	{ "ED25519", PROPERTIES, ed25519_functions, "Keyway ED25519 keys" },
 	{ "RSA", PROPERTIES, rsa_functions, "Keyway RSA keys" },
 	{ "RSA-PSS", PROPERTIES, rsa_pss_functions, "Keyway RSA-PSS keys" },
 	{ "EC", PROPERTIES, ec_functions, "Keyway EC keys" },

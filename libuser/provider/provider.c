@@ -104,12 +104,8 @@ static int get_params(void *provider, OSSL_PARAM params[])
 	return 1;
 }
 
-static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int *no_store)
+static const OSSL_ALGORITHM *algorithms_for(int operation)
 {
-	/* OpenSSL then asks again, and by that time the program may have changed its mind. */
-	*no_store = !provider_allows_default(provider);
-	if (*no_store)
-		return NULL;
 	switch (operation) {
 	case OSSL_OP_KEYMGMT:
 		return keymgmt_algorithms;
@@ -129,8 +125,21 @@ static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int 
 	return NULL;
 }
 
+static const OSSL_ALGORITHM *query_operation(void *provider, int operation, int *no_store)
+{
+	const OSSL_ALGORITHM *list = algorithms_for(operation);
+
+	/* OpenSSL then asks again, and by that time the program may have changed its mind. */
+	*no_store = !provider_allows_default(provider);
+	if (*no_store || !list)
+		return NULL;
+	while (!tables_of(provider)->has_post_quantum && !strncmp(list->algorithm_names, "ML-", 3))
+		list++;
+	return list;
+}
+
 /*
- * libssl keeps a group only if the provider that declares it is the one that manages its keys.
+ * libssl keeps a group or a signature only if the provider that declares it also manages its keys.
  * So we declare all of the default provider's, and each is kept once.
  */
 static int get_capabilities(void *context, const char *name, OSSL_CALLBACK *callback,
@@ -138,7 +147,10 @@ static int get_capabilities(void *context, const char *name, OSSL_CALLBACK *call
 {
 	struct provider *provider = context;
 
-	if (OPENSSL_strcasecmp(name, "TLS-GROUP") || !provider_allows_default(provider))
+	if (!provider_allows_default(provider))
+		return 1;
+	if (OPENSSL_strcasecmp(name, "TLS-GROUP") &&
+	    (OPENSSL_strcasecmp(name, "TLS-SIGALG") || !provider->software->has_post_quantum))
 		return 1;
 	return provider->software->get_capabilities(provider->software_ctx, name, callback,
 						    argument);

@@ -5,27 +5,7 @@
  */
 #include "alg/families.h"
 #include "dispatch.h"
-
-/* The query chose us. It must not also narrow the default provider's choice of digests. */
-static void *create(struct provider *provider, const struct software_operation *functions)
-{
-	OSSL_FUNC_signature_newctx_fn *create_software = FUNCTION(functions->table,
-								  SIGNATURE_NEWCTX);
-
-	return operation_wrap(provider, functions, create_software(provider->software_ctx, NULL));
-}
-
-static void *rsa_create(void *provider, const char *query)
-{
-	(void)query;
-	return create(provider, &tables_of(provider)->rsa);
-}
-
-static void *ecdsa_create(void *provider, const char *query)
-{
-	(void)query;
-	return create(provider, &tables_of(provider)->ecdsa);
-}
+#include "signature_message.h"
 
 /* With no key, it starts again with the last one. */
 static int start(struct operation *operation, int id, struct key *key, const OSSL_PARAM params[])
@@ -194,6 +174,8 @@ static const OSSL_PARAM *settable_digest_params(void *context)
 	return EVP_MD_CTX_settable_params(((struct operation *)context)->hashing);
 }
 
+DEFINE_CREATE_SIGNATURE(rsa)
+DEFINE_CREATE_SIGNATURE(ecdsa)
 DEFINE_PARAM_LISTS(rsa)
 DEFINE_PARAM_LISTS(ecdsa)
 
@@ -222,6 +204,10 @@ static const OSSL_DISPATCH rsa_functions[] = {
 static const OSSL_DISPATCH ecdsa_functions[] = { SIGNATURE_FUNCTIONS(ecdsa), {} };
 
 const OSSL_ALGORITHM signature_algorithms[] = {
+	{ "ML-DSA-44", PROPERTIES, ml_dsa_44_signature, "Keyway ML-DSA-44" },
+	{ "ML-DSA-65", PROPERTIES, ml_dsa_65_signature, "Keyway ML-DSA-65" },
+	{ "ML-DSA-87", PROPERTIES, ml_dsa_87_signature, "Keyway ML-DSA-87" },
+	{ "ED25519", PROPERTIES, ed25519_signature, "Keyway Ed25519" },
 	{ "RSA", PROPERTIES, rsa_functions, "Keyway RSA signatures" },
 	{ "ECDSA", PROPERTIES, ecdsa_functions, "Keyway ECDSA" },
 	{},

@@ -174,10 +174,8 @@ static const char *read_padding(struct operation *operation, bool decrypting,
 		padding->scheme = KEYWAY_PADDING_NONE;
 		return NULL;
 	case RSA_PKCS1_PADDING:
-		padding->scheme = KEYWAY_PADDING_PKCS1;
-		/* To ask the CPU only after the card's refusal would tell the sender just as much. */
-		if (decrypting && implicit_rejection)
-			return "implicit rejection: use OAEP, or rsa_pkcs1_implicit_rejection:0";
+		padding->scheme = implicit_rejection ? KEYWAY_PADDING_PKCS1 :
+						       KEYWAY_PADDING_PKCS1_EXPLICIT;
 		return NULL;
 	case RSA_PKCS1_OAEP_PADDING:
 		padding->scheme = KEYWAY_PADDING_OAEP;
@@ -298,11 +296,11 @@ int rsa_decapsulate(void *context, unsigned char *out, size_t *out_length, const
 
 #define RSA_ALGORITHM(which)                                                                   \
 	{                                                                                      \
-		.kind = (which), .family = KW_FAMILY_RSA,                                      \
+		.kind = KIND_##which, .family = KW_FAMILY_RSA, .type = KW_KEY_##which,         \
 		.fields = { [PART_PUBLIC] = FIELD(KEYWAY_RSA_N) | FIELD(KEYWAY_RSA_E),         \
 			    [PART_PRIVATE] = ALL_FIELDS },                                     \
 		.describe = describe, .signature_name = "RSA", .sign = sign, .verify = verify, \
 	}
 
-const struct algorithm rsa_algorithm = RSA_ALGORITHM(KIND_RSA);
-const struct algorithm rsa_pss_algorithm = RSA_ALGORITHM(KIND_RSA_PSS);
+const struct algorithm rsa_algorithm = RSA_ALGORITHM(RSA);
+const struct algorithm rsa_pss_algorithm = RSA_ALGORITHM(RSA_PSS);

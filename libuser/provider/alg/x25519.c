@@ -4,12 +4,6 @@
 #include "libuser/provider/shared/offload.h"
 #include "libuser/provider/shared/values.h"
 
-static struct key_shape describe(struct key *key)
-{
-	(void)key;
-	return values_fixed_shape(kw_key_info(KW_KEY_X25519));
-}
-
 /* OpenSSL imports an X25519 key into ordinary memory, but copies one into the secure heap. */
 static void move_to_secure_heap(struct key *key)
 {
@@ -52,8 +46,8 @@ static enum outcome derive(struct operation *operation, uint8_t *out, size_t *le
 const struct algorithm x25519_algorithm = {
 	.kind = KIND_X25519,
 	.family = KW_FAMILY_X25519,
+	.type = KW_KEY_X25519,
 	.fields = { [PART_AGREEING] = FIELD(KEYWAY_EC_PRIVATE) },
-	.describe = describe,
 	.after_import = move_to_secure_heap,
 	.generate = generate,
 	.derive = derive,

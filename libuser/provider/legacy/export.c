@@ -58,6 +58,8 @@ static void find_importer(struct key *key)
 
 bool legacy_is_importer(struct key *key, OSSL_CALLBACK *callback)
 {
+	if (key->algorithm->kind != KIND_RSA && key->algorithm->kind != KIND_EC)
+		return false;
 	/* We cannot call the functions that would change another libcrypto's structures. */
 	if (!key->provider->core.is_ours)
 		return false;

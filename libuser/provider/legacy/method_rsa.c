@@ -86,10 +86,10 @@ static int private_decrypt(int length, const unsigned char *in, unsigned char *o
 	struct keyway_field ciphertext = values_widen(in, length, RSA_size(rsa), buffer);
 
 	if (mode == RSA_PKCS1_PADDING &&
-	    legacy_pkcs1_rejects_implicitly(key->provider->core.version))
-		return refuse(rsa, "implicit rejection: use OAEP");
-	if (mode == RSA_PKCS1_PADDING || mode == RSA_PKCS1_NO_IMPLICIT_REJECT_PADDING) {
+	    legacy_pkcs1_rejects_implicitly(key->provider->core.version)) {
 		padding.scheme = KEYWAY_PADDING_PKCS1;
+	} else if (mode == RSA_PKCS1_PADDING || mode == RSA_PKCS1_NO_IMPLICIT_REJECT_PADDING) {
+		padding.scheme = KEYWAY_PADDING_PKCS1_EXPLICIT;
 	} else if (mode == RSA_PKCS1_OAEP_PADDING) {
 		padding.scheme = KEYWAY_PADDING_OAEP;
 		padding.hash = KEYWAY_HASH_SHA1;

@@ -41,10 +41,11 @@ struct key_order {
 
 struct operation;
 
-/* Any member after describe may be NULL. */
+/* Any function may be NULL; describe, if the type says it all. */
 struct algorithm {
 	enum key_kind kind;
 	enum kw_family family;
+	enum kw_key_type type;	    /* 0 if that depends on the key */
 	unsigned int fields[PARTS]; /* FIELD() bits */
 	struct key_shape (*describe)(struct key *key);
 	void (*after_import)(struct key *key);

@@ -21,6 +21,15 @@
 #define RSA_PKCS1_NO_IMPLICIT_REJECT_PADDING	  8
 #endif
 
+#if !OPENSSL_VERSION_PREREQ(3, 4)
+#define OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_INIT	  27
+#define OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_UPDATE	  28
+#define OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_FINAL	  29
+#define OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_INIT	  30
+#define OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_UPDATE 31
+#define OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_FINAL  32
+#endif
+
 #define VERSION_OF(major, minor) (100 * (major) + (minor))
 
 /* Whether the default provider's full check of a value in a safe-prime group is only of its range. */

@@ -27,6 +27,14 @@ struct operation *operation_new(struct provider *provider,
 	return operation_wrap(provider, functions, create(provider->software_ctx));
 }
 
+struct operation *operation_new_signature(struct provider *provider,
+					  const struct software_operation *functions)
+{
+	OSSL_FUNC_signature_newctx_fn *create = FUNCTION(functions->table, SIGNATURE_NEWCTX);
+
+	return operation_wrap(provider, functions, create(provider->software_ctx, NULL));
+}
+
 int operation_start(struct operation *operation, int id, struct key *key, const OSSL_PARAM params[])
 {
 	OSSL_FUNC_keyexch_init_fn *init = software_function(operation->functions->table, id);
@@ -54,6 +62,7 @@ void operation_free(void *context)
 		return;
 	operation->functions->destroy(operation->software);
 	EVP_MD_CTX_free(operation->hashing);
+	OPENSSL_free(operation->noted.context);
 	key_put(operation->peer);
 	key_put(operation->key);
 	OPENSSL_free(operation);
@@ -62,20 +71,26 @@ void operation_free(void *context)
 void *operation_dup(void *context)
 {
 	const struct operation *operation = context;
-	struct operation *copy = operation_wrap(operation->provider, operation->functions,
-						operation->functions->dup(operation->software));
+	const struct noted_params *noted = &operation->noted;
+	struct operation *copy = NULL;
 
+	if (operation->functions->dup)
+		copy = operation_wrap(operation->provider, operation->functions,
+				      operation->functions->dup(operation->software));
 	if (!copy)
 		return NULL;
 	key_hold(&copy->key, operation->key);
 	key_hold(&copy->peer, operation->peer);
 	copy->keep_zeros = operation->keep_zeros;
 	copy->plan = operation->plan;
-	if (!operation->hashing)
-		return copy;
-
-	copy->hashing = EVP_MD_CTX_new();
-	if (copy->hashing && EVP_MD_CTX_copy_ex(copy->hashing, operation->hashing))
+	copy->noted = *noted;
+	copy->noted.context = noted->context_length ?
+				      OPENSSL_memdup(noted->context, noted->context_length) :
+				      NULL;
+	copy->hashing = operation->hashing ? EVP_MD_CTX_new() : NULL;
+	if ((!noted->context_length || copy->noted.context) &&
+	    (!operation->hashing ||
+	     (copy->hashing && EVP_MD_CTX_copy_ex(copy->hashing, operation->hashing))))
 		return copy;
 	operation_free(copy);
 	return NULL;
@@ -85,18 +100,20 @@ int operation_get_params(void *context, OSSL_PARAM params[])
 {
 	struct operation *operation = context;
 
-	return operation->functions->get_params(operation->software, params);
+	return operation->functions->get_params &&
+	       operation->functions->get_params(operation->software, params);
 }
 
 int operation_set_params(void *context, const OSSL_PARAM params[])
 {
 	struct operation *operation = context;
 
-	return operation->functions->set_params(operation->software, params);
+	return operation->functions->set_params &&
+	       operation->functions->set_params(operation->software, params);
 }
 
 const OSSL_PARAM *operation_list(OSSL_FUNC_signature_gettable_ctx_params_fn *list,
 				 const struct operation *operation, const struct provider *provider)
 {
-	return list(operation ? operation->software : NULL, provider->software_ctx);
+	return list ? list(operation ? operation->software : NULL, provider->software_ctx) : NULL;
 }

@@ -15,6 +15,14 @@ struct signature_plan {
 	struct keyway_padding padding;
 };
 
+/* What the default provider does not give back of a message's signature or an encapsulation. */
+struct noted_params {
+	uint8_t *context;
+	size_t context_length;
+	bool prehashed;
+	unsigned int unusual; /* a bit for each parameter whose value the card does not have */
+};
+
 struct operation {
 	struct provider *provider;
 	const struct software_operation *functions;
@@ -24,6 +32,7 @@ struct operation {
 	bool keep_zeros;	    /* DH */
 	EVP_MD_CTX *hashing;	    /* signatures of a whole message */
 	struct signature_plan plan; /* signatures */
+	struct noted_params noted;
 };
 
 /* One of the default provider's functions for the operation. */
@@ -40,6 +49,10 @@ struct operation *operation_new(struct provider *provider,
 /* Takes a reference to the key, and then calls the default provider's function of that number. */
 int operation_start(struct operation *operation, int id, struct key *key,
 		    const OSSL_PARAM params[]);
+
+/* The query chose us. It must not also narrow the default provider's choice of digests. */
+struct operation *operation_new_signature(struct provider *provider,
+					  const struct software_operation *functions);
 
 /* Whether an exchange is to hash its secret. */
 bool operation_has_kdf(struct operation *operation);

@@ -101,7 +101,8 @@ static struct record *record_of(const struct key_shape *shape, enum kw_operation
 {
 	size_t row = kw_key_info(shape->type->type) - kw_key_types;
 
-	return &records[row][operation][shape->bits / SIZE_STEP_BITS];
+	return &records[row][operation]
+		       [shape->type->private_bytes ? 0 : shape->bits / SIZE_STEP_BITS];
 }
 
 /*

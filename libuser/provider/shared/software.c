@@ -103,11 +103,27 @@ static bool find_keymgmt(const struct source *provider, const char *name,
 		(to)->table;                                                                    \
 	})
 
+/* Its keys and its one operation have the same name. */
+#define FIND_BOTH(operation, name, kind, member)                   \
+	(find_keymgmt(provider, name, &software->keymgmt[kind]) && \
+	 FIND_OPERATION(provider, operation, name, &software->member))
+
+static bool find_post_quantum(const struct source *provider, struct software *software)
+{
+	return FIND_BOTH(SIGNATURE, "ML-DSA-44", KIND_ML_DSA_44, ml_dsa_44) &&
+	       FIND_BOTH(SIGNATURE, "ML-DSA-65", KIND_ML_DSA_65, ml_dsa_65) &&
+	       FIND_BOTH(SIGNATURE, "ML-DSA-87", KIND_ML_DSA_87, ml_dsa_87) &&
+	       FIND_BOTH(KEM, "ML-KEM-768", KIND_ML_KEM_768, ml_kem_768) &&
+	       FIND_BOTH(KEM, "ML-KEM-1024", KIND_ML_KEM_1024, ml_kem_1024);
+}
+
 static bool find_all(const struct source *provider, struct software *software)
 {
 	software->dh_group_decoder = find_algorithm(provider, OSSL_OP_DECODER, "DH",
 						    "structure=type-specific");
-	return find_keymgmt(provider, "RSA", &software->keymgmt[KIND_RSA]) &&
+	software->has_post_quantum = find_post_quantum(provider, software);
+	return FIND_BOTH(SIGNATURE, "ED25519", KIND_ED25519, ed25519) &&
+	       find_keymgmt(provider, "RSA", &software->keymgmt[KIND_RSA]) &&
 	       find_keymgmt(provider, "RSA-PSS", &software->keymgmt[KIND_RSA_PSS]) &&
 	       find_keymgmt(provider, "EC", &software->keymgmt[KIND_EC]) &&
 	       find_keymgmt(provider, "X25519", &software->keymgmt[KIND_X25519]) &&

@@ -33,7 +33,7 @@ struct software_keymgmt {
 	OSSL_FUNC_keymgmt_gen_set_template_fn *gen_set_template;
 };
 
-/* What every operation has, under numbers of its own. X25519 has no parameters. */
+/* What every operation has, under numbers of its own. Any but destroy may be NULL. */
 struct software_operation {
 	const OSSL_DISPATCH *table; /* for the rest */
 	OSSL_FUNC_signature_freectx_fn *destroy;
@@ -50,12 +50,21 @@ enum key_kind {
 	KIND_EC,
 	KIND_X25519,
 	KIND_DH,
+	KIND_ED25519,
+	/* OpenSSL has these from 3.5. */
+	KIND_ML_DSA_44,
+	KIND_ML_DSA_65,
+	KIND_ML_DSA_87,
+	KIND_ML_KEM_768,
+	KIND_ML_KEM_1024,
 	KINDS,
 };
 
 struct software {
 	struct software_keymgmt keymgmt[KINDS];
 	struct software_operation rsa, ecdsa, cipher, kem, ecdh, x25519, dh;
+	struct software_operation ed25519, ml_dsa_44, ml_dsa_65, ml_dsa_87, ml_kem_768, ml_kem_1024;
+	size_t has_post_quantum; /* as wide as the rest, since sets are compared byte by byte */
 	const OSSL_DISPATCH *dh_group_decoder;
 	const OSSL_ALGORITHM *encoders;
 	OSSL_FUNC_provider_get_capabilities_fn *get_capabilities;

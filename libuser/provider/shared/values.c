@@ -22,6 +22,8 @@ struct key_shape values_shape(struct key *key)
 
 	if (key->shape_state == SHAPE_KNOWN)
 		return key->shape;
+	if (!key->algorithm->describe)
+		return values_fixed_shape(kw_key_info(key->algorithm->type));
 	shape = key->algorithm->describe(key);
 	key_note_shape(key, shape);
 	return shape;
@@ -65,6 +67,28 @@ struct keyway_field values_public(struct key *key, uint8_t buffer[KEY_MAX_BYTES]
 	return param_to_field(key->algorithm->family, params);
 }
 
+struct keyway_field values_public_string(struct key *key, uint8_t buffer[KW_MAX_PUBLIC_BYTES])
+{
+	OSSL_PARAM params[] = {
+		OSSL_PARAM_octet_string(OSSL_PKEY_PARAM_PUB_KEY, buffer, KW_MAX_PUBLIC_BYTES),
+		OSSL_PARAM_END,
+	};
+
+	if (!values_get(key, params))
+		return (struct keyway_field){};
+	return param_to_field(key->algorithm->family, params);
+}
+
+static int make_public_string(struct key *key, struct keyway *keyway, struct keyway_key **handle)
+{
+	uint8_t buffer[KW_MAX_PUBLIC_BYTES];
+	struct keyway_field fields[] = { [KEYWAY_STRING_PUBLIC] = values_public_string(key,
+										       buffer) };
+
+	return keyway_key_transient(keyway, (int)key->algorithm->type, fields, KW_ROWS(fields),
+				    handle);
+}
+
 static int make_handle(struct key *key, struct keyway *keyway, enum key_part part,
 		       struct keyway_key **handle)
 {
@@ -77,7 +101,7 @@ static int make_handle(struct key *key, struct keyway *keyway, enum key_part par
 
 	if (!buffer)
 		return -ENOMEM;
-	field_query_start(&query, key->algorithm->family, wanted, shape.size, buffer);
+	field_query_start(&query, shape.type, wanted, shape.size, buffer);
 	if (!wanted || values_get(key, query.params)) {
 		size_t count = field_query_finish(&query, fields);
 
@@ -106,6 +130,8 @@ int values_handle(struct key *key, struct keyway *keyway, enum key_part part,
 		return -EINVAL;
 	if (key_is_sealed(key, part))
 		err = keyway_key_import_sealed(keyway, key->blob, key->blob_length, &made);
+	else if (part == PART_PUBLIC && kw_key_is_string_pair(values_shape(key).type))
+		err = make_public_string(key, keyway, &made);
 	else
 		err = make_handle(key, keyway, part, &made);
 	if (err)

@@ -23,6 +23,9 @@ int values_handle(struct key *key, struct keyway *keyway, enum key_part part,
 /* Of a curve's or DH key. The result is in buffer, or is empty. */
 struct keyway_field values_public(struct key *key, uint8_t buffer[KEY_MAX_BYTES]);
 
+/* The same for a key that is a pair of strings. */
+struct keyway_field values_public_string(struct key *key, uint8_t buffer[KW_MAX_PUBLIC_BYTES]);
+
 /* Imports values that leave the key's shape as it is. */
 enum outcome values_import(struct key *key, int selection, const OSSL_PARAM params[]);
 
