@@ -28,6 +28,9 @@ static CK_RV start(CK_SESSION_HANDLE session, enum purpose purpose, const CK_MEC
 	struct operation *operation = NULL;
 	CK_RV rv = attach(session, purpose, NULL, key);
 
+	/* From version 3.0, this is how to give an operation up. */
+	if (rv == CKR_OPERATION_ACTIVE && !mechanism)
+		return session_cancel(session, 1U << purpose);
 	if (!rv)
 		rv = operation_new(session, purpose, mechanism, key, &operation);
 	if (!rv)
@@ -148,4 +151,20 @@ CK_RV C_VerifyFinal(CK_SESSION_HANDLE session, CK_BYTE *signature, CK_ULONG leng
 CK_RV C_DigestInit(CK_SESSION_HANDLE session, CK_MECHANISM *mechanism)
 {
 	return start(session, PURPOSE_DIGEST, mechanism, CK_INVALID_HANDLE);
+}
+
+CK_RV C_SessionCancel(CK_SESSION_HANDLE session, CK_FLAGS flags)
+{
+	static const CK_FLAGS names[] = {
+		[PURPOSE_ENCRYPT] = CKF_ENCRYPT, [PURPOSE_DECRYPT] = CKF_DECRYPT,
+		[PURPOSE_SIGN] = CKF_SIGN,	 [PURPOSE_VERIFY] = CKF_VERIFY,
+		[PURPOSE_DIGEST] = CKF_DIGEST,
+	};
+	unsigned int purposes = 0;
+
+	kw_for_each(name, names)
+		purposes |= !!(flags & *name) << (name - names);
+	if (flags & CKF_FIND_OBJECTS)
+		C_FindObjectsFinal(session);
+	return session_cancel(session, purposes);
 }

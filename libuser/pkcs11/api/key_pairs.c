@@ -64,7 +64,8 @@ static CK_RV add_pair(CK_SESSION_HANDLE session, struct key_pair *pair, CK_MECHA
 
 	make_local(&pair->public, mechanism);
 	make_local(&pair->private, mechanism);
-	rv = make_object(&pair->public, &public) ?: make_object(&pair->private, &private);
+	rv = make_object(&pair->public, false, &public) ?:
+		     make_object(&pair->private, false, &private);
 	return rv ?: session_add(session, (struct object *[]){ public, private }, 2, handles);
 }
 

@@ -151,8 +151,17 @@ CK_RV C_Login(CK_SESSION_HANDLE session, CK_USER_TYPE user, CK_UTF8CHAR *pin, CK
 		rv = reseal_if_asked(session);
 		if (rv)
 			C_Logout(session);
+		else
+			seal_aes_keys(session);
 	}
 	return rv;
+}
+
+/* The token has one user, so any name is that user's. */
+CK_RV C_LoginUser(CK_SESSION_HANDLE session, CK_USER_TYPE user, CK_UTF8CHAR *pin, CK_ULONG length,
+		  CK_UTF8CHAR *name, CK_ULONG name_length)
+{
+	return session_check(session, name || !name_length) ?: C_Login(session, user, pin, length);
 }
 
 CK_RV C_Logout(CK_SESSION_HANDLE handle)

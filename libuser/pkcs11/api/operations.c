@@ -16,15 +16,17 @@ static const struct demand {
 } demands[PURPOSES] = {
 	[PURPOSE_ENCRYPT] = { CKF_ENCRYPT, CKA_ENCRYPT, .keys = SHAPE_PUBLIC | SHAPE_SECRET },
 	[PURPOSE_DECRYPT] = { CKF_DECRYPT, CKA_DECRYPT, .keys = SHAPE_PRIVATE | SHAPE_SECRET },
-	[PURPOSE_SIGN] = { CKF_SIGN, CKA_SIGN, .keys = SHAPE_PRIVATE },
-	[PURPOSE_VERIFY] = { CKF_VERIFY, CKA_VERIFY, .keys = SHAPE_PUBLIC },
+	[PURPOSE_SIGN] = { CKF_SIGN, CKA_SIGN, .keys = SHAPE_PRIVATE | SHAPE_SECRET },
+	[PURPOSE_VERIFY] = { CKF_VERIFY, CKA_VERIFY, .keys = SHAPE_PUBLIC | SHAPE_SECRET },
 	[PURPOSE_DIGEST] = { .flag = CKF_DIGEST },
-	[PURPOSE_WRAP] = { CKF_WRAP, CKA_WRAP, SHAPE_PUBLIC, CKR_WRAPPING_KEY_HANDLE_INVALID,
-			   CKR_WRAPPING_KEY_TYPE_INCONSISTENT },
-	[PURPOSE_UNWRAP] = { CKF_UNWRAP, CKA_UNWRAP, SHAPE_PRIVATE,
+	[PURPOSE_WRAP] = { CKF_WRAP, CKA_WRAP, SHAPE_PUBLIC | SHAPE_SECRET,
+			   CKR_WRAPPING_KEY_HANDLE_INVALID, CKR_WRAPPING_KEY_TYPE_INCONSISTENT },
+	[PURPOSE_UNWRAP] = { CKF_UNWRAP, CKA_UNWRAP, SHAPE_PRIVATE | SHAPE_SECRET,
 			     CKR_UNWRAPPING_KEY_HANDLE_INVALID,
 			     CKR_UNWRAPPING_KEY_TYPE_INCONSISTENT },
 	[PURPOSE_DERIVE] = { CKF_DERIVE, CKA_DERIVE, .keys = SHAPE_PRIVATE },
+	[PURPOSE_ENCAPSULATE] = { CKF_ENCAPSULATE, CKA_ENCAPSULATE, .keys = SHAPE_PUBLIC },
+	[PURPOSE_DECAPSULATE] = { CKF_DECAPSULATE, CKA_DECAPSULATE, .keys = SHAPE_PRIVATE },
 	[PURPOSE_GENERATE] = { .flag = CKF_GENERATE },
 	[PURPOSE_GENERATE_PAIR] = { .flag = CKF_GENERATE_KEY_PAIR },
 };
@@ -37,6 +39,12 @@ static bool allows_mechanism(struct attributes key, CK_MECHANISM_TYPE type)
 		if (!memcmp((const uint8_t *)allowed.data + at, &type, sizeof(type)))
 			return true;
 	return !allowed.length;
+}
+
+static bool takes_type(const struct operation *operation, CK_KEY_TYPE type)
+{
+	return type == operation->family->key_type ||
+	       (type && type == operation->mechanism->also_takes);
 }
 
 static CK_RV take_key(struct operation *operation, CK_SESSION_HANDLE session,
@@ -54,7 +62,7 @@ static CK_RV take_key(struct operation *operation, CK_SESSION_HANDLE session,
 	key = operation->key;
 	if (rv || !(key->shape & SHAPE_KEY))
 		return CKR_KEY_HANDLE_INVALID;
-	if (attribute_number(key->list, CKA_KEY_TYPE) != operation->family->key_type ||
+	if (!takes_type(operation, attribute_number(key->list, CKA_KEY_TYPE)) ||
 	    !(key->shape & demand->keys))
 		return CKR_KEY_TYPE_INCONSISTENT;
 	if (!attribute_true(key->list, demand->permission))

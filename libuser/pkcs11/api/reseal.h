@@ -7,5 +7,7 @@
 
 /* Does so, for a user who has just logged in, if KEYWAY_TOKEN_RESEAL is 1. */
 CK_RV reseal_if_asked(CK_SESSION_HANDLE session);
+/* Seals the AES keys that an earlier release or an unbound token stored. What fails stays as it is. */
+void seal_aes_keys(CK_SESSION_HANDLE session);
 
 #endif /* KEYWAY_PKCS11_RESEAL_H */

@@ -25,6 +25,17 @@ static void cancel(struct operation *operation)
 		operation_free(operation);
 }
 
+CK_RV session_cancel(CK_SESSION_HANDLE handle, unsigned int purposes)
+{
+	SCOPED_SESSION *session = NULL;
+	CK_RV rv = session_enter(handle, &session);
+
+	for (size_t i = 0; i < PURPOSES && !rv; i++)
+		if ((purposes & 1U << i) && session->operations[i])
+			cancel(session->operations[i]);
+	return rv;
+}
+
 static void drop_private_things(struct session *session)
 {
 	struct entry *entry, *next;

@@ -28,6 +28,8 @@ void session_leave(struct session **session);
 /* These only check. A bad slot or session is reported before bad arguments. */
 CK_RV slot_check(CK_SLOT_ID slot, bool arguments_good);
 CK_RV session_check(CK_SESSION_HANDLE handle, bool arguments_good);
+/* Ends the operations whose purposes have their bits set. */
+CK_RV session_cancel(CK_SESSION_HANDLE handle, unsigned int purposes);
 
 /* The rest need the lock. */
 void sessions_start(void);

@@ -105,11 +105,26 @@ CK_RV session_add(CK_SESSION_HANDLE session, struct object **objects, size_t cou
 	return rv;
 }
 
+CK_RV session_token_master(uint64_t *master)
+{
+	SCOPED_STORE *store = NULL;
+	CK_RV rv = token_begin(FILE_READ, &store);
+
+	*master = rv ? 0 : sealed_master(key_record_blob(store_keys(store)));
+	return rv;
+}
+
 CK_RV session_add_draft(CK_SESSION_HANDLE session, struct draft *draft, CK_OBJECT_HANDLE *handle)
 {
 	SCOPED_OBJECT *object = NULL;
+	uint64_t master = 0;
+	CK_RV rv = CKR_OK;
 
-	return make_object(draft, &object) ?: session_add(session, &object, 1, handle);
+	if (attribute_true(draft->list, CKA_TOKEN) && is_aes_key_to_seal(draft->list))
+		rv = session_token_master(&master);
+	return rv					   ?:
+		       make_object(draft, master, &object) ?:
+							     session_add(session, &object, 1, handle);
 }
 
 static CK_RV replace(struct entry *entry, struct object *object, struct buffer *log)

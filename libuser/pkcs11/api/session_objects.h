@@ -16,6 +16,8 @@ CK_RV session_may_add(CK_SESSION_HANDLE session, struct attributes list,
 /* Adds all of the objects or none. The caller keeps its references. */
 CK_RV session_add(CK_SESSION_HANDLE session, struct object **objects, size_t count,
 		  CK_OBJECT_HANDLE *handles);
+/* The master key to which the token is bound, or 0. */
+CK_RV session_token_master(uint64_t *master);
 /* Makes an object of a finished draft, and adds it. */
 CK_RV session_add_draft(CK_SESSION_HANDLE session, struct draft *draft, CK_OBJECT_HANDLE *handle);
 

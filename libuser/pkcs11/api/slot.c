@@ -23,8 +23,7 @@ CK_RV C_GetInfo(CK_INFO *info)
 
 	if (rv)
 		return rv;
-	*info = (CK_INFO){ .cryptokiVersion = { CRYPTOKI_MAJOR, CRYPTOKI_MINOR },
-			   .libraryVersion = version };
+	*info = (CK_INFO){ .cryptokiVersion = { 2, 40 }, .libraryVersion = version };
 	SET_TEXT(info->manufacturerID, "Keyway");
 	SET_TEXT(info->libraryDescription, "Keyway PKCS#11 module");
 	return CKR_OK;
@@ -126,8 +125,8 @@ CK_RV C_GetMechanismInfo(CK_SLOT_ID slot, CK_MECHANISM_TYPE type, CK_MECHANISM_I
 	if (rv || !mechanism)
 		return rv ?: CKR_MECHANISM_INVALID;
 	*info = (CK_MECHANISM_INFO){ .flags = mechanism->flags };
-	/* The CPU makes digests and secret keys, and a card does the rest. */
-	if (!(info->flags & (CKF_DIGEST | CKF_GENERATE)))
+	/* The CPU does the hashing and makes most secret keys, and a card does the rest. */
+	if (!(info->flags & (CKF_DIGEST | CKF_GENERATE)) && !mechanism->mac)
 		info->flags |= CKF_HW;
 	key_size_range(family->key_type, info);
 	return CKR_OK;

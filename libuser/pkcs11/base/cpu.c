@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
 
@@ -11,12 +10,14 @@
 
 #include "cpu.h"
 #include "libuser/ossl/hash.h"
+#include "libuser/ossl/prehash.h"
 
 /* Fetched ahead, because a fetch takes locks that a child of fork() may find held for ever. */
 static EVP_MD *hashes[HASH_SLOTS];
-static EVP_CIPHER *cbc[EVP_MAX_KEY_LENGTH + 1]; /* by the key's length */
+static EVP_MD *prehash;
+static EVP_MAC *hmac;
 static EVP_CIPHER *gcm;
-static EVP_KDF *hkdf;
+static EVP_KDF *hkdf, *x963;
 static OSSL_LIB_CTX *context;
 
 static void fetch_all(void)
@@ -31,16 +32,11 @@ static void fetch_all(void)
 		if (hash_name(i) && !hashes[i])
 			return;
 	}
-	kw_for_each(size, kw_cipher_info(KW_OP_AES_CBC)->key_bytes) {
-		char name[16];
-
-		snprintf(name, sizeof(name), "AES-%d-CBC", 8 * *size);
-		cbc[*size] = EVP_CIPHER_fetch(context, name, NULL);
-		if (!cbc[*size])
-			return;
-	}
+	prehash = EVP_MD_fetch(context, PREHASH_DIGEST, NULL);
+	hmac = EVP_MAC_fetch(context, "HMAC", NULL);
 	hkdf = EVP_KDF_fetch(context, "HKDF", NULL);
-	if (hkdf)
+	x963 = EVP_KDF_fetch(context, "X963KDF", NULL);
+	if (prehash && hmac && hkdf && x963)
 		gcm = EVP_CIPHER_fetch(context, "AES-256-GCM", NULL);
 }
 
@@ -62,9 +58,14 @@ const EVP_MD *cpu_hash(enum keyway_hash hash)
 	return hashes[hash];
 }
 
-const EVP_CIPHER *cpu_cbc(size_t key_length)
+const EVP_MD *cpu_prehash(void)
 {
-	return cbc[key_length];
+	return prehash;
+}
+
+EVP_MAC *cpu_hmac(void)
+{
+	return hmac;
 }
 
 const EVP_CIPHER *cpu_gcm(void)
@@ -84,21 +85,34 @@ CK_RV sha256(struct keyway_field first, struct keyway_field second, uint8_t *out
 	return ok ? CKR_OK : CKR_HOST_MEMORY;
 }
 
-CK_RV derive_key(struct keyway_field secret, const char *purpose, uint8_t *out)
+static CK_RV run_kdf(EVP_KDF *which, enum keyway_hash hash, struct keyway_field secret,
+		     struct keyway_field info, uint8_t *out, size_t size)
 {
 	const OSSL_PARAM parameters[] = {
-		OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, "SHA256", 0),
+		OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, (char *)hash_name(hash), 0),
 		OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_KEY, (void *)secret.data,
 						  secret.length),
-		OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_INFO, (void *)purpose,
-						  strlen(purpose)),
+		OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_INFO, (void *)info.data,
+						  info.length),
 		OSSL_PARAM_construct_end(),
 	};
-	EVP_KDF_CTX *kdf = EVP_KDF_CTX_new(hkdf);
-	bool ok = kdf && EVP_KDF_derive(kdf, out, SHA256_SIZE, parameters) > 0;
+	EVP_KDF_CTX *kdf = EVP_KDF_CTX_new(which);
+	bool ok = kdf && EVP_KDF_derive(kdf, out, size, parameters) > 0;
 
 	EVP_KDF_CTX_free(kdf);
 	return ok ? CKR_OK : CKR_HOST_MEMORY;
+}
+
+CK_RV derive_key(struct keyway_field secret, const char *purpose, uint8_t *out)
+{
+	return run_kdf(hkdf, KEYWAY_HASH_SHA256, secret, BYTES(purpose, strlen(purpose)), out,
+		       SHA256_SIZE);
+}
+
+CK_RV derive_x963(enum keyway_hash hash, struct keyway_field secret, struct keyway_field shared,
+		  uint8_t *out, size_t size)
+{
+	return run_kdf(x963, hash, secret, shared, out, size);
 }
 
 /* The kernel's generator keeps no state in the process, so fork() cannot repeat its output. */

@@ -13,13 +13,16 @@
 CK_RV cpu_start(void);
 OSSL_LIB_CTX *cpu_context(void);
 const EVP_MD *cpu_hash(enum keyway_hash hash);
-const EVP_CIPHER *cpu_cbc(size_t key_length);
+const EVP_MD *cpu_prehash(void); /* ML-DSA's */
+EVP_MAC *cpu_hmac(void);
 const EVP_CIPHER *cpu_gcm(void); /* with AES-256 */
 
 /* Of @first and then @second. */
 CK_RV sha256(struct keyway_field first, struct keyway_field second, uint8_t *out);
 /* 32 bytes of HKDF-SHA256, with no salt. */
 CK_RV derive_key(struct keyway_field secret, const char *purpose, uint8_t *out);
+CK_RV derive_x963(enum keyway_hash hash, struct keyway_field secret, struct keyway_field shared,
+		  uint8_t *out, size_t size);
 
 CK_RV random_bytes(void *out, size_t length);
 

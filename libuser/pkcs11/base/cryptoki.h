@@ -7,14 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <p11-kit/pkcs11.h>
-
 #include "libuser/lib/keyway.h"
 #include "uapi/keyway_algorithms.h"
-
-/* Not the header's, which may be newer than the list of functions that we fill in. */
-#define CRYPTOKI_MAJOR 2
-#define CRYPTOKI_MINOR 40
+#include "version3.h"
 
 #define BYTES(data, length) ((struct keyway_field){ data, length })
 #define BYTES_OF(thing)	    BYTES(&(thing), sizeof(thing))

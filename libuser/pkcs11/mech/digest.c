@@ -8,6 +8,12 @@ static const struct mechanism mechanisms[] = {
 	{ CKM_SHA256, CKF_DIGEST, .hash = KEYWAY_HASH_SHA256 },
 	{ CKM_SHA384, CKF_DIGEST, .hash = KEYWAY_HASH_SHA384 },
 	{ CKM_SHA512, CKF_DIGEST, .hash = KEYWAY_HASH_SHA512 },
+	{ CKM_SHA512_224, CKF_DIGEST, .hash = KEYWAY_HASH_SHA512_224 },
+	{ CKM_SHA512_256, CKF_DIGEST, .hash = KEYWAY_HASH_SHA512_256 },
+	{ CKM_SHA3_224, CKF_DIGEST, .hash = KEYWAY_HASH_SHA3_224 },
+	{ CKM_SHA3_256, CKF_DIGEST, .hash = KEYWAY_HASH_SHA3_256 },
+	{ CKM_SHA3_384, CKF_DIGEST, .hash = KEYWAY_HASH_SHA3_384 },
+	{ CKM_SHA3_512, CKF_DIGEST, .hash = KEYWAY_HASH_SHA3_512 },
 };
 
 const struct family digest_family = {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
-/* ECDSA and ECDH, on each curve that has a row in the table of algorithms. */
+/* ECDSA and ECDH, on each curve that has a row in the table of algorithms, and X25519. */
 #include "operation.h"
 
 /* Far more than any digest. ECDSA uses only as many bits as the curve has. */
@@ -15,23 +15,34 @@ static const struct mechanism mechanisms[] = {
 	{ CKM_ECDSA_SHA256, SIGNS | CURVES, .hash = KEYWAY_HASH_SHA256 },
 	{ CKM_ECDSA_SHA384, SIGNS | CURVES, .hash = KEYWAY_HASH_SHA384 },
 	{ CKM_ECDSA_SHA512, SIGNS | CURVES, .hash = KEYWAY_HASH_SHA512 },
-	{ CKM_ECDH1_DERIVE, .flags = CKF_DERIVE | CURVES },
+	{ CKM_ECDH1_DERIVE, .flags = CKF_DERIVE | CURVES, .also_takes = CKK_EC_MONTGOMERY },
 };
 
 static CK_RV prepare_ecdh(struct operation *operation, const CK_MECHANISM *mechanism,
 			  const struct kw_key_info *curve)
 {
+	static const enum keyway_hash kdfs[] = {
+		[CKD_SHA1_KDF] = KEYWAY_HASH_SHA1,     [CKD_SHA224_KDF] = KEYWAY_HASH_SHA224,
+		[CKD_SHA256_KDF] = KEYWAY_HASH_SHA256, [CKD_SHA384_KDF] = KEYWAY_HASH_SHA384,
+		[CKD_SHA512_KDF] = KEYWAY_HASH_SHA512,
+	};
 	CK_ECDH1_DERIVE_PARAMS given;
 	struct keyway_field peer;
 
-	if (mechanism_parameter(mechanism, &given, sizeof(given)) || given.kdf != CKD_NULL ||
-	    given.ulSharedDataLen || !given.pPublicData)
+	if (mechanism_parameter(mechanism, &given, sizeof(given)) || given.kdf >= KW_ROWS(kdfs) ||
+	    !given.pPublicData)
+		return CKR_MECHANISM_PARAM_INVALID;
+	operation->kdf = kdfs[given.kdf];
+	if ((!operation->kdf && (given.kdf != CKD_NULL || given.ulSharedDataLen)) ||
+	    (given.ulSharedDataLen && !given.pSharedData) ||
+	    given.ulSharedDataLen > MAX_VALUE_LENGTH)
 		return CKR_MECHANISM_PARAM_INVALID;
 	peer = point_unwrap(curve, BYTES(given.pPublicData, given.ulPublicDataLen));
 	if (!peer.length)
 		return CKR_MECHANISM_PARAM_INVALID;
 	operation->size = curve->secret_bytes;
-	return buffer_append(&operation->input, peer.data, peer.length);
+	return buffer_append(&operation->input, peer.data, peer.length) ?:
+		       buffer_append(&operation->extra, given.pSharedData, given.ulSharedDataLen);
 }
 
 static CK_RV prepare(struct operation *operation, const CK_MECHANISM *given)
@@ -52,58 +63,22 @@ static CK_RV prepare(struct operation *operation, const CK_MECHANISM *given)
 	return rv ?: object_key(operation->key, &operation->card_key);
 }
 
-static CK_RV sign(struct operation *operation, struct keyway_field in, uint8_t *signature)
-{
-	return card_error(keyway_sign(operation->card_key, NULL, in.data, in.length, signature,
-				      operation->size),
-			  CKR_DATA_INVALID);
-}
-
-static CK_RV verify(struct operation *operation, struct keyway_field in, const uint8_t *signature)
-{
-	return card_error(keyway_verify(operation->card_key, NULL, in.data, in.length, signature,
-					operation->size),
-			  CKR_DATA_INVALID);
-}
-
-static CK_RV choose_pair(struct key_pair *pair, struct attributes template)
-{
-	const CK_ATTRIBUTE *curve = attribute_find(template, CKA_EC_PARAMS);
-
-	if (!curve)
-		return CKR_TEMPLATE_INCOMPLETE;
-	draft_set(&pair->private, CKA_EC_PARAMS, curve->pValue, curve->ulValueLen);
-	return pair->type ? CKR_OK : CKR_CURVE_NOT_SUPPORTED;
-}
-
-static CK_RV generate_pair(struct key_pair *pair)
-{
-	const struct kw_key_info *curve = pair->type;
-	uint8_t *scalar = pair->plain.bytes;
-	struct keyway_request request = {
-		.operation = KEYWAY_GENERATE,
-		.out = scalar,
-		.room = sizeof(pair->plain.bytes),
-	};
-	ssize_t result = keyway_key_transient(card_context(), curve->type, NULL, 0, &request.key);
-
-	if (!result) {
-		result = keyway_run(&request);
-		keyway_key_close(request.key);
-	}
-	pair->plain.field[KEYWAY_EC_PRIVATE] = BYTES(scalar, curve->private_bytes);
-	pair->plain.field[KEYWAY_EC_POINT] = BYTES(scalar + curve->private_bytes,
-						   curve->public_bytes);
-	return card_error(result, CKR_FUNCTION_FAILED);
-}
-
 const struct family ec_family = {
 	.key_type = CKK_EC,
 	.mechanisms = mechanisms,
 	.count = KW_ROWS(mechanisms),
 	.prepare = prepare,
-	.sign = sign,
-	.verify = verify,
-	.choose_pair = choose_pair,
-	.generate_pair = generate_pair,
+	.sign = operation_sign,
+	.verify = operation_verify,
+	.choose_pair = pair_choose,
+	.generate_pair = pair_generate,
+};
+
+const struct family montgomery_family = {
+	.key_type = CKK_EC_MONTGOMERY,
+	.mechanisms = &(const struct mechanism){ CKM_EC_MONTGOMERY_KEY_PAIR_GEN,
+						 .flags = CKF_GENERATE_KEY_PAIR },
+	.count = 1,
+	.choose_pair = pair_choose,
+	.generate_pair = pair_generate,
 };

@@ -11,12 +11,15 @@
 
 #define SIGNS	 (CKF_SIGN | CKF_VERIFY)
 #define ENCRYPTS (CKF_ENCRYPT | CKF_DECRYPT)
+#define WRAPS	 (ENCRYPTS | CKF_WRAP | CKF_UNWRAP)
 
 struct mechanism {
 	CK_MECHANISM_TYPE type;
 	CK_FLAGS flags;
 	enum keyway_hash hash;	   /* of the input, before anything else */
 	enum keyway_scheme scheme; /* RSA's */
+	enum keyway_hash mac;	   /* HMAC's */
+	CK_KEY_TYPE also_takes;	   /* beside its family's type; 0 for none */
 };
 
 struct key_pair {
@@ -55,6 +58,11 @@ struct family {
 };
 
 extern const struct family rsa_family, ec_family, aes_family, generic_family, digest_family;
+extern const struct family edwards_family, montgomery_family, ml_dsa_family, ml_kem_family;
+
+/* For every family of pairs but RSA. */
+CK_RV pair_choose(struct key_pair *pair, struct attributes template);
+CK_RV pair_generate(struct key_pair *pair);
 
 static inline const struct mechanism *family_find(const struct family *family,
 						  CK_MECHANISM_TYPE type)

@@ -2,7 +2,8 @@
 #include "mechanism.h"
 
 static const struct family *const families[] = {
-	&rsa_family, &ec_family, &aes_family, &generic_family, &digest_family,
+	&rsa_family,	&ec_family,  &edwards_family, &montgomery_family, &ml_dsa_family,
+	&ml_kem_family, &aes_family, &generic_family, &digest_family,
 };
 
 const struct mechanism *mechanism_find(CK_MECHANISM_TYPE type, const struct family **family)

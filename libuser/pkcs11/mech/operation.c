@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libuser/ossl/prehash.h"
 #include "operation.h"
 
 CK_RV mechanism_parameter(const CK_MECHANISM *given, void *out, size_t size)
@@ -33,9 +34,32 @@ void operation_free(struct operation *operation)
 		return;
 	object_put(operation->key);
 	EVP_MD_CTX_free(operation->hash);
+	EVP_MAC_CTX_free(operation->mac);
+	explicit_bzero(operation->stream, sizeof(operation->stream));
+	buffer_free(&operation->other_iv);
 	buffer_free(&operation->input);
 	buffer_free(&operation->extra);
 	free(operation);
+}
+
+static const struct keyway_padding *padding_of(const struct operation *operation)
+{
+	return operation->padding.scheme ? &operation->padding : NULL;
+}
+
+CK_RV operation_sign(struct operation *operation, struct keyway_field in, uint8_t *signature)
+{
+	return card_error(keyway_sign(operation->card_key, padding_of(operation), in.data,
+				      in.length, signature, operation->size),
+			  CKR_DATA_INVALID);
+}
+
+CK_RV operation_verify(struct operation *operation, struct keyway_field in,
+		       const uint8_t *signature)
+{
+	return card_error(keyway_verify(operation->card_key, padding_of(operation), in.data,
+					in.length, signature, operation->size),
+			  CKR_DATA_INVALID);
 }
 
 static bool has_room(const struct call *call, size_t size, CK_RV *rv)
@@ -61,7 +85,17 @@ static bool hash_or_gather(struct operation *operation, const struct call *call,
 {
 	bool last = call->step != STEP_PART;
 
-	if (operation->hash) {
+	if (operation->mac) {
+		*all = BYTES(room, operation->size);
+		if (!EVP_MAC_update(operation->mac, call->in.data, call->in.length) ||
+		    (last && !EVP_MAC_final(operation->mac, room, NULL, operation->size)))
+			*rv = CKR_FUNCTION_FAILED;
+	} else if (operation->padding.scheme == KEYWAY_PADDING_PREHASHED) {
+		*all = BYTES(room, PREHASH_BYTES);
+		if (!EVP_DigestUpdate(operation->hash, call->in.data, call->in.length) ||
+		    (last && !EVP_DigestFinalXOF(operation->hash, room, PREHASH_BYTES)))
+			*rv = CKR_FUNCTION_FAILED;
+	} else if (operation->hash) {
 		*all = BYTES(room, EVP_MD_CTX_get_size(operation->hash));
 		if (!EVP_DigestUpdate(operation->hash, call->in.data, call->in.length) ||
 		    (last && !EVP_DigestFinal_ex(operation->hash, room, NULL)))

@@ -16,6 +16,8 @@ enum purpose {
 	PURPOSE_WRAP,
 	PURPOSE_UNWRAP,
 	PURPOSE_DERIVE,
+	PURPOSE_ENCAPSULATE,
+	PURPOSE_DECAPSULATE,
 	PURPOSE_GENERATE,
 	PURPOSE_GENERATE_PAIR,
 	PURPOSES,
@@ -32,18 +34,25 @@ struct operation {
 	struct object *key; /* a reference, so the key outlives its handle */
 	bool in_parts;
 	EVP_MD_CTX *hash;
+	EVP_MAC_CTX *mac;
 	struct buffer input; /* that has not been used yet, or ECDH's peer */
-	struct buffer extra; /* OAEP's label, or GCM's associated data */
+	struct buffer extra; /* OAEP's label, GCM's associated data, or a KDF's shared data */
 
 	struct keyway_key *card_key;
 	size_t size;			/* of a signature, an RSA ciphertext or a shared secret */
 	size_t least_input, most_input; /* that is signed or encrypted with no hashing */
 	struct keyway_padding padding;
+	enum keyway_hash kdf; /* of ECDH, or none */
 
-	struct keyway_cipher *cbc;
+	struct keyway_cipher *cipher;
 	struct keyway_aead *gcm;
 	size_t tag_length;
 	uint8_t iv[KW_AES_BLOCK_BYTES];
+	struct buffer other_iv; /* GCM's if no card takes it, or a key wrap's */
+	/* CTR's key stream, of which the last bytes are unused. */
+	uint8_t stream[KW_AES_BLOCK_BYTES];
+	size_t stream_left;
+	uint64_t counter_left; /* blocks */
 };
 
 enum step {
@@ -76,6 +85,10 @@ void operation_free(struct operation *operation);
 
 /* Copies a mechanism's parameter, which must have exactly that size. */
 CK_RV mechanism_parameter(const CK_MECHANISM *given, void *out, size_t size);
+/* A family's sign and verify, if it has nothing to add. */
+CK_RV operation_sign(struct operation *operation, struct keyway_field in, uint8_t *signature);
+CK_RV operation_verify(struct operation *operation, struct keyway_field in,
+		       const uint8_t *signature);
 /*
  * For mechanisms that need all of their input at once. True if that is now in @all. Otherwise *rv is
  * the call's answer: a part has been kept, unless its call is a length query, or there are more

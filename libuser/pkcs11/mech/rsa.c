@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* RSA, with each of its paddings. */
+#include <stdlib.h>
 #include <string.h>
 
 #include <openssl/rsa.h>
@@ -12,24 +13,30 @@
 #define PKCS1_OVERHEAD 11
 #define MAX_LABEL      4096
 
-#define WRAPS (ENCRYPTS | CKF_WRAP | CKF_UNWRAP)
-
 static const struct mechanism mechanisms[] = {
 	{ CKM_RSA_PKCS_KEY_PAIR_GEN, .flags = CKF_GENERATE_KEY_PAIR },
 	{ CKM_RSA_PKCS, SIGNS | WRAPS, .scheme = KEYWAY_PADDING_PKCS1 },
 	{ CKM_RSA_X_509, SIGNS | ENCRYPTS, .scheme = KEYWAY_PADDING_NONE },
 	{ CKM_RSA_PKCS_OAEP, WRAPS, .scheme = KEYWAY_PADDING_OAEP },
 	{ CKM_RSA_PKCS_PSS, SIGNS, .scheme = KEYWAY_PADDING_PSS },
-	{ CKM_SHA1_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA1, KEYWAY_PADDING_PKCS1 },
-	{ CKM_SHA224_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA224, KEYWAY_PADDING_PKCS1 },
-	{ CKM_SHA256_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA256, KEYWAY_PADDING_PKCS1 },
-	{ CKM_SHA384_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA384, KEYWAY_PADDING_PKCS1 },
-	{ CKM_SHA512_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA512, KEYWAY_PADDING_PKCS1 },
-	{ CKM_SHA1_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA1, KEYWAY_PADDING_PSS },
-	{ CKM_SHA224_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA224, KEYWAY_PADDING_PSS },
-	{ CKM_SHA256_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA256, KEYWAY_PADDING_PSS },
-	{ CKM_SHA384_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA384, KEYWAY_PADDING_PSS },
-	{ CKM_SHA512_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA512, KEYWAY_PADDING_PSS },
+	{ CKM_SHA1_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA1, .scheme = KEYWAY_PADDING_PKCS1 },
+	{ CKM_SHA224_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA224, .scheme = KEYWAY_PADDING_PKCS1 },
+	{ CKM_SHA256_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA256, .scheme = KEYWAY_PADDING_PKCS1 },
+	{ CKM_SHA384_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA384, .scheme = KEYWAY_PADDING_PKCS1 },
+	{ CKM_SHA512_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA512, .scheme = KEYWAY_PADDING_PKCS1 },
+	{ CKM_SHA1_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA1, .scheme = KEYWAY_PADDING_PSS },
+	{ CKM_SHA224_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA224, .scheme = KEYWAY_PADDING_PSS },
+	{ CKM_SHA256_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA256, .scheme = KEYWAY_PADDING_PSS },
+	{ CKM_SHA384_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA384, .scheme = KEYWAY_PADDING_PSS },
+	{ CKM_SHA512_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA512, .scheme = KEYWAY_PADDING_PSS },
+	{ CKM_SHA3_224_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA3_224, .scheme = KEYWAY_PADDING_PKCS1 },
+	{ CKM_SHA3_256_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA3_256, .scheme = KEYWAY_PADDING_PKCS1 },
+	{ CKM_SHA3_384_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA3_384, .scheme = KEYWAY_PADDING_PKCS1 },
+	{ CKM_SHA3_512_RSA_PKCS, SIGNS, KEYWAY_HASH_SHA3_512, .scheme = KEYWAY_PADDING_PKCS1 },
+	{ CKM_SHA3_224_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA3_224, .scheme = KEYWAY_PADDING_PSS },
+	{ CKM_SHA3_256_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA3_256, .scheme = KEYWAY_PADDING_PSS },
+	{ CKM_SHA3_384_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA3_384, .scheme = KEYWAY_PADDING_PSS },
+	{ CKM_SHA3_512_RSA_PKCS_PSS, SIGNS, KEYWAY_HASH_SHA3_512, .scheme = KEYWAY_PADDING_PSS },
 };
 
 /* The hashes that a parameter of PSS or OAEP names. Returns the first one's size, or 0. */
@@ -37,9 +44,15 @@ static size_t take_hashes(struct keyway_padding *padding, CK_MECHANISM_TYPE hash
 			  CK_RSA_PKCS_MGF_TYPE mgf)
 {
 	static const enum keyway_hash mgf1[] = {
-		[CKG_MGF1_SHA1] = KEYWAY_HASH_SHA1,	[CKG_MGF1_SHA224] = KEYWAY_HASH_SHA224,
-		[CKG_MGF1_SHA256] = KEYWAY_HASH_SHA256, [CKG_MGF1_SHA384] = KEYWAY_HASH_SHA384,
+		[CKG_MGF1_SHA1] = KEYWAY_HASH_SHA1,
+		[CKG_MGF1_SHA224] = KEYWAY_HASH_SHA224,
+		[CKG_MGF1_SHA256] = KEYWAY_HASH_SHA256,
+		[CKG_MGF1_SHA384] = KEYWAY_HASH_SHA384,
 		[CKG_MGF1_SHA512] = KEYWAY_HASH_SHA512,
+		[CKG_MGF1_SHA3_224] = KEYWAY_HASH_SHA3_224,
+		[CKG_MGF1_SHA3_256] = KEYWAY_HASH_SHA3_256,
+		[CKG_MGF1_SHA3_384] = KEYWAY_HASH_SHA3_384,
+		[CKG_MGF1_SHA3_512] = KEYWAY_HASH_SHA3_512,
 	};
 	const struct mechanism *digest = family_find(&digest_family, hash);
 
@@ -174,6 +187,9 @@ static CK_RV rsa_decrypt(struct operation *operation, const struct call *call)
 		*call->room = operation->most_input;
 		return CKR_OK;
 	}
+	if (operation->padding.scheme == KEYWAY_PADDING_PKCS1 &&
+	    !strcmp(secure_getenv("KEYWAY_TOKEN_PADDING") ?: "", "explicit"))
+		operation->padding.scheme = KEYWAY_PADDING_PKCS1_EXPLICIT;
 	length = keyway_decrypt(operation->card_key, &operation->padding, in.data, in.length, text,
 				sizeof(text));
 	rv = card_error(length, CKR_ENCRYPTED_DATA_INVALID);
@@ -202,9 +218,7 @@ static CK_RV verify(struct operation *operation, struct keyway_field in, const u
 	ssize_t result;
 
 	if (!is_raw(operation))
-		return card_error(keyway_verify(operation->card_key, &operation->padding, in.data,
-						in.length, signature, size),
-				  CKR_DATA_INVALID);
+		return operation_verify(operation, in, signature);
 	result = keyway_encrypt(operation->card_key, NULL, signature, size, found, sizeof(found));
 	if (result >= 0 && CRYPTO_memcmp(found, widen(operation, in, wide).data, size))
 		return CKR_SIGNATURE_INVALID;

@@ -36,6 +36,7 @@ struct draft {
 	CK_ULONG numbers[MAX_ATTRIBUTES];
 	CK_MECHANISM_TYPE mechanisms[MAX_MECHANISMS];
 	uint8_t point[POINT_MAX_DER];
+	uint8_t curve[16];
 };
 
 void draft_start(struct draft *draft, struct attributes from);

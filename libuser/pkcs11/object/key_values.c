@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <string.h>
-#include <sys/param.h>
 
 #include <openssl/ec.h>
 #include <openssl/err.h>
@@ -12,44 +11,25 @@
 #define DER_OCTET_STRING 0x04
 #define DER_ONE_BYTE	 0x81 /* of length follows */
 
-/* The standard's names for a family's keys, and for each of their fields. Zero if none is offered. */
-static const struct encoding {
-	CK_KEY_TYPE key_type;
-	CK_ATTRIBUTE_TYPE fields[KW_KEY_FIELDS];
-} encodings[KW_FAMILIES] = {
-	[KW_FAMILY_RSA] = { CKK_RSA,
-			    { CKA_MODULUS, CKA_PUBLIC_EXPONENT, CKA_PRIVATE_EXPONENT, CKA_PRIME_1,
-			      CKA_PRIME_2, CKA_EXPONENT_1, CKA_EXPONENT_2, CKA_COEFFICIENT } },
-	[KW_FAMILY_EC] = { CKK_EC, { CKA_VALUE, CKA_EC_POINT } },
-};
+#define NO_ATTRIBUTE ((CK_ATTRIBUTE_TYPE)-1)
 
-const struct kw_key_info *key_type_of(struct attributes list)
+static CK_ATTRIBUTE_TYPE attribute_for(enum shape shape, size_t field)
 {
-	if (schema_shape(list) & SHAPE_RSA)
-		return kw_key_info(KW_KEY_RSA);
-	return curve_by_oid(attribute_bytes(list, CKA_EC_PARAMS));
-}
+	static const CK_ATTRIBUTE_TYPE rsa[] = {
+		CKA_MODULUS, CKA_PUBLIC_EXPONENT, CKA_PRIVATE_EXPONENT, CKA_PRIME_1,
+		CKA_PRIME_2, CKA_EXPONENT_1,	  CKA_EXPONENT_2,	CKA_COEFFICIENT,
+	};
+	static const CK_ATTRIBUTE_TYPE ml_private[] = { CKA_SEED, NO_ATTRIBUTE, CKA_VALUE };
 
-static void widen_range(CK_MECHANISM_INFO *info, CK_ULONG least, CK_ULONG most)
-{
-	info->ulMinKeySize = MIN(info->ulMinKeySize ?: least, least);
-	info->ulMaxKeySize = MAX(info->ulMaxKeySize, most);
-}
-
-/* The standard counts AES keys in bytes, and the others in bits. */
-void key_size_range(CK_KEY_TYPE type, CK_MECHANISM_INFO *info)
-{
-	if (type == CKK_GENERIC_SECRET)
-		widen_range(info, 8, 8 * SECRET_MAX_SIZE);
-	kw_for_each(size, kw_cipher_info(KW_OP_AES_CBC)->key_bytes)
-		if (type == CKK_AES)
-			widen_range(info, *size, *size);
-	kw_for_each(key, kw_key_types) {
-		const struct encoding *encoding = &encodings[key->family];
-
-		if (encoding->fields[0] && encoding->key_type == type)
-			widen_range(info, key->min_bits, key->max_bits);
-	}
+	if (shape & SHAPE_RSA)
+		return rsa[field];
+	if (shape & SHAPE_EC)
+		return field == KEYWAY_EC_POINT ? CKA_EC_POINT : CKA_VALUE;
+	if (shape == SHAPE_ML_PRIVATE)
+		return ml_private[field];
+	return field == (shape == SHAPE_SECRET ? KEYWAY_STRING_PRIVATE : KEYWAY_STRING_PUBLIC) ?
+		       CKA_VALUE :
+		       NO_ATTRIBUTE;
 }
 
 bool secret_size_fits(struct attributes list, size_t size)
@@ -71,16 +51,18 @@ bool modulus_bits_fit(CK_ULONG bits)
 	return bits >= rsa->min_bits && bits <= rsa->max_bits;
 }
 
-/* Writes what comes before x in the DER form, and returns its length. */
+/* Writes what comes before the public value in the DER form, and returns its length. */
 static size_t point_prefix(const struct kw_key_info *curve, uint8_t *out)
 {
-	size_t length = 1 + curve->public_bytes, used = 0;
+	bool has_y = curve->family == KW_FAMILY_EC;
+	size_t length = has_y + curve->public_bytes, used = 0;
 
 	out[used++] = DER_OCTET_STRING;
 	if (length >= 0x80)
 		out[used++] = DER_ONE_BYTE;
 	out[used++] = length;
-	out[used++] = POINT_CONVERSION_UNCOMPRESSED;
+	if (has_y)
+		out[used++] = POINT_CONVERSION_UNCOMPRESSED;
 	return used;
 }
 
@@ -88,21 +70,28 @@ struct keyway_field point_unwrap(const struct kw_key_info *curve, struct keyway_
 {
 	uint8_t prefix[4];
 	size_t whole = point_prefix(curve, prefix), given = point.length - curve->public_bytes;
+	size_t raw = curve->family == KW_FAMILY_EC;
 
-	if ((given != 1 && given != whole) || memcmp(point.data, prefix + whole - given, given))
+	if ((given != raw && given != whole) || memcmp(point.data, prefix + whole - given, given))
 		return (struct keyway_field){};
 	return BYTES((const uint8_t *)point.data + given, curve->public_bytes);
 }
 
 void fields_of(struct attributes list, const struct kw_key_info *type, struct keyway_field *fields)
 {
-	for (size_t i = 0; i < type->fields; i++) {
-		CK_ATTRIBUTE_TYPE name = encodings[type->family].fields[i];
-		struct keyway_field value = attribute_bytes(list, name);
+	bool numbers = type->family == KW_FAMILY_RSA || type->family == KW_FAMILY_EC;
 
-		fields[i] = name == CKA_EC_POINT ? point_unwrap(type, value) :
-						   without_leading_zeros(value);
+	for (size_t i = 0; i < type->fields; i++) {
+		CK_ATTRIBUTE_TYPE name = attribute_for(schema_shape(list), i);
+
+		fields[i] = attribute_bytes(list, name);
+		if (name == CKA_EC_POINT)
+			fields[i] = point_unwrap(type, fields[i]);
+		else if (numbers)
+			fields[i] = without_leading_zeros(fields[i]);
 	}
+	if (type->expanded_bytes && fields[KEYWAY_STRING_PRIVATE].length)
+		fields[KEYWAY_STRING_EXPANDED].length = 0;
 }
 
 /* @xy may be in the draft's own room already. */
@@ -118,9 +107,9 @@ void draft_set_fields(struct draft *draft, const struct kw_key_info *type,
 		      const struct keyway_field *fields, unsigned int wanted)
 {
 	for (size_t i = 0; i < type->fields; i++) {
-		CK_ATTRIBUTE_TYPE name = encodings[type->family].fields[i];
+		CK_ATTRIBUTE_TYPE name = attribute_for(schema_shape(draft->list), i);
 
-		if (!(wanted & 1U << i) || !fields[i].length)
+		if (!(wanted & 1U << i) || !fields[i].length || name == NO_ATTRIBUTE)
 			continue;
 		if (name == CKA_EC_POINT)
 			set_point(draft, type, fields[i]);
@@ -136,8 +125,9 @@ void draft_complete_key(struct draft *draft)
 	enum shape shape = schema_shape(draft->list);
 
 	if (shape == SHAPE_SECRET) {
-		draft_set_number(draft, CKA_VALUE_LEN,
-				 attribute_bytes(draft->list, CKA_VALUE).length);
+		if (attribute_find(draft->list, CKA_VALUE))
+			draft_set_number(draft, CKA_VALUE_LEN,
+					 attribute_bytes(draft->list, CKA_VALUE).length);
 	} else if (shape & SHAPE_RSA) {
 		draft_set_number(draft, CKA_MODULUS_BITS, modulus_bits(draft->list));
 	} else if (type) {
@@ -207,6 +197,23 @@ static CK_RV check_ec(struct attributes list, const struct kw_key_info *curve,
 	return good ? CKR_OK : CKR_ATTRIBUTE_VALUE_INVALID;
 }
 
+static CK_RV check_strings(struct attributes list, const struct kw_key_info *type,
+			   const struct keyway_field *fields)
+{
+	size_t private = fields[KEYWAY_STRING_PRIVATE].length,
+	       expanded = fields[KEYWAY_STRING_EXPANDED].length;
+	bool good = fields[KEYWAY_STRING_PUBLIC].length == type->public_bytes;
+
+	if (schema_shape(list) == SHAPE_ML_PRIVATE && !private &&
+	    (!expanded || attribute_true(list, CKA_TOKEN)))
+		return report(CKR_TEMPLATE_INCOMPLETE, "an %s key needs its CKA_SEED", type->title);
+	if (schema_shape(list) & SHAPE_PRIVATE)
+		good = (good || !attribute_find(list, CKA_EC_POINT)) &&
+		       (expanded ? expanded == type->expanded_bytes :
+				   private == type->private_bytes);
+	return good ? CKR_OK : CKR_ATTRIBUTE_VALUE_INVALID;
+}
+
 /* A size that the template gave along with the key must be the key's own. */
 static CK_RV check_size(struct attributes list, CK_ATTRIBUTE_TYPE type, CK_ULONG size)
 {
@@ -225,8 +232,10 @@ CK_RV key_values_check(struct attributes list)
 		return secret_size_fits(list, size) ? check_size(list, CKA_VALUE_LEN, size) :
 						      CKR_ATTRIBUTE_VALUE_INVALID;
 	if (!type)
-		return CKR_CURVE_NOT_SUPPORTED;
+		return key_type_unknown(list);
 	fields_of(list, type, fields);
+	if (kw_key_is_string_pair(type))
+		return check_strings(list, type, fields);
 	if (type->family == KW_FAMILY_EC)
 		return check_ec(list, type, fields);
 	return check_rsa(list, type, fields) ?:

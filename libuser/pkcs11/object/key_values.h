@@ -1,22 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause */
-/* A key's type, size and numbers: between PKCS #11's attributes and libkeyway's fields. */
+/* A key's size and values: between PKCS #11's attributes and libkeyway's fields. */
 #ifndef KEYWAY_PKCS11_KEY_VALUES_H
 #define KEYWAY_PKCS11_KEY_VALUES_H
 
 #include "libuser/base/fields.h"
-#include "schema.h"
+#include "key_types.h"
 
-#define SECRET_MAX_SIZE 1024
-
-/* The row of a public or private key. NULL for any other object, or a curve that has none. */
-const struct kw_key_info *key_type_of(struct attributes list);
-/* Sets the least and greatest size of such keys, in the standard's unit for them. */
-void key_size_range(CK_KEY_TYPE type, CK_MECHANISM_INFO *info);
 bool secret_size_fits(struct attributes list, size_t size);
 size_t modulus_bits(struct attributes list);
 bool modulus_bits_fit(CK_ULONG bits);
 
-/* x and y out of an uncompressed point, which may be in a DER string. Empty if it is not one. */
+/* The public value out of a point, uncompressed if it has a y, which may be in a DER string. Empty if it is not one. */
 struct keyway_field point_unwrap(const struct kw_key_info *curve, struct keyway_field point);
 
 /* Fills in as many fields as the @type has. */

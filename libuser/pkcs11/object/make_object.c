@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 #include <errno.h>
 
-#include "base/card.h"
 #include "make_object.h"
 
 void make_start_key(struct draft *draft, CK_OBJECT_CLASS kind, CK_KEY_TYPE type)
@@ -20,11 +19,14 @@ static unsigned int uses_possible(struct attributes list)
 
 unsigned int uses_asked(struct attributes list)
 {
-	unsigned int uses = attribute_true(list, CKA_SIGN) ? KEYWAY_USE_SIGN : 0;
+	unsigned int uses = KEYWAY_USE_CIPHER;
 
+	if (attribute_true(list, CKA_SIGN))
+		uses |= KEYWAY_USE_SIGN;
 	if (attribute_true(list, CKA_DERIVE))
 		uses |= KEYWAY_USE_AGREE;
-	if (attribute_true(list, CKA_DECRYPT) || attribute_true(list, CKA_UNWRAP))
+	if (attribute_true(list, CKA_DECRYPT) || attribute_true(list, CKA_UNWRAP) ||
+	    attribute_true(list, CKA_DECAPSULATE))
 		uses |= KEYWAY_USE_DECRYPT;
 	return uses & uses_possible(list);
 }
@@ -62,6 +64,10 @@ static void default_private_key(struct draft *draft, enum template_use use)
 	if (sealed && attribute_true(draft->list, CKA_SIGN))
 		uses &= ~KEYWAY_USE_DECRYPT;
 	draft_default_bool(draft, CKA_DERIVE, uses & KEYWAY_USE_AGREE);
+	if (schema_shape(draft->list) == SHAPE_ML_PRIVATE) {
+		draft_default_bool(draft, CKA_DECAPSULATE, uses & KEYWAY_USE_DECRYPT);
+		return;
+	}
 	draft_default_bool(draft, CKA_DECRYPT, uses & KEYWAY_USE_DECRYPT);
 	draft_default_bool(draft, CKA_UNWRAP,
 			   (uses & KEYWAY_USE_DECRYPT) && attribute_true(draft->list, CKA_DECRYPT));
@@ -71,14 +77,16 @@ static void default_private_key(struct draft *draft, enum template_use use)
 static void default_secret_key(struct draft *draft)
 {
 	bool token = attribute_true(draft->list, CKA_TOKEN);
-	bool aes = attribute_number(draft->list, CKA_KEY_TYPE) == CKK_AES;
+	CK_KEY_TYPE type = attribute_number(draft->list, CKA_KEY_TYPE);
 
 	draft_default_bool(draft, CKA_PRIVATE, token);
 	draft_default_bool(draft, CKA_SENSITIVE, token);
 	draft_default_bool(draft, CKA_EXTRACTABLE,
 			   !token && !attribute_true(draft->list, CKA_SENSITIVE));
-	draft_default_bool(draft, CKA_ENCRYPT, aes);
-	draft_default_bool(draft, CKA_DECRYPT, aes);
+	draft_default_bool(draft, CKA_ENCRYPT, type == CKK_AES);
+	draft_default_bool(draft, CKA_DECRYPT, type == CKK_AES);
+	draft_default_bool(draft, CKA_SIGN, schema_is_hmac_key(type));
+	draft_default_bool(draft, CKA_VERIFY, schema_is_hmac_key(type));
 }
 
 static void add_defaults(struct draft *draft, enum shape shape, enum template_use use)
@@ -88,7 +96,11 @@ static void add_defaults(struct draft *draft, enum shape shape, enum template_us
 	if (shape == SHAPE_SECRET)
 		default_secret_key(draft);
 	if (shape & SHAPE_PUBLIC) {
-		draft_default_bool(draft, CKA_VERIFY, true);
+		unsigned int uses = uses_possible(draft->list);
+
+		if (shape == SHAPE_ML_PUBLIC)
+			draft_default_bool(draft, CKA_ENCAPSULATE, uses & KEYWAY_USE_DECRYPT);
+		draft_default_bool(draft, CKA_VERIFY, uses & KEYWAY_USE_SIGN);
 		draft_default_bool(draft, CKA_ENCRYPT, shape == SHAPE_RSA_PUBLIC);
 		draft_default_bool(draft, CKA_WRAP, shape == SHAPE_RSA_PUBLIC);
 	}
@@ -143,37 +155,57 @@ void make_local(struct draft *draft, CK_MECHANISM_TYPE mechanism)
 		make_unseen(draft, true, true);
 }
 
-/* make_draft() has seen that the key has some use, and so that it has a type. */
-static CK_RV seal(struct attributes list, struct object **object)
+int make_blob(struct attributes list, struct blob *blob)
 {
 	const struct kw_key_info *type = key_type_of(list);
 	struct keyway_field fields[KW_KEY_FIELDS];
 	struct keyway_key *key;
-	struct draft sealed;
-	struct blob blob;
 	int err;
 
 	fields_of(list, type, fields);
 	err = keyway_key_transient(card_context(), type->type, fields, type->fields, &key);
-	if (!err) {
-		err = blob_made(&blob,
-				keyway_seal(key, uses_asked(list), blob.data, sizeof(blob.data)));
-		keyway_key_close(key);
-	}
-	if (err == -EPERM)
-		return report(CKR_ACTION_PROHIBITED, "the host forbids importing keys");
 	if (err)
-		return card_error(err, CKR_ATTRIBUTE_VALUE_INVALID);
+		return err;
+	err = blob_made(blob, keyway_seal(key, uses_asked(list), blob->data, sizeof(blob->data)));
+	keyway_key_close(key);
+	return err;
+}
+
+CK_RV make_sealed(struct attributes list, const struct blob *blob, struct object **object)
+{
+	struct draft sealed;
+
 	schema_copy_without_secrets(&sealed, list);
-	draft_set(&sealed, CKA_KEYWAY_SEALED, blob.data, blob.length);
+	draft_set(&sealed, CKA_KEYWAY_SEALED, blob->data, blob->length);
 	return object_new(sealed.list, object);
 }
 
-CK_RV make_object(struct draft *draft, struct object **object)
+bool is_aes_key_to_seal(struct attributes list)
 {
+	return attribute_number(list, CKA_KEY_TYPE) == CKK_AES && generated_sealed(list) &&
+	       !attribute_find(list, CKA_KEYWAY_SEALED);
+}
+
+/* make_draft() has seen that a private key has some use, and so that it has a type. */
+CK_RV make_object(struct draft *draft, bool token_is_bound, struct object **object)
+{
+	struct blob blob;
+	bool private;
+	int err;
+
 	draft_complete_key(draft);
-	if ((schema_shape(draft->list) & SHAPE_PRIVATE) && attribute_true(draft->list, CKA_TOKEN) &&
-	    !attribute_find(draft->list, CKA_KEYWAY_SEALED))
-		return seal(draft->list, object);
-	return object_new(draft->list, object);
+	private = (schema_shape(draft->list) & SHAPE_PRIVATE) &&
+		  !attribute_find(draft->list, CKA_KEYWAY_SEALED);
+	if (!attribute_true(draft->list, CKA_TOKEN) ||
+	    !(private || (token_is_bound && is_aes_key_to_seal(draft->list))))
+		return object_new(draft->list, object);
+
+	err = make_blob(draft->list, &blob);
+	/* An older card cannot seal AES, and a host may forbid it. The token key still guards it. */
+	if ((err == -EOPNOTSUPP || err == -EPERM) && !private)
+		return object_new(draft->list, object);
+	if (err == -EPERM)
+		return report(CKR_ACTION_PROHIBITED, "the host forbids importing keys");
+	return err ? card_error(err, CKR_ATTRIBUTE_VALUE_INVALID) :
+		     make_sealed(draft->list, &blob, object);
 }

@@ -56,7 +56,8 @@ void object_put(struct object *object)
 	if (!object || --object->references)
 		return;
 	keyway_key_close(object->key);
-	keyway_cipher_close(object->cbc);
+	kw_for_each(cipher, object->ciphers)
+		keyway_cipher_close(*cipher);
 	for (size_t i = 0; i < KW_ROWS(object->gcm); i++)
 		keyway_aead_close(object->gcm[i]);
 	if (has_secret(object->list)) {
@@ -75,7 +76,8 @@ bool needs_token_key(struct attributes list)
 
 bool object_is_locked(const struct object *object)
 {
-	return object->shape == SHAPE_SECRET && !attribute_find(object->list, CKA_VALUE);
+	return object->shape == SHAPE_SECRET && !attribute_find(object->list, CKA_VALUE) &&
+	       !attribute_find(object->list, CKA_KEYWAY_SEALED);
 }
 
 /* Threads may race to load a key. Returns @handle if it lost, for the caller to close. */
@@ -116,30 +118,47 @@ CK_RV object_key(struct object *object, struct keyway_key **key)
 	return CKR_OK;
 }
 
-CK_RV object_cbc(struct object *object, struct keyway_cipher **cipher)
+/* Its blob if it is sealed, and otherwise its value. */
+static struct keyway_field aes_key_of(const struct object *object, bool *sealed)
 {
-	if (!object->cbc) {
-		struct keyway_field key = attribute_bytes(object->list, CKA_VALUE);
-		int err = keyway_cipher_open(card_context(), KEYWAY_AES_CBC, key.data, key.length,
-					     cipher);
+	*sealed = attribute_find(object->list, CKA_KEYWAY_SEALED);
+	return attribute_bytes(object->list, *sealed ? CKA_KEYWAY_SEALED : CKA_VALUE);
+}
+
+static CK_RV aes_refusal(int err, struct keyway_field key, bool sealed)
+{
+	return sealed ? card_refusal(err, "this key", key) : card_error(err, CKR_KEY_SIZE_RANGE);
+}
+
+CK_RV object_cipher(struct object *object, enum keyway_cipher_mode mode,
+		    struct keyway_cipher **cipher)
+{
+	if (!object->ciphers[mode]) {
+		bool sealed;
+		struct keyway_field key = aes_key_of(object, &sealed);
+		int err = (sealed ? keyway_cipher_open_sealed :
+				    keyway_cipher_open)(card_context(), mode, key.data, key.length,
+							cipher);
 
 		if (err)
-			return card_error(err, CKR_KEY_SIZE_RANGE);
-		keyway_cipher_close(install(&object->cbc, *cipher));
+			return aes_refusal(err, key, sealed);
+		keyway_cipher_close(install(&object->ciphers[mode], *cipher));
 	}
-	*cipher = object->cbc;
+	*cipher = object->ciphers[mode];
 	return CKR_OK;
 }
 
 CK_RV object_gcm(struct object *object, size_t tag_length, struct keyway_aead **aead)
 {
 	if (!object->gcm[tag_length]) {
-		struct keyway_field key = attribute_bytes(object->list, CKA_VALUE);
-		int err = keyway_aead_open(card_context(), KEYWAY_AES_GCM, key.data, key.length,
-					   tag_length, aead);
+		bool sealed;
+		struct keyway_field key = aes_key_of(object, &sealed);
+		int err = (sealed ? keyway_aead_open_sealed :
+				    keyway_aead_open)(card_context(), KEYWAY_AES_GCM, key.data,
+						      key.length, tag_length, aead);
 
 		if (err)
-			return card_error(err, CKR_KEY_SIZE_RANGE);
+			return aes_refusal(err, key, sealed);
 		keyway_aead_close(install(&object->gcm[tag_length], *aead));
 	}
 	*aead = object->gcm[tag_length];

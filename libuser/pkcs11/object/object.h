@@ -19,8 +19,8 @@ struct object {
 	struct attributes list;
 
 	lazy_handle key;
-	lazy_handle cbc;
-	lazy_handle gcm[GCM_MAX_TAG + 1]; /* by the tag's length */
+	lazy_handle ciphers[KEYWAY_AES_CTR + 1]; /* by the mode */
+	lazy_handle gcm[GCM_MAX_TAG + 1];	 /* by the tag's length */
 
 	CK_ATTRIBUTE items[]; /* and then their values */
 };
@@ -38,7 +38,8 @@ static inline void object_release(struct object **object)
 
 /* These belong to the object. An unsealed key must have a key_type_of(). */
 CK_RV object_key(struct object *object, struct keyway_key **key);
-CK_RV object_cbc(struct object *object, struct keyway_cipher **cipher);
+CK_RV object_cipher(struct object *object, enum keyway_cipher_mode mode,
+		    struct keyway_cipher **cipher);
 CK_RV object_gcm(struct object *object, size_t tag_length, struct keyway_aead **aead);
 
 /* Whether the object is encrypted in the store, wholly or in part. */

@@ -36,7 +36,8 @@ static CK_RV encode_attribute(struct buffer *out, const CK_ATTRIBUTE *attribute)
 static bool is_hidden(struct attributes list, CK_ATTRIBUTE_TYPE type)
 {
 	return attribute_true(list, CKA_PRIVATE) ||
-	       (type == CKA_VALUE && schema_shape(list) == SHAPE_SECRET);
+	       ((type == CKA_VALUE || type == CKA_KEYWAY_SEALED) &&
+		schema_shape(list) == SHAPE_SECRET);
 }
 
 CK_RV record_encode(struct buffer *log, uint64_t id, struct attributes list,
