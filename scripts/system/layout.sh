@@ -81,7 +81,8 @@ lay_out_programs() {
 		put_binary 755 "$build/bin/$file" "$BINDIR/"
 		put 644 "scripts/system/completions/$file" "$DATADIR/bash-completion/completions/"
 	done
-	put_man_pages keywayctl.8 keyway-soak.1
+	put_binary 755 "$build/bin/keyway-reseal-disk" "$BINDIR/"
+	put_man_pages keywayctl.8 keyway-reseal-disk.8 keyway-soak.1
 
 	put_binary 644 "$build/lib/libkeyway.so.1" "$LIBDIR/"
 	ln -s libkeyway.so.1 "$stage$LIBDIR/libkeyway.so"

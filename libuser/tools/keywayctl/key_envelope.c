@@ -106,21 +106,33 @@ void envelope_refuse(const char *name)
 	die(EXIT_FAILURE, "wrong passphrase for %s, or the file is damaged", name);
 }
 
-X509_SIG *envelope_open(const char *name, struct key_block *block, struct passphrase *passphrase)
+const struct input *passphrase_fetch(struct passphrase *passphrase, const char *name)
 {
-	X509_SIG *envelope = parse_envelope(block);
-	struct input *text = &passphrase->text;
-	bool opened;
+	if (!passphrase->text.bytes)
+		passphrase->text = passphrase->has_fd ?
+					   input_read_line(passphrase->fd, "the passphrase") :
+					   ask_passphrase(name);
+	return &passphrase->text;
+}
 
-	if (!text->bytes)
-		*text = passphrase->has_fd ? input_read_line(passphrase->fd, "the passphrase") :
-					     ask_passphrase(name);
+void envelope_start_opening(const char *name)
+{
 	/* For old keys under DES or RC2. It finds the default provider only if that is named. */
 	OSSL_PROVIDER_load(NULL, "default");
 	OSSL_PROVIDER_load(NULL, "legacy");
 	ERR_clear_error();
 	time_limit_set(DECRYPTION_SECONDS, name,
 		       "takes too long to open; 'openssl pkey' removes its passphrase");
+}
+
+X509_SIG *envelope_open(const char *name, struct key_block *block, struct passphrase *passphrase)
+{
+	X509_SIG *envelope = parse_envelope(block);
+	struct input *text = &passphrase->text;
+	bool opened;
+
+	passphrase_fetch(passphrase, name);
+	envelope_start_opening(name);
 	opened = envelope ? decrypt_pkcs8(block, envelope, text) : decrypt_pem(block, text);
 	time_limit_clear();
 	if (!opened && cipher_was_missing())

@@ -28,6 +28,12 @@ struct passphrase {
 /* Takes one of the options above, with its value in optarg. */
 void passphrase_option(struct passphrase *passphrase, int option);
 
+/* Asks for it if need be. @name is the file's that it is to open. */
+const struct input *passphrase_fetch(struct passphrase *passphrase, const char *name);
+
+/* Loads the old ciphers, and starts a time limit that time_limit_clear() ends. */
+void envelope_start_opening(const char *name);
+
 bool envelope_is_present(const struct key_block *block);
 
 /*

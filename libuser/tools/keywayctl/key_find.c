@@ -241,11 +241,10 @@ const char *found_description(const struct found *found)
 		[CONTENT_REQUEST] = "only a certificate request",
 		[CONTENT_CERTIFICATE] = "only a certificate",
 		[CONTENT_PUBLIC] = "only a public key",
-		[CONTENT_PKCS12] = "a PKCS#12 bundle; 'openssl pkcs12 -nocerts' extracts its key",
+		[CONTENT_PKCS12] = "a PKCS#12 bundle; 'keywayctl key import' seals its key",
 		[CONTENT_PUTTY] =
 			"a key in PuTTY's format; 'puttygen -O private-openssh' converts it",
-		[CONTENT_OPENSSH] =
-			"a key in OpenSSH's format; 'ssh-keygen -p -m PKCS8' converts a copy",
+		[CONTENT_OPENSSH] = "a key in OpenSSH's format; 'keywayctl key import' seals it",
 		[CONTENT_SEALED] = "a key that is already sealed",
 		[CONTENT_PRIVATE] = "an ordinary private key; 'keywayctl key import' seals it",
 	};

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause
 /* keywayctl key generate, key import and key reseal, which have a card make a blob. */
 #include <errno.h>
-#include <openssl/pem.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -53,15 +52,9 @@ static unsigned int choose_uses(const struct kw_key_info *type, unsigned int ask
 	unsigned int foreign = asked & ~type->uses;
 
 	if (foreign)
-		die(EXIT_USAGE, "an %s key cannot %s", type->openssl_type, uses_word(foreign).text);
-	return asked ?: KEYWAY_USE_SIGN;
-}
-
-static void check_destination(const char *path, enum output_mode mode)
-{
-	if (!strcmp(path, "-"))
-		die(EXIT_USAGE, "name a file for the sealed key, not '-'");
-	output_check(path, mode);
+		die(EXIT_USAGE, "an %s key cannot %s", type->openssl_type ?: type->title,
+		    uses_word(foreign).text);
+	return asked ?: (type->uses & KEYWAY_USE_SIGN) ?: type->uses;
 }
 
 /* Nothing is written until a card has shown that it can open the new blob. */
@@ -74,9 +67,6 @@ static int prove(struct blob *blob)
 static void save(struct blob *blob, const char *path, enum output_mode mode)
 {
 	int error = prove(blob);
-	BIO *pem = allocated(BIO_new(BIO_s_mem()));
-	size_t length;
-	char *text;
 
 	if (blob->length == -ENOKEY)
 		die(EXIT_FAILURE,
@@ -85,13 +75,11 @@ static void save(struct blob *blob, const char *path, enum output_mode mode)
 		die(EXIT_FAILURE, "cannot seal a key: the host forbids importing keys");
 	if (blob->length == -EKEYEXPIRED)
 		die(EXIT_FAILURE, "cannot seal a key: its expiry has passed, by the host's clock");
+	if (blob->length == -EOPNOTSUPP)
+		die(EXIT_FAILURE, "cannot seal a key: no card in service has that algorithm");
 	if (error)
 		die(EXIT_FAILURE, "cannot seal a key: %s", keyway_strerror(error));
-	if (PEM_write_bio(pem, KEYWAY_SEALED_PEM, "", blob->bytes, blob->length) <= 0)
-		allocated(NULL);
-	length = BIO_get_mem_data(pem, &text);
-	output_write(path, mode, text, length);
-	BIO_free(pem);
+	sealed_write(path, mode, (struct keyway_field){ blob->bytes, blob->length });
 	printf("%s: %s key to %s, sealed under master key %s\n", path, type_word(&blob->info).text,
 	       uses_word(blob->info.uses).text, master_word(&blob->info).text);
 }
@@ -116,7 +104,10 @@ int key_generate_main(int argc, char **argv)
 		die(EXIT_USAGE, "%s needs a file for the sealed key", argv[0]);
 	path = argv[optind++];
 	refuse_further_arguments(argc, argv);
-	check_destination(path, settings.mode);
+	if (type->type == KW_KEY_AES_XTS && settings.expires)
+		die(EXIT_USAGE,
+		    "a disk's key takes no --expires: the disk would be lost on that day");
+	sealed_check_destination(path, settings.mode);
 
 	blob.length = keyway_sealed_generate_until(library(), type->type, bits, uses,
 						   settings.expires, blob.bytes,
@@ -170,7 +161,7 @@ int key_import_main(int argc, char **argv)
 	if (is_same_file(strcmp(source, "-") != 0 ? source : "/dev/stdin", path))
 		die(EXIT_FAILURE,
 		    "%s is the original, which sealing cannot give back; name another file", path);
-	check_destination(path, settings.mode);
+	sealed_check_destination(path, settings.mode);
 
 	pkey = private_key_read(source, &settings.passphrase);
 	seal(pkey, choose_uses(kw_key_info(pkey_type(pkey)), settings.uses), settings.expires,
@@ -218,7 +209,7 @@ static void reseal_file(const char *path, struct passphrase *passphrase)
 	struct blob blob = {};
 	int error;
 
-	check_destination(path, OUTPUT_UPDATE);
+	sealed_check_destination(path, OUTPUT_UPDATE);
 	file = sealed_read(path, passphrase);
 	/* A second key would be left under a master key that is about to go. */
 	if (file.found.count[CONTENT_SEALED] > 1)

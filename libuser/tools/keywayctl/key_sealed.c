@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <openssl/pem.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include "key_sealed.h"
 #include "keywayctl.h"
@@ -128,10 +129,38 @@ void sealed_write_like(const struct sealed_file *file, struct keyway_field blob,
 		allocated(NULL);
 }
 
-EVP_PKEY *sealed_public_key(const struct sealed_file *file)
+void sealed_check_destination(const char *path, enum output_mode mode)
 {
-	EVP_PKEY *key = pkey_from_public_fields(file->info.type, file->info.fields);
+	if (!strcmp(path, "-"))
+		die(EXIT_USAGE, "name a file for the sealed key, not '-'");
+	output_check(path, mode);
+}
 
+void sealed_write(const char *path, enum output_mode mode, struct keyway_field blob)
+{
+	BIO *file = allocated(BIO_new(BIO_s_mem()));
+	struct keyway_sealed_info info;
+	size_t length;
+	char *bytes;
+
+	/* cryptsetup takes a volume key's file as it is. */
+	keyway_sealed_inspect(blob.data, blob.length, &info);
+	if ((info.type == KEYWAY_KEY_AES_XTS ?
+		     BIO_write(file, blob.data, blob.length) :
+		     PEM_write_bio(file, KEYWAY_SEALED_PEM, "", blob.data, blob.length)) <= 0)
+		allocated(NULL);
+	length = BIO_get_mem_data(file, &bytes);
+	output_write(path, mode, bytes, length);
+	BIO_free(file);
+}
+
+X509_PUBKEY *sealed_public_key(const struct sealed_file *file, enum keyway_key_type type)
+{
+	X509_PUBKEY *key;
+
+	if (!kw_key_info(type)->oid)
+		die(EXIT_FAILURE, "%s is an AES key, which has no public key", file->input.name);
+	key = spki_from_public_fields(type, file->info.fields);
 	if (!key)
 		die(EXIT_FAILURE, "%s: %s", file->input.name, keyway_strerror(-EILSEQ));
 	return key;

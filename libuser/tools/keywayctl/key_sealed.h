@@ -8,6 +8,7 @@
 #include "key_envelope.h"
 #include "key_find.h"
 #include "libuser/lib/keyway.h"
+#include "output.h"
 
 struct sealed_file {
 	struct input input;
@@ -35,6 +36,12 @@ int sealed_prove(const void *blob, size_t length, struct keyway_sealed_info *inf
 /* Writes @blob in the form that the file's own has. */
 void sealed_write_like(const struct sealed_file *file, struct keyway_field blob,
 		       const struct passphrase *passphrase, BIO *out);
-EVP_PKEY *sealed_public_key(const struct sealed_file *file);
+/* Dies now if sealed_write() is bound to. */
+void sealed_check_destination(const char *path, enum output_mode mode);
+/* Writes a new file, in the form that suits the key. */
+void sealed_write(const char *path, enum output_mode mode, struct keyway_field blob);
+
+/* @type is the key's own, or RSA in place of RSA-PSS. */
+X509_PUBKEY *sealed_public_key(const struct sealed_file *file, enum keyway_key_type type);
 
 #endif

@@ -39,19 +39,34 @@ static struct sealed_file read_only_argument(int argc, char **argv, const struct
 	return file;
 }
 
-static struct digest_text public_key_digest(const struct sealed_file *file)
+static struct digest_text digest_of(const void *bytes, size_t length)
 {
-	unsigned char *der = NULL, digest[SHA256_DIGEST_LENGTH];
-	EVP_PKEY *key = sealed_public_key(file);
-	int length = i2d_PUBKEY(key, &der);
+	unsigned char digest[SHA256_DIGEST_LENGTH];
 	struct digest_text hex;
 
-	if (length <= 0 || !SHA256(der, length, digest))
-		die(EXIT_FAILURE, "cannot encode the public key");
+	allocated(SHA256(bytes, length, digest));
 	for (size_t i = 0; i < sizeof(digest); i++)
 		snprintf(hex.text + 2 * i, 3, "%02x", digest[i]);
+	return hex;
+}
+
+/* As the host's daemon takes it. */
+static struct digest_text public_key_digest(const struct sealed_file *file)
+{
+	struct keyway_field name = file->info.fields[KEYWAY_STRING_PUBLIC];
+	enum kw_family family = kw_key_info(file->info.type)->family;
+	unsigned char *der = NULL;
+	struct digest_text hex;
+	X509_PUBKEY *key;
+	int length;
+
+	if (family == KW_FAMILY_AES)
+		return digest_of(name.data, name.length);
+	key = sealed_public_key(file, family == KW_FAMILY_RSA ? KEYWAY_KEY_RSA : file->info.type);
+	length = i2d_X509_PUBKEY(key, &der);
+	hex = digest_of(allocated(der), length);
 	OPENSSL_free(der);
-	EVP_PKEY_free(key);
+	X509_PUBKEY_free(key);
 	return hex;
 }
 
@@ -165,13 +180,13 @@ int key_public_main(int argc, char **argv)
 	static const struct option options[] = { PASSPHRASE_FILE_OPTION, PASSPHRASE_FD_OPTION, {} };
 	struct sealed_file file;
 	bool unused;
-	EVP_PKEY *key;
+	X509_PUBKEY *key;
 
 	file = read_only_argument(argc, argv, options, &unused);
-	key = sealed_public_key(&file);
-	if (!PEM_write_PUBKEY(stdout, key))
+	key = sealed_public_key(&file, file.info.type);
+	if (!PEM_write_X509_PUBKEY(stdout, key))
 		die(EXIT_FAILURE, "cannot write the public key");
-	EVP_PKEY_free(key);
+	X509_PUBKEY_free(key);
 	sealed_free(&file);
 	return EXIT_SUCCESS;
 }

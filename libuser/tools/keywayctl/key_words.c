@@ -10,7 +10,7 @@
 
 static bool has_sizes(const struct kw_key_info *type)
 {
-	return type->min_bits != type->max_bits;
+	return type->family == KW_FAMILY_RSA;
 }
 
 static struct phrase join(const struct word *words, size_t count, const char *comma,
@@ -100,6 +100,8 @@ const struct kw_key_info *parse_type(const char *text, unsigned int *bits)
 			continue;
 		if (has_sizes(type) ? isdigit((unsigned char)text[length]) : !text[length]) {
 			*bits = has_sizes(type) ? parse_bits(type, text + length) : 0;
+			if (type->family == KW_FAMILY_AES)
+				*bits = type->max_bits;
 			return type;
 		}
 	}

@@ -15,5 +15,7 @@ int key_import_main(int argc, char **argv);
 int key_show_main(int argc, char **argv);
 int key_public_main(int argc, char **argv);
 int key_reseal_main(int argc, char **argv);
+int key_to_token_main(int argc, char **argv);
+int key_from_token_main(int argc, char **argv);
 
 #endif

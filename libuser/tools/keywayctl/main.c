@@ -37,6 +37,12 @@ static const struct command {
 	  "print a sealed key's public key" },
 	{ "key reseal", key_reseal_main, "[--passphrase-file F | --passphrase-fd N] FILE...",
 	  "move sealed keys from the previous master key to the present one" },
+	{ "key to-token", key_to_token_main,
+	  "[--label TEXT] [--id HEX] [--pin-file F] [--passphrase-file F | --passphrase-fd N] FILE",
+	  "copy a sealed key from a file to the PKCS#11 token" },
+	{ "key from-token", key_from_token_main,
+	  "[--label TEXT] [--id HEX] [--pin-file F] [--force] FILE",
+	  "copy a sealed key from the PKCS#11 token to a file" },
 };
 
 static void describe(const struct command *command)
@@ -73,7 +79,8 @@ static int run(int argc, char **argv)
 		return show_help();
 	if (!strcmp(argv[0], "key")) {
 		if (argc < 2)
-			die(EXIT_USAGE, "key needs generate, import, show, public or reseal");
+			die(EXIT_USAGE,
+			    "key needs generate, import, show, public, reseal, to-token or from-token");
 		if (asks_for_help(argv[1]))
 			return show_help();
 		snprintf(two_words, sizeof(two_words), "key %s", argv[1]);
