@@ -8,3 +8,8 @@ OUTPUTS += selftests/bench/sendfile
 selftests/bench/sendfile.srcs := selftests/bench/sendfile.c \
 	$(addprefix selftests/apps/ktls-stream/,connection.c keys.c)
 selftests/bench/sendfile.libs := -lssl -lcrypto
+
+OUTPUTS += selftests/bench/strings
+selftests/bench/strings.srcs := selftests/bench/strings.c selftests/lib/counters.c
+selftests/bench/strings.deps := $(B)/lib/libkeyway.so
+selftests/bench/strings.libs := -lkeyway $(ENGINE_LIBCRYPTO)

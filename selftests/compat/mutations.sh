@@ -38,7 +38,7 @@ changed_layouts_are_caught() {
 	copy_source
 	mutate uapi/keyway_dev.h 's/__u32 max_keys;/__u32 swap;/; s/__u32 max_bytes;/__u32 max_keys;/
 		s/__u32 swap;/__u32 max_bytes;/'
-	mutate uapi/keyway_dev.h 's/__u8 reserved\[22\]/__u8 reserved[30]/'
+	mutate uapi/keyway_dev.h 's/__u8 reserved\[6\]/__u8 reserved[14]/'
 	mutate uapi/keyway_dev.h 's/__s32 timeout_ms/__u32 timeout_ms/'
 	mutate uapi/keyway_card.h 's/__le16 salt_length/__be16 salt_length/'
 	mutate uapi/keyway_alg.h 's/g_length/generator_length/'
@@ -75,7 +75,7 @@ changed_prototypes_are_caught_and_not_recorded() {
 
 additions_pass_and_are_guarded_once_recorded() {
 	copy_source
-	mutate uapi/keyway_dev.h 's/__u8 reserved\[22\];/__u16 added;\n__u8 reserved[20];/'
+	mutate uapi/keyway_dev.h 's/__u8 reserved\[6\];/__u16 added;\n__u8 reserved[4];/'
 	mutate uapi/keyway_dev.h 's/__u32 latency_us;/union { __u32 latency_us; __u32 alias; };/'
 	mutate uapi/keyway_dev.h 's/(KW_DEV_VERSION\s+)[0-9]+/\1100/'
 	mutate uapi/keyway_dev.h 's/^#endif/#define KW_IOC_ADDED _IO(KW_IOC_TYPE, 0x7f)\n&/'

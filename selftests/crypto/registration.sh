@@ -5,7 +5,9 @@
 # shellcheck source=selftests/crypto/lib.sh
 source "$(dirname "$0")/lib.sh"
 
-readonly drivers=({cbc,ctr}-aes curve25519 dh ecb-aes {ecdh,ecdsa}-nist-p{256,384} gcm-aes rsa xts-aes)
+drivers=({cbc,ctr}-aes curve25519 dh ecb-aes {ecdh,ecdsa}-nist-p{256,384} gcm-aes rsa{,-implicit}
+	xts-{aes,paes})
+! kernel_at_least 7 0 || drivers+=(mldsa{44,65,87})
 
 # A line for each driver: its name, its algorithm, its priority and its self-test's result.
 # A larval stands in for a driver that is still being tested, and always reads "passed".
@@ -24,7 +26,7 @@ all_have_passed() {
 # outranked_by_us yes|no: prints the drivers of our algorithms that we do, or do not, outrank.
 outranked_by_us() {
 	table | awk -v want="$1" '
-		$1 ~ /^[^(]*-keyway$/ { ours[$2] = $3 }
+		$1 ~ /^[^(]*-keyway$/ && ($1 !~ /^mldsa/ || want == "yes") { ours[$2] = $3 }
 		$1 !~ /keyway/ { name[$1] = $2; priority[$1] = $3 }
 		END {
 			for (driver in name)
@@ -57,6 +59,7 @@ every_driver_passes_the_kernels_selftest_on_the_card() {
 expect_highest_priority() {
 	expect_eq "$(outranked_by_us no)" "" "drivers that we do not outrank"
 	expect_match "$(outranked_by_us yes)" rsa-generic
+	[[ $(outranked_by_us yes) != *mldsa* ]] || fail "ML-DSA is only for those who name our driver"
 }
 
 always_outranks_the_cpu() {

@@ -199,7 +199,7 @@ CARD_TEST(a_typed_key_does_what_its_bare_bytes_do)
 					     .out);
 		}
 	}
-	EXPECT_EQ(sizeof(struct kw_key_header) + 64,
+	EXPECT_EQ(sizeof(struct kw_key_header) + KW_AES_BLOB_BYTES,
 		  card_read(card, KW_REG_MAX_KEY(KW_CLASS_BULK)));
 	EXPECT_EQ(KW_MAX_BULK_BYTES, (int)card_read(card, KW_REG_MAX_BUFFER(KW_CLASS_BULK)));
 }
@@ -210,7 +210,7 @@ CARD_TEST(a_typed_key_must_be_one_field_of_type_aes)
 	struct key aes = key_decode(typed.key);
 	struct bytes bad[] = {
 		key_encode(&(struct key){ KW_KEY_X25519, { bare.key } }),
-		key_encode(&(struct key){ KW_KEY_SEALED, { bare.key } }),
+		key_encode(&(struct key){ KW_KEY_AES_XTS, { bare.key } }),
 		key_encode(&(struct key){ KW_KEY_AES, { bare.key, bytes_zero(1) } }),
 		bytes_with_bit_flipped(typed.key, offsetof(struct kw_key_header, reserved)),
 		bytes_join(typed.key, bytes_zero(1)),
@@ -226,7 +226,7 @@ CARD_TEST(a_typed_key_must_be_one_field_of_type_aes)
 		EXPECT_STATUS(BAD_KEY, card_run(card, typed))
 		TH_LOG("key %zu", i);
 	}
-	EXPECT_STATUS(BAD_KEY, card_run(card, pubkey_request(KW_OP_CHECK, &aes, NO_BYTES)));
+	EXPECT_STATUS(BAD_KEY, card_run(card, pubkey_request(KW_OP_SIGN, &aes, bare.src)));
 }
 
 TEST_HARNESS_MAIN

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What shows only with the core in this process: a poorer libcrypto, and the engines' memory. */
-#include <dlfcn.h>
 #include <strings.h>
 
 #include "lib/harness.h"
@@ -11,23 +10,24 @@
 /* The curve, algorithm or cipher that libcrypto seems to lack. */
 static const char *missing = "";
 
-EC_GROUP *EC_GROUP_new_by_curve_name(int nid)
+/* The linker sends the engine's calls here. */
+typeof(EC_GROUP_new_by_curve_name) __wrap_EC_GROUP_new_by_curve_name;
+typeof(EVP_KEYMGMT_fetch) __wrap_EVP_KEYMGMT_fetch, __real_EVP_KEYMGMT_fetch;
+typeof(EVP_CIPHER_fetch) __wrap_EVP_CIPHER_fetch, __real_EVP_CIPHER_fetch;
+
+EC_GROUP *__wrap_EC_GROUP_new_by_curve_name(int nid)
 {
 	return nid == OBJ_sn2nid(missing) ? NULL : EC_GROUP_new_by_curve_name_ex(NULL, NULL, nid);
 }
 
-EVP_KEYMGMT *EVP_KEYMGMT_fetch(OSSL_LIB_CTX *ctx, const char *name, const char *properties)
+EVP_KEYMGMT *__wrap_EVP_KEYMGMT_fetch(OSSL_LIB_CTX *ctx, const char *name, const char *properties)
 {
-	typeof(EVP_KEYMGMT_fetch) *real = dlsym(RTLD_NEXT, __func__);
-
-	return strcasecmp(name, missing) ? real(ctx, name, properties) : NULL;
+	return strcasecmp(name, missing) ? __real_EVP_KEYMGMT_fetch(ctx, name, properties) : NULL;
 }
 
-EVP_CIPHER *EVP_CIPHER_fetch(OSSL_LIB_CTX *ctx, const char *name, const char *properties)
+EVP_CIPHER *__wrap_EVP_CIPHER_fetch(OSSL_LIB_CTX *ctx, const char *name, const char *properties)
 {
-	typeof(EVP_CIPHER_fetch) *real = dlsym(RTLD_NEXT, __func__);
-
-	return strcasecmp(name, missing) ? real(ctx, name, properties) : NULL;
+	return strcasecmp(name, missing) ? __real_EVP_CIPHER_fetch(ctx, name, properties) : NULL;
 }
 
 TEST(a_card_offers_only_what_its_libcrypto_has)
@@ -45,6 +45,12 @@ TEST(a_card_offers_only_what_its_libcrypto_has)
 		  seal_request(KW_OP_SEAL, &p521, KW_USE_SIGN, 0) },
 		{ "secp256k1", KW_CAP_SECP256K1, pubkey_request(KW_OP_SIGN, &k1, bytes_zero(32)) },
 		{ "X25519", KW_CAP_X25519, pubkey_request(KW_OP_PUBLIC, &x25519, NO_BYTES) },
+		{ "ML-DSA-65", KW_CAP_ML_DSA,
+		  pubkey_request(KW_OP_GENERATE, &(struct key){ .type = KW_KEY_ML_DSA_44 },
+				 NO_BYTES) },
+		{ "ML-KEM-768", KW_CAP_ML_KEM,
+		  pubkey_request(KW_OP_GENERATE, &(struct key){ .type = KW_KEY_ML_KEM_768 },
+				 NO_BYTES) },
 		{ "AES-256-XTS", KW_CAP_AES_XTS, cipher_request(KW_OP_AES_XTS, 32, 16) },
 	};
 

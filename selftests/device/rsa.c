@@ -319,7 +319,7 @@ CARD_TEST(a_padding_of_the_wrong_kind_is_refused)
 	EXPECT_STATUS(BAD_COMMAND, run(card, KW_OP_SIGN, key, oaep, digest));
 	EXPECT_STATUS(BAD_COMMAND, run(card, KW_OP_SIGN, key, masked(5, 0, 0), digest));
 	EXPECT_STATUS(BAD_COMMAND,
-		      run(card, KW_OP_SIGN, key, masked(KW_PADDING_PKCS1, 6, 0), digest));
+		      run(card, KW_OP_SIGN, key, masked(KW_PADDING_PKCS1, 12, 0), digest));
 	EXPECT_STATUS(BAD_COMMAND,
 		      run(card, KW_OP_SIGN, key, masked(KW_PADDING_PSS, 0, 0), digest));
 }

@@ -109,19 +109,18 @@ SEALING_TEST(a_key_whose_values_do_not_belong_together_is_refused)
 	EXPECT_STATUS(BAD_KEY, seal(card, ec, EC_USES));
 }
 
-SEALING_TEST(only_a_plain_private_rsa_or_nist_key_can_be_sealed)
+SEALING_TEST(only_a_plain_private_key_that_is_not_dh_can_be_sealed)
 {
 	struct key ec = ec_key(KW_KEY_P256);
 	struct key keys[] = { key_up_to(rsa_key(1024), KW_RSA_D),
 			      ec_public_key(&ec),
 			      { .type = KW_KEY_P256 },
-			      ec_key(KW_KEY_X25519),
 			      dh_key(1536),
 			      sealed_key(MASTER_KEY_FILE, ec, KW_USE_AGREE) };
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		EXPECT_STATUS(BAD_KEY, seal(card, keys[i], KW_USE_SIGN));
-	for (enum kw_key_type type = KW_KEY_X25519; type <= KW_KEY_SEALED; type++)
+	for (enum kw_key_type type = KW_KEY_DH; type <= KW_KEY_SEALED; type++)
 		EXPECT_STATUS(BAD_KEY, try_to_generate(card, type, KW_USE_SIGN, 0));
 	EXPECT_STATUS(BAD_KEY,
 		      card_run(card, seal_request(KW_OP_GENERATE_SEALED, &ec, KW_USE_SIGN, 0)));

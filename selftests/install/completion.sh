@@ -31,11 +31,11 @@ keywayctl_is_completed() {
 	cd "$tmp"
 	touch server.key
 	expect_offer 'keywayctl ' 'doctor key list offline online reset selftest stats'
-	expect_offer 'keywayctl key ' 'generate import public reseal show'
+	expect_offer 'keywayctl key ' 'from-token generate import public reseal show to-token'
 	expect_offer 'keywayctl stats --' '--help --json --prometheus'
 	expect_offer 'keywayctl key generate --force --' '--expires --force --type --use'
 	expect_offer 'keywayctl key generate --type p' 'p256 p384 p521'
-	expect_offer 'keywayctl key generate --type r' 'rsa2048 rsa3072 rsa4096'
+	expect_offer 'keywayctl key generate --type r' 'rsa-pss2048 rsa-pss3072 rsa-pss4096 rsa2048 rsa3072 rsa4096'
 	expect_offer 'keywayctl key import --use ' 'agree decrypt sign sign,agree sign,decrypt'
 	expect_offer 'keywayctl key show s' server.key
 	expect_offer 'keywayctl offline a' all

@@ -5,15 +5,19 @@
 manual=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../Documentation")
 recipe_shell=(bash)
 
-# follow_recipe NAME [ANSWER]: runs the code block that is named recipe-NAME, and gives ANSWER (y)
-# to every question.
+# recipe_text NAME: the code block that is named recipe-NAME.
+recipe_text() {
+	awk -v "name=recipe-$1" '
+		/^[^ ]/ { inside = 0 }
+		inside && NF { print substr($0, 4) }
+		$1 == ":name:" && $2 == name { inside = 1 }' "$manual"/*.rst
+}
+
+# follow_recipe NAME [ANSWER]: runs it, and gives ANSWER (y) to every question.
 follow_recipe() {
 	local commands
 
-	commands=$(awk -v "name=recipe-$1" '
-		/^[^ ]/ { inside = 0 }
-		inside && NF { print substr($0, 4) }
-		$1 == ":name:" && $2 == name { inside = 1 }' "$manual"/*.rst)
+	commands=$(recipe_text "$1")
 	[[ $commands ]] || fail "the manual has no recipe-$1"
 	"${recipe_shell[@]}" -exc "$commands" < <(yes "${2:-y}" 2>/dev/null || true)
 }

@@ -9,7 +9,7 @@ list_shows_every_card() {
 	expect_match "$output" "keyway0 +$(address_of 0) +online .*xts.*keyway1 +$(address_of 1) "
 	keywayctl list --json >"$tmp/list"
 	expect_json "$tmp/list" ".[0].cards | map(.name) == [\"keyway0\", \"keyway1\"] and
-		.[0].completed == $(completed 0) and (.[0].algorithms | length) == 11 and
+		.[0].completed == $(completed 0) and (.[0].algorithms | length) == 16 and
 		.[1].engines.pubkey == $(<"$CARDS/keyway1/pubkey/engines")"
 }
 

@@ -263,9 +263,10 @@ what_is_no_private_key_is_named() {
 			openssl pkey -in "$RSA" -outform $form)
 		refused 'cut short' <(openssl pkey -in "$RSA" -outform $form | head -c 700)
 	done
-	refused 'PKCS#12' <(openssl pkcs12 -export -inkey "$EC" -in "$PKI/p256.crt" -passout pass:)
+	refused 'PKCS#12 bundle with no private key' \
+		<(openssl pkcs12 -export -nokeys -in "$PKI/p256.crt" -passout pass:)
 	ssh-keygen -q -t ecdsa -N '' -f "$tmp/ssh"
-	refused "OpenSSH's format" "$tmp/ssh"
+	refused 'damaged, or is an OpenSSH key' <(sed '2s/^..../AAAA/' "$tmp/ssh")
 	refused 'only a public key' "$tmp/ssh.pub"
 	ssh-keygen -q -p -m PKCS8 -N '' -f "$tmp/ssh" >/dev/null
 	accepted "$tmp/ssh"
@@ -279,12 +280,12 @@ what_is_no_private_key_is_named() {
 }
 
 keys_that_the_card_lacks_are_named() {
-	refused 'type ED25519; only RSA and EC keys' <(openssl genpkey -algorithm ed25519)
-	refused 'type X25519' <(openssl genpkey -algorithm x25519)
+	refused 'type ED448' <(openssl genpkey -algorithm ed448)
 	refused 'on brainpoolP256r1; the card has P-256, P-384' \
 		<(openssl ecparam -genkey -name brainpoolP256r1)
 	refused 'of 512 bits' <(openssl genrsa 512 2>/dev/null)
-	refused 'RSA-PSS' "$PKI/rsa-pss.key"
+	refused 'RSA-PSS key that is restricted to SHA2?-?384' <(openssl genpkey -quiet -algorithm RSA-PSS \
+		-pkeyopt rsa_keygen_bits:1024 -pkeyopt rsa_pss_keygen_md:sha384)
 }
 
 damage_is_named() {
@@ -366,7 +367,8 @@ a_bad_argument_is_named_in_one_line() {
 		expect_error 2 "key $value needs" keywayctl key $value
 		expect_match "$(keywayctl key $value --help)" "^keywayctl key $value .*FILE"
 	done
-	for value in ed25519 rsa p255 '' rsa512 rsa8192 rsa2049 rsa2048x; do
+	expect_error 2 "disk would be lost" keywayctl key generate --type aes-xts --expires 2100-01-01 "$tmp/a"
+	for value in ed448 rsa p255 '' rsa512 rsa8192 rsa2049 rsa2048x; do
 		expect_error 2 '(--type takes|size of an RSA key)' \
 			keywayctl key generate --type "$value" "$tmp/a"
 	done

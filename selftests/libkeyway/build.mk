@@ -14,7 +14,7 @@ selftests/libkeyway/$(1).deps := $(B)/lib/libkeyway.so
 selftests/libkeyway/$(1).libs := -lkeyway -lcrypto
 endef
 $(foreach name,arrival capabilities ciphers contexts curves daemon masters paddings queues rate \
-	rsa sandbox sealed secrets sharing,$(eval $(call libkeyway_test,$(name))))
+	rsa sandbox seal-xts sealed secrets sharing strings,$(eval $(call libkeyway_test,$(name))))
 $(eval $(call libkeyway_test,vectors,selftests/lib/cavp.c))
 
 LIBKEYWAY_CHECKS := libuser/lib/core/check.c $(wildcard libuser/lib/family/*.c)

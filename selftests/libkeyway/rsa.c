@@ -96,6 +96,21 @@ TEST_F(rsa, padded_messages_cross_both_ways)
 	EXPECT_ON_CARD(self->before, 6);
 }
 
+static void check_bad_padding(struct __test_metadata *_metadata, struct keyway_key *key,
+			      const struct value *bad)
+{
+	const struct keyway_padding explicit = { .scheme = KEYWAY_PADDING_PKCS1_EXPLICIT };
+	struct counters before = counters_read();
+	struct value made_up, out;
+	ssize_t length = keyway_decrypt(key, &pkcs1, BYTES(*bad), ROOM(made_up));
+
+	ASSERT_GE(length, 0);
+	made_up.length = length;
+	EXPECT_RESULT(keyway_decrypt(key, &pkcs1, BYTES(*bad), ROOM(out)), out, made_up);
+	EXPECT_EQ(-EBADMSG, keyway_decrypt(key, &explicit, BYTES(*bad), ROOM(out)));
+	EXPECT_ON_CARD(before, 3);
+}
+
 TEST_F(rsa, bad_input_leaves_the_key_usable)
 {
 	struct value n = oracle_number(self->pkey, "n"), digest = pattern_value(32, 1), out;
@@ -113,7 +128,7 @@ TEST_F(rsa, bad_input_leaves_the_key_usable)
 	/* Opens to a signature's padding, not an encrypted message's. */
 	out = oracle_rsa_encrypt(self->pkey, NULL, &good);
 	out = oracle_rsa_encrypt(self->pkey, NULL, &out);
-	EXPECT_EQ(-EBADMSG, keyway_decrypt(key, &pkcs1, BYTES(out), ROOM(out)));
+	check_bad_padding(_metadata, key, &out);
 	EXPECT_EQ(-EINVAL, keyway_sign(key, padding, digest.data, 31, ROOM(out)));
 	EXPECT_EQ(-EINVAL, keyway_sign(self->public_key, padding, BYTES(digest), ROOM(out)));
 	EXPECT_EQ(-EOPNOTSUPP, keyway_sign(key, &unknown, BYTES(digest), ROOM(out)));

@@ -39,7 +39,6 @@ static void check_signs(struct __test_metadata *_metadata, const struct blob *bl
 	ssize_t length;
 
 	ASSERT_EQ(0, keyway_sealed_inspect(BYTES(*blob), &info));
-	EXPECT_EQ(2, info.version);
 	EXPECT_EQ(master_key("master_key"), info.master);
 	padding = info.type == KEYWAY_KEY_RSA ? &pkcs1_sha256 : NULL;
 	ASSERT_EQ(0, keyway_key_import_sealed(context(), BYTES(*blob), &key));
@@ -53,7 +52,7 @@ static void check_signs(struct __test_metadata *_metadata, const struct blob *bl
 	EXPECT_ON_CARD(before, 3);
 }
 
-TEST(generated_keys_of_every_type_sign)
+TEST(generated_rsa_and_ec_keys_sign)
 {
 	kw_for_each(row, kw_key_types) {
 		enum keyway_key_type type = row->type;
@@ -61,11 +60,12 @@ TEST(generated_keys_of_every_type_sign)
 		struct keyway_sealed_info info;
 		struct blob blob;
 
-		if (!(row->uses & KEYWAY_USE_SIGN))
+		if (type != KEYWAY_KEY_RSA && row->family != KW_FAMILY_EC)
 			continue;
 		ASSERT_TRUE(got_blob(&blob, keyway_sealed_generate(context(), type, bits,
 								   KEYWAY_USE_SIGN, ROOM(blob))));
 		ASSERT_EQ(0, keyway_sealed_inspect(BYTES(blob), &info));
+		EXPECT_EQ(2, info.version);
 		EXPECT_EQ(type, info.type);
 		EXPECT_EQ(KEYWAY_USE_SIGN, info.uses);
 		EXPECT_EQ(bits / 8, info.fields[0].length);
@@ -197,7 +197,7 @@ TEST(what_cannot_be_sealed_is_refused)
 		unsigned int bits, uses;
 		int error;
 	} cases[] = {
-		{ KEYWAY_KEY_X25519, 0, KEYWAY_USE_AGREE, -EOPNOTSUPP },
+		{ KEYWAY_KEY_DH, 0, KEYWAY_USE_AGREE, -EOPNOTSUPP },
 		{ KEYWAY_KEY_P256, 0, 0, -EINVAL },
 		{ KEYWAY_KEY_P256, 0, KEYWAY_USE_DECRYPT, -EINVAL },
 		{ KEYWAY_KEY_P256, 0, 0x100 | KEYWAY_USE_SIGN, -EINVAL },

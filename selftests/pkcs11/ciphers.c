@@ -198,7 +198,12 @@ static void check_rsa(struct __test_metadata *_metadata, CK_SESSION_HANDLE sessi
 	}
 	EXPECT_EQ(CKR_DATA_LEN_RANGE, attempt(encryption, bytes_random(longest + 1), NULL));
 	EXPECT_EQ(CKR_ENCRYPTED_DATA_LEN_RANGE, attempt(decryption, bytes_random(127), NULL));
+	/* PKCS#1 v1.5 hides bad padding. */
+	EXPECT_EQ(params.padding == KW_PADDING_OAEP ? CKR_ENCRYPTED_DATA_INVALID : CKR_OK,
+		  attempt(decryption, bytes_filled(128, 1), NULL));
+	setenv("KEYWAY_TOKEN_PADDING", "explicit", 1);
 	EXPECT_EQ(CKR_ENCRYPTED_DATA_INVALID, attempt(decryption, bytes_filled(128, 1), NULL));
+	unsetenv("KEYWAY_TOKEN_PADDING");
 	EXPECT_EQ(CKR_ENCRYPTED_DATA_INVALID, attempt(decryption, bytes_filled(128, 0xff), NULL));
 }
 

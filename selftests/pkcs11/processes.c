@@ -85,7 +85,7 @@ SESSION_TEST(sessions_are_on_the_card_together_and_hold_up_no_other_call)
 	prepare_sealed_key(session);
 	skip_reason = _metadata->results->reason;
 	start_held_signers(signers, THREADS);
-	encryption.key = create(session, on_token(secret_key(request.key)));
+	encryption.key = create(session, secret_key(request.key));
 	EXPECT_BYTES(oracle_encrypt(&request), in_one_part(encryption, request.src));
 	EXPECT_EQ(CKR_OK, try_set(session, key, ATTRIBUTES(string(CKA_LABEL, "in use"))));
 	EXPECT_EQ(2, count_matches(session, NO_ATTRIBUTES));

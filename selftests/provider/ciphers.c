@@ -114,7 +114,7 @@ TEST(a_bad_premaster_secret_gives_random_bytes_and_no_error)
 	EXPECT_TRUE(offloaded(before, 6));
 }
 
-TEST(implicit_rejection_is_left_to_the_default_provider)
+TEST(implicit_rejection_makes_up_the_default_providers_message)
 {
 	struct bytes noise = encipher(theirs, NONE, pattern(256)), made_up, expected;
 	struct tally before;
@@ -127,8 +127,7 @@ TEST(implicit_rejection_is_left_to_the_default_provider)
 	EXPECT_EQ(0, ERR_peek_error());
 	EXPECT_EQ(expected.length, made_up.length);
 	EXPECT_EQ(0, memcmp(expected.data, made_up.data, expected.length));
-	EXPECT_EQ(1, since(before).unsupported);
-	EXPECT_EQ(0, since(before).driver_completed);
+	EXPECT_TRUE(offloaded(before, 1));
 }
 
 TEST_HARNESS_MAIN

@@ -123,16 +123,27 @@ TEST(dhe_is_offloaded)
 	EXPECT_TRUE(works_at_either_end(&new));
 }
 
-TEST(the_classical_half_of_a_hybrid_group_is_offloaded)
+TEST(both_halves_of_a_hybrid_group_are_offloaded)
 {
 	static const struct row rows[] = {
-		{ "rsa2048", NULL, "X25519MLKEM768", 3, 3 },
-		{ "rsa2048", NULL, "SecP256r1MLKEM768", 3, 3 },
+		{ "rsa2048", NULL, "X25519MLKEM768", 4, 4 },
+		{ "rsa2048", NULL, "SecP256r1MLKEM768", 4, 4 },
 	};
 
 	NEEDS_OPENSSL(5);
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
-		EXPECT_ROW(works_at_either_end(&rows[i]), i);
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		struct tally before = tally();
+
+		EXPECT_ROW(shake_hands(subject(), plain(), &rows[i]) &&
+				   offloaded(before, rows[i].on_server),
+			   i);
+		/* The client makes its ML-KEM key on the CPU. */
+		before = tally();
+		EXPECT_ROW(shake_hands(plain(), subject(), &rows[i]), i);
+		EXPECT_EQ(have_device() ? rows[i].on_client : 0, (int)since(before).completed);
+		EXPECT_EQ(rows[i].on_client + 1,
+			  (int)(since(before).completed + since(before).fallbacks));
+	}
 }
 
 /* A ClientHello's ciphers and extensions, without its random bytes and its key shares. */

@@ -41,9 +41,8 @@ TEST(an_rsa_structure_signs_and_decrypts_on_the_card)
 	EXPECT_TRUE(offloaded(before, 2));
 
 	ciphertext = encipher(public, "", digest);
-	EXPECT_EQ(OPENSSL_version_minor() < 2 ? 32 : -1,
-		  RSA_private_decrypt(ciphertext.length, ciphertext.data, out.data, rsa,
-				      RSA_PKCS1_PADDING));
+	EXPECT_EQ(32, RSA_private_decrypt(ciphertext.length, ciphertext.data, out.data, rsa,
+					  RSA_PKCS1_PADDING));
 	EXPECT_EQ(-1, RSA_private_encrypt(300, digest.data, out.data, rsa, RSA_PKCS1_PADDING));
 	RSA_free(rsa);
 }

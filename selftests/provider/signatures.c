@@ -155,8 +155,8 @@ TEST(what_the_card_lacks_falls_back_or_fails)
 {
 	static const struct row lacking[] = {
 		{ "rsa768", "SHA256", "" },
-		{ "rsa2048", "SHA3-256", "" },
-		{ "rsa2048", "SHA256", PSS "rsa_mgf1_md:SHA512-256" },
+		{ "rsa2048", "MD5", "" },
+		{ "rsa2048", "SHA256", PSS "rsa_mgf1_md:MD5" },
 		{ "rsa2048", "SHA256", "rsa_padding_mode:x931" },
 		{ "brainpoolP256r1", "SHA256", "" },
 	};

@@ -49,7 +49,7 @@ forged_client_is_refused() {
 # The client is in the guest, since the host's OpenSSL may be too old.
 default_hybrid_group_is_on_the_card() {
 	serve "$1" "$2" always
-	expect_operations 3 guest ask_with_openssl 1.3 X25519MLKEM768
+	expect_operations 4 guest ask_with_openssl 1.3 X25519MLKEM768
 }
 
 confined_workers_reach_the_card() {

@@ -161,7 +161,7 @@ TOKEN_TEST(secrets_are_only_in_locked_memory_that_is_not_dumped)
 	}
 	ASSERT_EQ(child, waitpid(child, NULL, WUNTRACED));
 	EXPECT_GUARDED(own->pin, false);
-	EXPECT_GUARDED(own->stored, true);
+	EXPECT_GUARDED(own->stored, !has_card());
 	EXPECT_GUARDED(own->brief, true);
 	EXPECT_GUARDED(own->scalar, true);
 	if (has_card()) {

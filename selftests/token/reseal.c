@@ -62,8 +62,8 @@ TOKEN_TEST(keys_of_format_1_move_to_a_new_master_key_only_when_asked)
 	listen_to_module();
 	IN_CHILD(reseal_twice())
 		;
-	EXPECT_STREQ("keyway-pkcs11: private keys: 2 resealed, 0 already current, 0 failed\n"
-		     "keyway-pkcs11: private keys: 0 resealed, 2 already current, 0 failed\n",
+	EXPECT_STREQ("keyway-pkcs11: sealed keys: 2 resealed, 0 already current, 0 failed\n"
+		     "keyway-pkcs11: sealed keys: 0 resealed, 2 already current, 0 failed\n",
 		     said());
 	EXPECT_EQ(CKR_OK, use_fixture_keys());
 	EXPECT_NE(0, card_key_of(image_read(token_path)).size);
