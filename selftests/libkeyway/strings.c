@@ -57,10 +57,12 @@ static struct keyway_key *public_half(const struct kw_key_info *row, struct keyw
 	return key;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares the names */
 #define for_each_key(row, key, wanted)                                                         \
 	kw_for_each(row, kw_key_types)                                                         \
 		for (int _making = 0; row->family == (wanted) && _making < MAKINGS; _making++) \
 			for (struct keyway_key *key = make_key(row, _making); key; key = NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 TEST(messages_of_every_length_are_signed_whole)
 {

@@ -146,7 +146,7 @@ CK_RV C_EncapsulateKey(CK_SESSION_HANDLE session, CK_MECHANISM *mechanism, CK_OB
 	CK_RV rv = session_check(session, room && (handle || !ciphertext)) ?:
 			   operation_new(session, PURPOSE_ENCAPSULATE, mechanism, key, &operation);
 
-	if (rv || !output_fits(ciphertext, room, operation->most_input, &rv))
+	if (rv || !room || !output_fits(ciphertext, room, operation->most_input, &rv))
 		return rv;
 	rv = start_shared(session, operation, (struct attributes){ items, count }, &draft, &size) ?:
 		     card_error(keyway_encapsulate(operation->card_key, both, sizeof(both)),

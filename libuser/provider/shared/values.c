@@ -89,10 +89,9 @@ static int make_public_string(struct key *key, struct keyway *keyway, struct key
 				    handle);
 }
 
-static int make_handle(struct key *key, struct keyway *keyway, enum key_part part,
-		       struct keyway_key **handle)
+static int make_handle(struct key *key, struct key_shape shape, struct keyway *keyway,
+		       enum key_part part, struct keyway_key **handle)
 {
-	struct key_shape shape = values_shape(key);
 	uint8_t *buffer = secret_alloc(QUERY_ROOM(shape.size));
 	unsigned int wanted = key->algorithm->fields[part];
 	struct keyway_field fields[KW_KEY_FIELDS];
@@ -120,20 +119,22 @@ int values_handle(struct key *key, struct keyway *keyway, enum key_part part,
 		  struct keyway_key **handle)
 {
 	struct keyway_key *made;
+	struct key_shape shape;
 	int err;
 
 	*handle = key->handles[part];
 	if (*handle)
 		return 0;
 
-	if (part == PART_PRIVATE && key->refused)
+	shape = values_shape(key);
+	if (!shape.type || (part == PART_PRIVATE && key->refused))
 		return -EINVAL;
 	if (key_is_sealed(key, part))
 		err = keyway_key_import_sealed(keyway, key->blob, key->blob_length, &made);
-	else if (part == PART_PUBLIC && kw_key_is_string_pair(values_shape(key).type))
+	else if (part == PART_PUBLIC && kw_key_is_string_pair(shape.type))
 		err = make_public_string(key, keyway, &made);
 	else
-		err = make_handle(key, keyway, part, &made);
+		err = make_handle(key, shape, keyway, part, &made);
 	if (err)
 		return err;
 	if (atomic_compare_exchange_strong(&key->handles[part], handle, made))

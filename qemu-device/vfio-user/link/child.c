@@ -120,7 +120,7 @@ static bool wait_for(int fd, short event, const Child *unless_stopped,
             polls[0].revents) {
             return true;
         }
-        if (polls[1].revents) {
+        if (unless_stopped && polls[1].revents) {
             child_clear_news();
             if (child_is_stopped(unless_stopped)) {
                 return false;

@@ -23,7 +23,7 @@ static bool with_daemon(void)
 void need_built_in_card(void)
 {
 	if (with_daemon()) {
-		strcpy(skip_reason, "only QEMU's built-in card takes faults and shows its cache");
+		stpcpy(skip_reason, "only QEMU's built-in card takes faults and shows its cache");
 		_exit(SKIPPED);
 	}
 }
