@@ -906,14 +906,14 @@ struct keyway_sealed_terms {
 };
 
 /**
- * keyway_sealed_terms() - read a blob's origin and expiry, with no card and so with no proof
+ * keyway_sealed_read_terms() - read a blob's origin and expiry, with no card and so with no proof
  * @blob: the blob
  * @length: of @blob
  * @terms: receives what it says
  *
  * Return: 0, or the error of keyway_sealed_inspect().
  */
-int keyway_sealed_terms(const void *blob, size_t length, struct keyway_sealed_terms *terms);
+int keyway_sealed_read_terms(const void *blob, size_t length, struct keyway_sealed_terms *terms);
 
 /**
  * keyway_sealed_check() - have a card prove that a blob will serve

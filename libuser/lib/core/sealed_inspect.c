@@ -78,7 +78,7 @@ int keyway_sealed_inspect(const void *blob, size_t length, struct keyway_sealed_
 	return inspect(blob, length, info, &terms);
 }
 
-int keyway_sealed_terms(const void *blob, size_t length, struct keyway_sealed_terms *result)
+int keyway_sealed_read_terms(const void *blob, size_t length, struct keyway_sealed_terms *result)
 {
 	struct kw_sealed_terms terms = {};
 	struct keyway_sealed_info info;

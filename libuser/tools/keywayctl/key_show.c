@@ -75,7 +75,7 @@ static struct keyway_sealed_terms terms_of(const struct sealed_file *file)
 {
 	struct keyway_sealed_terms terms;
 
-	keyway_sealed_terms(file->found.key.bytes, file->found.key.length, &terms);
+	keyway_sealed_read_terms(file->found.key.bytes, file->found.key.length, &terms);
 	return terms;
 }
 
