@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Usage: paes.sh [all|crashes]
+# Usage: paes.sh [all|resealing|converting]
 #
 # LUKS2 volumes with a sealed key. Card 0 has the old master key, card 1 the new with the old as its
 # previous one, and card 2 the new alone.
@@ -256,11 +256,8 @@ converting_can_be_killed_at_any_step() {
 		--volume-key-file volume.key --hotzone-size 1M /dev/vdb; do
 		dmsetup remove_all
 		it_opens_whole
-		if [[ $(cryptsetup luksDump /dev/vdb) == *online-reencrypt* ]]; then
-			cryptsetup reencrypt -q --resume-only --key-file first /dev/vdb
-			is_sealed
-			it_opens_whole
-		fi
+		expect_status 0 follow_recipe paes-resume "$PASSPHRASE"
+		it_opens_whole
 		dd if=before of=/dev/vdb bs=1M conv=fsync status=none
 		((step++))
 	done
@@ -269,7 +266,7 @@ converting_can_be_killed_at_any_step() {
 }
 
 case ${1:-} in
-crashes) cases=({resealing,converting}_can_be_killed_at_any_step) ;;
+resealing | converting) cases=("$1_can_be_killed_at_any_step") ;;
 *) cases=(another_master_key_is_refused_before_any_write io_waits_for_a_card
 	"the_cpu_reads_it_with_the_key_that_was_sealed 4096 --perf-no_read_workqueue --perf-no_write_workqueue") ;;&
 all) cases+=(the_manuals_volume_holds_data "the_cpu_reads_it_with_the_key_that_was_sealed 512"

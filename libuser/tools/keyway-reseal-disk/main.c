@@ -226,7 +226,9 @@ int main(int argc, char **argv)
 	if (must(crypt_persistent_flags_get(disk, CRYPT_FLAGS_REQUIREMENTS, &requirements),
 		 "read") ||
 	    requirements)
-		die(EXIT_FAILURE, "%s is being converted; finish that first", name);
+		die(EXIT_FAILURE,
+		    "%s is part of the way through a conversion; read Keyway's manual before you resume it",
+		    name);
 	move_volume();
 	crypt_free(disk);
 	flush_output();
