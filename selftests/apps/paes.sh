@@ -156,6 +156,26 @@ is_sealed() {
 	expect_match "$(cryptsetup luksDump /dev/vdb)" 'cipher: paes-xts-plain64'
 }
 
+the_manual_copies_a_volume_and_leaves_the_old_one_alone() {
+	local loop
+
+	prepare
+	format
+	cp image old
+	cp old before
+	loop=$(losetup --find --show old)
+	defer losetup -d "$loop"
+	ln -sfn "$loop" /dev/vdc
+	keywayctl key generate --type aes-xts volume.key >/dev/null
+	cryptsetup luksFormat -q "${QUICK[@]}" "${SEALED[@]}" --offset 16384 \
+		--volume-key-file volume.key /dev/vdb first
+	cryptsetup open /dev/vdb data --key-file first
+	expect_offload 512 expect_status 0 follow_recipe paes-copy "$PASSPHRASE"
+	close_volume
+	it_opens_whole
+	cmp old before
+}
+
 the_manual_converts_a_volume_that_is() {
 	prepare
 	format
@@ -246,7 +266,7 @@ resealing_can_be_killed_at_any_step() {
 }
 
 converting_can_be_killed_at_any_step() {
-	local step=1
+	local step=1 last
 
 	prepare
 	format
@@ -256,8 +276,12 @@ converting_can_be_killed_at_any_step() {
 		--volume-key-file volume.key --hotzone-size 1M /dev/vdb; do
 		dmsetup remove_all
 		it_opens_whole
+		last=$(cryptsetup luksDump --dump-json-metadata /dev/vdb |
+			jq '[.segments[] | select(.flags == null).encryption] == ["paes-xts-plain64"]')
 		expect_status 0 follow_recipe paes-resume "$PASSPHRASE"
 		it_opens_whole
+		# What follows the last sector is not safe in cryptsetup 2.6, as the manual says.
+		[[ $last == false ]] || ((step <= 6)) || break
 		dd if=before of=/dev/vdb bs=1M conv=fsync status=none
 		((step++))
 	done
@@ -272,6 +296,7 @@ resealing | converting) cases=("$1_can_be_killed_at_any_step") ;;
 all) cases+=(the_manuals_volume_holds_data "the_cpu_reads_it_with_the_key_that_was_sealed 512"
 	io_fails_when_the_wait_is_over_and_works_again_later verified_io_survives_resets
 	the_manual_moves_an_open_volume_to_a_new_master_key resealing_needs_every_passphrase
+	the_manual_copies_a_volume_and_leaves_the_old_one_alone
 	"the_manual_converts_a_volume_that_is "{closed,open}) ;;
 esac
 modprobe loop || exit
