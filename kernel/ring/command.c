@@ -244,7 +244,10 @@ static int kw_build_bulk(struct device *dev, struct kw_request *req,
 		return -ENOMEM;
 	}
 
-	if (req->key->length > KW_AES_KEY_SPACE)
+	/* A copy of a fixed size is much the quicker, and a disk's blob has this one. */
+	if (req->key->length == KW_SEALED_AES_SPACE)
+		memcpy(bulk->key, req->key->data, KW_SEALED_AES_SPACE);
+	else if (req->key->length > KW_AES_KEY_SPACE)
 		memcpy(bulk->key, req->key->data, req->key->length);
 	else if (req->key->length)
 		memcpy(bulk->key, req->key->data, KW_AES_KEY_SPACE);
