@@ -22,7 +22,7 @@ starts() {
 
 # strike KILL|STOP|HUP: returns once new engines serve.
 strike() {
-	local before rounds=0
+	local before tries=0
 
 	before=$(starts)
 	if [[ $1 == HUP ]]; then
@@ -31,7 +31,7 @@ strike() {
 		kill "-$1" "$(engines_pid)"
 	fi
 	while (($(starts) == before)); do
-		((rounds++ < 3000)) || { echo "no new engines after SIG$1" >&2 && return 1; }
+		((tries++ < 3000)) || { echo "no new engines after SIG$1" >&2 && return 1; }
 		sleep 0.01
 	done
 }
