@@ -7,9 +7,11 @@
 #include <linux/random.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
+#include <linux/sched/stat.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "kernel/base/cost.h"
 #include "kernel/base/serial.h"
 #include "kernel/route/dispatch.h"
 #include "keys.h"
@@ -134,7 +136,15 @@ static int kw_free_key(struct kw_context *context, const __u64 __user *arg)
 	return kw_keys_remove(&context->keys, handle);
 }
 
-static int kw_submit_one(struct kw_inbox *inbox, const struct kw_dev_request __user *arg)
+/* A sleep and an interrupt cost more than a quick answer, but only an idle CPU may spin for it. */
+static bool kw_is_worth_polling(const struct kw_request *req)
+{
+	return req->key->class == KW_CLASS_PUBKEY && req->cost <= KW_QUICK_PUBKEY_COST &&
+	       single_task_running();
+}
+
+static int kw_submit_one(struct kw_inbox *inbox, const struct kw_dev_request __user *arg,
+			 bool caller_waits)
 {
 	struct kw_dev_request request;
 	struct kw_job *job;
@@ -144,6 +154,8 @@ static int kw_submit_one(struct kw_inbox *inbox, const struct kw_dev_request __u
 	job = kw_job_read(inbox->context, &request);
 	if (IS_ERR(job))
 		return PTR_ERR(job);
+	if (caller_waits && kw_is_worth_polling(&job->req))
+		job->req.options |= KW_REQ_POLL;
 	kw_inbox_submit(inbox, job);
 	return 0;
 }
@@ -158,7 +170,7 @@ static int kw_run(struct kw_context *context, struct kw_dev_run __user *arg)
 	if (put_user(0, &arg->result.reserved))
 		return -EFAULT;
 	kw_inbox_init(&inbox, context);
-	err = kw_submit_one(&inbox, &arg->request);
+	err = kw_submit_one(&inbox, &arg->request, true);
 	if (err)
 		return err;
 
@@ -189,7 +201,7 @@ static int kw_submit(struct kw_file *file, const struct kw_dev_submit __user *ar
 	requests = u64_to_user_ptr(submit.requests);
 
 	while (!err && count < min_t(u32, submit.count, KW_DEV_MAX_REQUESTS)) {
-		err = kw_submit_one(&file->inbox, requests + count);
+		err = kw_submit_one(&file->inbox, requests + count, false);
 		count += !err;
 		cond_resched();
 	}

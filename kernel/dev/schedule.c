@@ -92,8 +92,12 @@ static void kw_returned(struct kw_job *job, int err, struct list_head *ready)
 static void kw_job_start(struct kw_claim *claim, struct list_head *ready)
 {
 	struct kw_job *job = container_of(claim, struct kw_job, claim);
-	int err = kw_dispatch(&job->req);
+	int err;
 
+	/* Only its own caller spins for a job, and not one that had to wait its turn. */
+	if (!in_task() || job->claim.started_ns != job->claim.submitted_ns)
+		job->req.options &= ~KW_REQ_POLL;
+	err = kw_dispatch(&job->req);
 	if (!kw_is_pending(err))
 		kw_returned(job, err, ready);
 }

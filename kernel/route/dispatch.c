@@ -276,7 +276,7 @@ static void kw_request_returned(struct kw_request *req)
 {
 	int err;
 
-	req->options |= KW_REQ_ACCEPTED;
+	req->options = (req->options | KW_REQ_ACCEPTED) & ~KW_REQ_POLL;
 	if (kw_policy_weighs(req))
 		raw_cpu_inc(kw_streams.answers);
 
