@@ -26,13 +26,40 @@ ECDSA_SIG *ecdsa_from_raw(const struct kw_key_info *curve, const uint8_t *raw)
 	return NULL;
 }
 
+/* The length of a number's INTEGER, which has a leading zero only to keep it positive. */
+static int integer_length(const uint8_t *number, int size)
+{
+	int zeros = 0;
+
+	while (zeros < size - 1 && !number[zeros])
+		zeros++;
+	return size - zeros + (number[zeros] >> 7);
+}
+
+static void put_integer(uint8_t **der, const uint8_t *number, int size, int length)
+{
+	ASN1_put_object(der, 0, length, V_ASN1_INTEGER, V_ASN1_UNIVERSAL);
+	if (length > size) {
+		*(*der)++ = 0;
+		length = size;
+	}
+	*der = mempcpy(*der, number + size - length, length);
+}
+
+/* Not through ECDSA_SIG, whose numbers and templates are a large part of a call's cost. */
 size_t ecdsa_raw_to_der(const struct kw_key_info *curve, const uint8_t *raw, uint8_t *der)
 {
-	ECDSA_SIG *signature = ecdsa_from_raw(curve, raw);
-	int length = signature ? i2d_ECDSA_SIG(signature, &der) : 0;
+	int size = curve->private_bytes;
+	int r = integer_length(raw, size), s = integer_length(raw + size, size);
+	uint8_t *end = der;
 
-	ECDSA_SIG_free(signature);
-	return length > 0 ? length : 0;
+	ASN1_put_object(&end, 1,
+			ASN1_object_size(0, r, V_ASN1_INTEGER) +
+				ASN1_object_size(0, s, V_ASN1_INTEGER),
+			V_ASN1_SEQUENCE, V_ASN1_UNIVERSAL);
+	put_integer(&end, raw, size, r);
+	put_integer(&end, raw + size, size, s);
+	return end - der;
 }
 
 bool ecdsa_der_to_raw(const struct kw_key_info *curve, const uint8_t *der, size_t length,

@@ -47,3 +47,8 @@ $(PROVIDER_DATA)/always.cnf: selftests/provider/make-data Documentation/examples
 		| selftest-setup
 	$(call show,GEN)
 	$(Q)$< $(@D)
+
+OUTPUTS += selftests/provider/der
+selftests/provider/der.srcs := selftests/provider/der.c libuser/ossl/ecdsa.c selftests/crypto/bytes.c
+selftests/provider/der.cflags := -Wno-missing-prototypes
+selftests/provider/der.libs := -lcrypto

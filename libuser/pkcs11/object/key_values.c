@@ -19,7 +19,8 @@ static CK_ATTRIBUTE_TYPE attribute_for(enum shape shape, size_t field)
 		CKA_MODULUS, CKA_PUBLIC_EXPONENT, CKA_PRIVATE_EXPONENT, CKA_PRIME_1,
 		CKA_PRIME_2, CKA_EXPONENT_1,	  CKA_EXPONENT_2,	CKA_COEFFICIENT,
 	};
-	static const CK_ATTRIBUTE_TYPE ml_private[KW_KEY_FIELDS] = { CKA_SEED, NO_ATTRIBUTE, CKA_VALUE };
+	static const CK_ATTRIBUTE_TYPE ml_private[KW_KEY_FIELDS] = { CKA_SEED, NO_ATTRIBUTE,
+								     CKA_VALUE };
 
 	if (shape & SHAPE_RSA)
 		return rsa[field];

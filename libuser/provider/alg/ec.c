@@ -114,7 +114,7 @@ static enum outcome sign(struct operation *operation, uint8_t *out, size_t *out_
 	if (outcome != OUTCOME_DONE)
 		return outcome;
 	*out_length = ecdsa_raw_to_der(curve, raw, out);
-	return *out_length ? OUTCOME_DONE : OUTCOME_FAILED;
+	return OUTCOME_DONE;
 }
 
 static enum outcome verify(struct operation *operation, struct keyway_field signature,
