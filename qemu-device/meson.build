@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-system_ss.add(dependency('libcrypto', version: '>=3.0'), files(
+system_ss.add(dependency('libcrypto', version: '>=3.0'),
+              dependency('libgcrypt'), dependency('libsodium'), files(
   'core/card.c',
   'core/control.c',
   'core/fault.c',

@@ -6,7 +6,7 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/keyway
 export KEYWAY_KSELFTEST_DIR := $(CACHE)/kselftest
 LIBVFIO_USER := $(CACHE)/libvfio-user
 # See scripts/rig/libcrypto.sh.
-ENGINE_LIBCRYPTO := -L$(CACHE)/libcrypto -lcrypto
+ENGINE_LIBS := -L$(CACHE)/libcrypto -lcrypto -lgcrypt -lsodium
 
 CFLAGS ?= -O2 -g
 KEYWAY_CFLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -Wshadow -Wmissing-prototypes \

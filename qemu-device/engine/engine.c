@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* An engine's life, and the checks that all commands share. */
+#include <gcrypt.h>
 #include <openssl/err.h>
+#include <sodium.h>
 #include <stdlib.h>
 
 #include "bulk.h"
@@ -14,9 +16,15 @@ uint32_t kw_engine_known_caps(void)
            ~KW_CAP_SEALED;
 }
 
+static bool init_libraries(void)
+{
+    return kw_init_libcrypto() && gcry_check_version(NULL) &&
+           sodium_init() >= 0;
+}
+
 uint32_t kw_engine_available_caps(void)
 {
-    KwKeyTypes *types = kw_init_libcrypto() ? kw_key_types_new() : NULL;
+    KwKeyTypes *types = init_libraries() ? kw_key_types_new() : NULL;
     uint32_t caps;
 
     if (!types) {
@@ -36,7 +44,7 @@ uint32_t kw_engine_available_caps(void)
 KwEngine *kw_engine_new(enum kw_class class, uint32_t caps, KwKeyCache *cache,
                         const KwVault *vault, KwMemory *memory)
 {
-    KwEngine *engine = kw_init_libcrypto() ? calloc(1, sizeof(*engine)) : NULL;
+    KwEngine *engine = init_libraries() ? calloc(1, sizeof(*engine)) : NULL;
 
     if (!engine) {
         return NULL;

@@ -2,7 +2,7 @@
 ENGINE_SRCS := $(wildcard qemu-device/engine/*.c qemu-device/engine/*/*.c)
 KEYWAYD_SRCS := $(wildcard qemu-device/vfio-user/*.c qemu-device/vfio-user/*/*.c)
 KEYWAYD_CFLAGS = -Wno-unused-parameter -isystem $(LIBVFIO_USER)/include
-KEYWAYD_LIBS := $(ENGINE_LIBCRYPTO) -ljson-c -linih -lsystemd
+KEYWAYD_LIBS := $(ENGINE_LIBS) -ljson-c -linih -lsystemd
 
 # The card with no front end.
 OUTPUTS += obj/libcore.a

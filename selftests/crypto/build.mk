@@ -15,4 +15,4 @@ endef
 $(eval $(call crypto_program,bin/keyway-load,selftests/crypto/load_tool.c))
 $(foreach test,$(wildcard selftests/crypto/*_test.c), \
 	$(eval $(call crypto_program,$(test:.c=),$(test))))
-selftests/crypto/mldsa_test.libs := $(ENGINE_LIBCRYPTO)
+selftests/crypto/mldsa_test.libs := $(ENGINE_LIBS)

@@ -11,7 +11,7 @@ selftests/daemon/$(1).srcs := selftests/daemon/$(1).c
 selftests/daemon/$(1).cflags = $$(DAEMON_TEST_CFLAGS)
 selftests/daemon/$(1).deps := $(B)/selftests/daemon/libdaemon.a \
 	$(B)/selftests/device/libdevice.a $(B)/obj/libcore.a
-selftests/daemon/$(1).libs := $(ENGINE_LIBCRYPTO) -ljson-c
+selftests/daemon/$(1).libs := $(ENGINE_LIBS) -ljson-c
 endef
 $(foreach test,survival policy client_faults,$(eval $(call daemon_test,$(test))))
 

@@ -16,21 +16,21 @@ define device_test
 OUTPUTS += selftests/device/$(1) selftests/device/sanitized/$(1)
 selftests/device/$(1).srcs := selftests/device/$(1).c
 selftests/device/$(1).deps := $(DEVICE_TEST_LIB) $(B)/obj/libcore.a
-selftests/device/$(1).libs := $(ENGINE_LIBCRYPTO)
+selftests/device/$(1).libs := $(ENGINE_LIBS)
 selftests/device/sanitized/$(1).deps := $(B)/obj/selftests/device/$(1)/selftests/device/$(1).o \
 	$(DEVICE_TEST_LIB) $(B)/selftests/device/sanitized/libcore.a
-selftests/device/sanitized/$(1).libs := $(SANITIZERS) $(ENGINE_LIBCRYPTO)
+selftests/device/sanitized/$(1).libs := $(SANITIZERS) $(ENGINE_LIBS)
 endef
 $(foreach test,$(DEVICE_TESTS),$(eval $(call device_test,$(test))))
 
 POORER_LIBCRYPTO := $(addprefix -Xlinker --wrap=,EC_GROUP_new_by_curve_name EVP_KEYMGMT_fetch \
-	EVP_CIPHER_fetch)
+	gcry_cipher_open)
 selftests/device/core.libs += $(POORER_LIBCRYPTO)
 selftests/device/sanitized/core.libs += $(POORER_LIBCRYPTO)
 
 OUTPUTS += selftests/device/unseal
 selftests/device/unseal.srcs := selftests/device/tools/unseal.c
 selftests/device/unseal.deps := $(DEVICE_TEST_LIB)
-selftests/device/unseal.libs := $(ENGINE_LIBCRYPTO)
+selftests/device/unseal.libs := $(ENGINE_LIBS)
 
 selftests/device/cavp_reader.cflags := -Wno-missing-prototypes

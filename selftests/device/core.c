@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What shows only with the core in this process: a poorer libcrypto, and the engines' memory. */
+#include <gcrypt.h>
 #include <strings.h>
 
 #include "lib/harness.h"
@@ -13,7 +14,7 @@ static const char *missing = "";
 /* The linker sends the engine's calls here. */
 typeof(EC_GROUP_new_by_curve_name) __wrap_EC_GROUP_new_by_curve_name;
 typeof(EVP_KEYMGMT_fetch) __wrap_EVP_KEYMGMT_fetch, __real_EVP_KEYMGMT_fetch;
-typeof(EVP_CIPHER_fetch) __wrap_EVP_CIPHER_fetch, __real_EVP_CIPHER_fetch;
+typeof(gcry_cipher_open) __wrap_gcry_cipher_open, __real_gcry_cipher_open;
 
 EC_GROUP *__wrap_EC_GROUP_new_by_curve_name(int nid)
 {
@@ -25,9 +26,13 @@ EVP_KEYMGMT *__wrap_EVP_KEYMGMT_fetch(OSSL_LIB_CTX *ctx, const char *name, const
 	return strcasecmp(name, missing) ? __real_EVP_KEYMGMT_fetch(ctx, name, properties) : NULL;
 }
 
-EVP_CIPHER *__wrap_EVP_CIPHER_fetch(OSSL_LIB_CTX *ctx, const char *name, const char *properties)
+gcry_error_t __wrap_gcry_cipher_open(gcry_cipher_hd_t *cipher, int algorithm, int mode,
+				     unsigned int flags)
 {
-	return strcasecmp(name, missing) ? __real_EVP_CIPHER_fetch(ctx, name, properties) : NULL;
+	if (mode == GCRY_CIPHER_MODE_XTS && algorithm == GCRY_CIPHER_AES256 &&
+	    !strcmp(missing, "AES-256-XTS"))
+		return GPG_ERR_CIPHER_ALGO;
+	return __real_gcry_cipher_open(cipher, algorithm, mode, flags);
 }
 
 TEST(a_card_offers_only_what_its_libcrypto_has)

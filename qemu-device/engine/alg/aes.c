@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The AES modes, fed to libcrypto span by span. */
+/* The AES modes, fed span by span to libgcrypt, which beats libcrypto at them. */
 #include <endian.h>
-#include <openssl/evp.h>
-#include <stdio.h>
+#include <gcrypt.h>
+#include <openssl/crypto.h>
 #include <string.h>
 
 #include "aes.h"
@@ -10,30 +10,39 @@
 typedef struct AesKey {
     KwKey base;
     const struct kw_cipher_info *row;
-    size_t length;
-    uint8_t bytes[KW_AES_MAX_KEY];
-    EVP_CIPHER_CTX *contexts[2]; /* to encrypt and decrypt; made on first use */
+    gcry_cipher_hd_t cipher;
 } AesKey;
 
-static EVP_CIPHER *fetch(const struct kw_cipher_info *row, size_t key_length)
+/* NULL if libgcrypt lacks it. */
+static gcry_cipher_hd_t open_cipher(const struct kw_cipher_info *row,
+                                    size_t key_length)
 {
-    size_t keys = row->opcode == KW_OP_AES_XTS ? 2 : 1;
-    char name[32];
+    static const int modes[] = {
+        [KW_OP_AES_ECB] = GCRY_CIPHER_MODE_ECB,
+        [KW_OP_AES_CBC] = GCRY_CIPHER_MODE_CBC,
+        [KW_OP_AES_CTR] = GCRY_CIPHER_MODE_CTR,
+        [KW_OP_AES_XTS] = GCRY_CIPHER_MODE_XTS,
+        [KW_OP_AES_GCM] = GCRY_CIPHER_MODE_GCM,
+    };
+    size_t bytes = key_length / (row->opcode == KW_OP_AES_XTS ? 2 : 1);
+    int algorithm = bytes == 16 ? GCRY_CIPHER_AES128 :
+                    bytes == 24 ? GCRY_CIPHER_AES192 :
+                                  GCRY_CIPHER_AES256;
+    gcry_cipher_hd_t cipher = NULL;
 
-    snprintf(name, sizeof(name), "aes-%zu-%s", 8 * key_length / keys,
-             row->name);
-    return EVP_CIPHER_fetch(NULL, name, NULL);
+    gcry_cipher_open(&cipher, algorithm, modes[row->opcode], 0);
+    return cipher;
 }
 
 bool kw_aes_available(const struct kw_cipher_info *row)
 {
     kw_for_each(size, row->key_bytes) {
-        EVP_CIPHER *cipher = *size ? fetch(row, *size) : NULL;
+        gcry_cipher_hd_t cipher = *size ? open_cipher(row, *size) : NULL;
 
         if (*size && !cipher) {
             return false;
         }
-        EVP_CIPHER_free(cipher);
+        gcry_cipher_close(cipher);
     }
     return true;
 }
@@ -42,9 +51,8 @@ static void destroy_key(KwKey *base)
 {
     AesKey *key = (AesKey *)base;
 
-    EVP_CIPHER_CTX_free(key->contexts[0]);
-    EVP_CIPHER_CTX_free(key->contexts[1]);
-    OPENSSL_clear_free(key, sizeof(*key));
+    gcry_cipher_close(key->cipher);
+    OPENSSL_free(key);
 }
 
 enum kw_status kw_aes_key_new(const struct kw_cipher_info *row,
@@ -63,46 +71,35 @@ enum kw_status kw_aes_key_new(const struct kw_cipher_info *row,
     }
     aes->base.destroy = destroy_key;
     aes->row = row;
-    aes->length = length;
-    memcpy(aes->bytes, bytes, length);
+    aes->cipher = open_cipher(row, length);
+    if (!aes->cipher || gcry_cipher_setkey(aes->cipher, bytes, length)) {
+        destroy_key(&aes->base);
+        return KW_STATUS_INTERNAL;
+    }
     *key = &aes->base;
     return KW_STATUS_OK;
 }
 
-static EVP_CIPHER_CTX *new_context(const AesKey *key, bool decrypt)
+static bool transform(gcry_cipher_hd_t cipher, const KwAesJob *job,
+                      uint8_t *out, const uint8_t *in, size_t length)
 {
-    EVP_CIPHER *cipher = fetch(key->row, key->length);
-    EVP_CIPHER_CTX *ctx = EVP_CIPHER_CTX_new();
-
-    if (!cipher || !ctx ||
-        !EVP_CipherInit_ex2(ctx, cipher, key->bytes, NULL, !decrypt, NULL)) {
-        EVP_CIPHER_CTX_free(ctx);
-        ctx = NULL;
-    }
-    EVP_CIPHER_free(cipher);
-    return ctx;
-}
-
-/* Unlike EVP_CipherUpdate(), this never pads and never holds a block back. */
-static bool transform(EVP_CIPHER_CTX *ctx, uint8_t *out, const uint8_t *in,
-                      size_t length)
-{
-    return EVP_Cipher(ctx, out, in, length) > 0;
+    return !(job->decrypt ?
+                 gcry_cipher_decrypt :
+                 gcry_cipher_encrypt)(cipher, out, length, in, length);
 }
 
 /* Only a block that straddles two spans is copied. */
-static bool transform_spans(EVP_CIPHER_CTX *ctx, KwCursor *out, KwCursor *in,
-                            size_t length)
+static bool transform_spans(gcry_cipher_hd_t cipher, const KwAesJob *job,
+                            KwCursor *out, KwCursor *in)
 {
-    while (length) {
-        size_t run = kw_cursor_run(out, kw_cursor_run(in, length));
-
+    for (size_t length = job->text_length, run; length; length -= run) {
+        run = kw_cursor_run(out, kw_cursor_run(in, length));
         if (run < length) {
             run -= run % KW_AES_BLOCK_BYTES;
         }
         if (run) {
-            if (!transform(ctx, kw_cursor_pointer(out), kw_cursor_pointer(in),
-                           run)) {
+            if (!transform(cipher, job, kw_cursor_pointer(out),
+                           kw_cursor_pointer(in), run)) {
                 return false;
             }
             kw_cursor_skip(in, run);
@@ -112,21 +109,20 @@ static bool transform_spans(EVP_CIPHER_CTX *ctx, KwCursor *out, KwCursor *in,
 
             run = length < sizeof(block) ? length : sizeof(block);
             kw_cursor_read(in, block, run);
-            if (!transform(ctx, block, block, run)) {
+            if (!transform(cipher, job, block, block, run)) {
                 return false;
             }
             kw_cursor_write(out, block, run);
         }
-        length -= run;
     }
     return true;
 }
 
-static bool transform_text(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
+static bool transform_text(gcry_cipher_hd_t cipher, const KwAesJob *job)
 {
     KwCursor in = kw_cursor(job->src), out = kw_cursor(job->dst);
 
-    return transform_spans(ctx, &out, &in, job->text_length);
+    return transform_spans(cipher, job, &out, &in);
 }
 
 static void read_last_block(const KwBuffer *buffer, uint8_t *block)
@@ -137,13 +133,13 @@ static void read_last_block(const KwBuffer *buffer, uint8_t *block)
     }
 }
 
-static bool run_cbc(EVP_CIPHER_CTX *ctx, KwAesJob *job)
+static bool run_cbc(gcry_cipher_hd_t cipher, KwAesJob *job)
 {
     memcpy(job->next_iv, job->params->iv, KW_AES_BLOCK_BYTES);
     if (job->decrypt) {
         read_last_block(job->src, job->next_iv);
     }
-    if (!transform_text(ctx, job)) {
+    if (!transform_text(cipher, job)) {
         return false;
     }
     if (!job->decrypt) {
@@ -152,7 +148,7 @@ static bool run_cbc(EVP_CIPHER_CTX *ctx, KwAesJob *job)
     return true;
 }
 
-static bool run_ctr(EVP_CIPHER_CTX *ctx, KwAesJob *job)
+static bool run_ctr(gcry_cipher_hd_t cipher, KwAesJob *job)
 {
     size_t carry = (job->text_length + KW_AES_BLOCK_BYTES - 1) /
                    KW_AES_BLOCK_BYTES;
@@ -162,11 +158,11 @@ static bool run_ctr(EVP_CIPHER_CTX *ctx, KwAesJob *job)
         job->next_iv[i] = carry & 0xff;
         carry >>= 8;
     }
-    return transform_text(ctx, job);
+    return transform_text(cipher, job);
 }
 
-/* libcrypto takes an XTS unit only in one piece. */
-static bool run_xts(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
+/* libgcrypt takes an XTS unit only in one piece. */
+static bool run_xts(gcry_cipher_hd_t cipher, const KwAesJob *job)
 {
     bool gather = job->src->count > 1, scatter = job->dst->count > 1;
     uint8_t *in = gather ? job->scratch : job->src->spans[0].start;
@@ -175,7 +171,7 @@ static bool run_xts(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
     if (gather) {
         kw_buffer_read(job->src, 0, in, job->text_length);
     }
-    if (!transform(ctx, out, in, job->text_length)) {
+    if (!transform(cipher, job, out, in, job->text_length)) {
         return false;
     }
     if (scatter) {
@@ -184,57 +180,51 @@ static bool run_xts(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
     return true;
 }
 
-static bool authenticate_spans(EVP_CIPHER_CTX *ctx, KwCursor *in, size_t length)
+static bool authenticate_spans(gcry_cipher_hd_t cipher, KwCursor *in,
+                               size_t length)
 {
-    while (length) {
-        size_t run = kw_cursor_run(in, length);
-        int ignored;
-
-        if (!EVP_CipherUpdate(ctx, NULL, &ignored, kw_cursor_pointer(in),
-                              (int)run)) {
+    for (size_t run; length; length -= run) {
+        run = kw_cursor_run(in, length);
+        if (gcry_cipher_authenticate(cipher, kw_cursor_pointer(in), run)) {
             return false;
         }
         kw_cursor_skip(in, run);
-        length -= run;
     }
     return true;
 }
 
-static enum kw_status append_tag(EVP_CIPHER_CTX *ctx, KwCursor *out, int length)
+static enum kw_status append_tag(gcry_cipher_hd_t cipher, KwCursor *out,
+                                 size_t length)
 {
     uint8_t tag[KW_AES_BLOCK_BYTES];
-    int ignored;
 
-    if (!EVP_CipherFinal_ex(ctx, tag, &ignored) ||
-        EVP_CIPHER_CTX_ctrl(ctx, EVP_CTRL_AEAD_GET_TAG, length, tag) <= 0) {
+    if (gcry_cipher_gettag(cipher, tag, sizeof(tag))) {
         return KW_STATUS_INTERNAL;
     }
     kw_cursor_write(out, tag, length);
     return KW_STATUS_OK;
 }
 
-static enum kw_status check_tag(EVP_CIPHER_CTX *ctx, KwCursor *in, int length)
+static enum kw_status check_tag(gcry_cipher_hd_t cipher, KwCursor *in,
+                                size_t length)
 {
     uint8_t tag[KW_AES_BLOCK_BYTES];
-    int ignored;
 
     kw_cursor_read(in, tag, length);
-    if (EVP_CIPHER_CTX_ctrl(ctx, EVP_CTRL_AEAD_SET_TAG, length, tag) <= 0) {
-        return KW_STATUS_INTERNAL;
-    }
-    return EVP_CipherFinal_ex(ctx, tag, &ignored) ? KW_STATUS_OK :
-                                                    KW_STATUS_BAD_TAG;
+    return gcry_cipher_checktag(cipher, tag, length) ? KW_STATUS_BAD_TAG :
+                                                       KW_STATUS_OK;
 }
 
-static enum kw_status run_gcm(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
+static enum kw_status run_gcm(gcry_cipher_hd_t cipher, const KwAesJob *job)
 {
     KwCursor in = kw_cursor(job->src), out = kw_cursor(job->dst);
+    size_t tag_length = job->params->tag_length;
     enum kw_status status = KW_STATUS_INTERNAL;
 
-    if (authenticate_spans(ctx, &in, le32toh(job->params->assoc_length)) &&
-        transform_spans(ctx, &out, &in, job->text_length)) {
-        status = job->decrypt ? check_tag(ctx, &in, job->params->tag_length) :
-                                append_tag(ctx, &out, job->params->tag_length);
+    if (authenticate_spans(cipher, &in, le32toh(job->params->assoc_length)) &&
+        transform_spans(cipher, job, &out, &in)) {
+        status = job->decrypt ? check_tag(cipher, &in, tag_length) :
+                                append_tag(cipher, &out, tag_length);
     }
     if (status) {
         kw_buffer_zero(job->dst);
@@ -242,36 +232,39 @@ static enum kw_status run_gcm(EVP_CIPHER_CTX *ctx, const KwAesJob *job)
     return status;
 }
 
+static bool set_iv(const AesKey *key, const uint8_t *iv)
+{
+    size_t length = key->row->iv_bytes;
+
+    if (key->row->opcode == KW_OP_AES_CTR) {
+        return !gcry_cipher_setctr(key->cipher, iv, length);
+    }
+    return !length || !gcry_cipher_setiv(key->cipher, iv, length);
+}
+
 enum kw_status kw_aes_run(KwKey *base, KwAesJob *job)
 {
     AesKey *key = (AesKey *)base;
-    EVP_CIPHER_CTX *ctx = key->contexts[job->decrypt];
     bool ok;
 
-    if (!ctx) {
-        ctx = key->contexts[job->decrypt] = new_context(key, job->decrypt);
-    }
-    if (!ctx ||
-        (key->row->iv_bytes &&
-         !EVP_CipherInit_ex2(ctx, NULL, NULL, job->params->iv, -1, NULL))) {
+    if (!set_iv(key, job->params->iv)) {
         return KW_STATUS_INTERNAL;
     }
-
     switch (key->row->opcode) {
     case KW_OP_AES_ECB:
-        ok = transform_text(ctx, job);
+        ok = transform_text(key->cipher, job);
         break;
     case KW_OP_AES_CBC:
-        ok = run_cbc(ctx, job);
+        ok = run_cbc(key->cipher, job);
         break;
     case KW_OP_AES_CTR:
-        ok = run_ctr(ctx, job);
+        ok = run_ctr(key->cipher, job);
         break;
     case KW_OP_AES_XTS:
-        ok = run_xts(ctx, job);
+        ok = run_xts(key->cipher, job);
         break;
     default:
-        return run_gcm(ctx, job);
+        return run_gcm(key->cipher, job);
     }
     return ok ? KW_STATUS_OK : KW_STATUS_INTERNAL;
 }

@@ -7,8 +7,6 @@
 #include "../base/cache.h"
 #include "uapi/keyway_algorithms.h"
 
-#define KW_AES_MAX_KEY 64
-
 typedef struct KwAesJob {
     const struct kw_cipher_params *params;
     bool decrypt;

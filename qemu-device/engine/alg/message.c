@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Signatures of whole messages: RFC 8032's pure Ed25519, and ML-DSA. */
+#include <sodium.h>
+
 #include "pair.h"
 
 typedef struct MessageKey {
     KwPair pair;
     EVP_MD_CTX *contexts[2]; /* to sign and verify; made on first use */
+    bool has_sodium_key;
+    uint8_t sodium_key[crypto_sign_ed25519_SECRETKEYBYTES];
 } MessageKey;
 
 static void message_clear(KwPubkey *base)
@@ -54,6 +58,24 @@ static EVP_MD_CTX *start(MessageKey *key, const KwPubkeyJob *job, bool verify)
     return ctx;
 }
 
+/*
+ * libsodium signs twice as fast. libcrypto still verifies, since libsodium
+ * refuses some odd signatures that a program accepts without the card.
+ */
+static bool sign_ed25519(MessageKey *key, KwPubkeyJob *job)
+{
+    size_t half = sizeof(key->sodium_key) / 2;
+    EVP_PKEY *pkey = key->pair.pkey;
+
+    key->has_sodium_key =
+        key->has_sodium_key ||
+        (EVP_PKEY_get_raw_private_key(pkey, key->sodium_key, &half) &&
+         EVP_PKEY_get_raw_public_key(pkey, key->sodium_key + half, &half));
+    return key->has_sodium_key &&
+           !crypto_sign_ed25519_detached(job->out, NULL, job->in,
+                                         job->in_length, key->sodium_key);
+}
+
 static enum kw_status message_run(KwPubkey *base, KwPubkeyJob *job)
 {
     const struct kw_key_info *row = base->row;
@@ -80,6 +102,9 @@ static enum kw_status message_run(KwPubkey *base, KwPubkeyJob *job)
     }
     if (!verify && !kw_result_fits(job, row->signature_bytes)) {
         return KW_STATUS_SHORT_OUTPUT;
+    }
+    if (!verify && row->type == KW_KEY_ED25519) {
+        return kw_internal_unless(sign_ed25519(key, job));
     }
 
     ctx = start(key, job, verify);
