@@ -12,4 +12,8 @@ selftests/bench/sendfile.libs := -lssl -lcrypto
 OUTPUTS += selftests/bench/strings
 selftests/bench/strings.srcs := selftests/bench/strings.c selftests/lib/counters.c
 selftests/bench/strings.deps := $(B)/lib/libkeyway.so
-selftests/bench/strings.libs := -lkeyway $(ENGINE_LIBCRYPTO)
+selftests/bench/strings.libs := -lkeyway $(ENGINE_LIBS)
+
+OUTPUTS += selftests/bench/calls
+selftests/bench/calls.srcs := selftests/bench/calls.c
+selftests/bench/calls.libs := -lcrypto

@@ -18,14 +18,19 @@ end_report() {
 		}' >"$results.json"
 }
 
-# statistics NAME: the median, the least and the greatest.
+# statistics NAME: the median, and the narrowest pair of samples that holds the true one with a
+# chance of 93% or more. Up to seven samples, that is their range.
 statistics() {
 	awk -v name="$1" '$1 == name { print $2 }' "$samples" | sort -g | awk '
 		{ value[NR] = $1 }
 		END {
 			if (!NR)
 				exit 1
-			print (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2, value[1], value[NR]
+			tail = chance = 2 ^ -NR
+			for (rank = 1; (tail += chance *= (NR - rank + 1) / rank) <= 0.035; rank++)
+				continue
+			print (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2, value[rank],
+				value[NR + 1 - rank]
 		}' || die "there is no sample called '$1'"
 }
 
