@@ -48,7 +48,7 @@ against_host() {
 
 # report_against_host TITLE NAME [TARGET]
 report_against_host() {
-	heading "$1, a second"
+	heading "$1 a second"
 	figure Keyway "$2"
 	fine_figure "The host's CPU time for each" "$2-time" us
 	figure "The host's OpenSSL" "$2-host"

@@ -33,7 +33,7 @@ int client_call(struct daemon *daemon, uint16_t command, void *body, size_t size
 {
 	struct vfio_user_header header = { .cmd = command, .msg_size = sizeof(header) + size };
 	size_t mark = bytes_mark(), length;
-	uint8_t reply[2 * KW_BAR_SIZE];
+	uint8_t reply[1 << 17]; /* more than the largest region */
 	bool sent = client_send(daemon->socket,
 				bytes_join(bytes_copy(&header, sizeof(header)),
 					   (struct bytes){ body, size }),
