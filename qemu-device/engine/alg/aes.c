@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The AES modes, fed span by span to libgcrypt, which beats libcrypto at them. */
+/* The AES modes, fed span by span to libgcrypt, which is the quickest. */
 #include <endian.h>
 #include <gcrypt.h>
 #include <openssl/crypto.h>
