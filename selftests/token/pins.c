@@ -90,12 +90,12 @@ TOKEN_TEST(a_pin_with_no_card_behind_it_is_long_and_costly)
 	make_token();
 	EXPECT_EQ(1 << 15, scrypt_cost);
 	listen_to_module();
-	EXPECT_EQ(CKR_PIN_LEN_RANGE, p11->C_SetPIN(session, PIN(USER_PIN), PIN("1234567")));
+	EXPECT_EQ(CKR_PIN_LEN_RANGE, p11->C_SetPIN(session, PIN(USER_PIN), PIN("12345")));
 	MUST(log_in_as(CKU_SO, SO_PIN));
-	EXPECT_EQ(CKR_PIN_LEN_RANGE, p11->C_InitPIN(session, PIN("1234567")));
+	EXPECT_EQ(CKR_PIN_LEN_RANGE, p11->C_InitPIN(session, PIN("12345")));
 	MUST(p11->C_CloseSession(session));
-	EXPECT_EQ(CKR_PIN_LEN_RANGE, p11->C_InitToken(0, PIN("1234567"), (CK_UTF8CHAR *)"new"));
-	EXPECT_NE(NULL, strstr(said(), "a new PIN needs 8 to 255 bytes"));
+	EXPECT_EQ(CKR_PIN_LEN_RANGE, p11->C_InitToken(0, PIN("12345"), (CK_UTF8CHAR *)"new"));
+	EXPECT_NE(NULL, strstr(said(), "a new PIN needs 6 to 255 bytes"));
 }
 
 TEST_HARNESS_MAIN

@@ -9,7 +9,7 @@
 
 #include "format.h"
 
-#define PIN_MIN 8 /* for a new one: format 1 allowed 4 */
+#define PIN_MIN 6 /* for a new one: format 1 allowed 4 */
 #define PIN_MAX 255
 
 /* All that a PIN gives. Keep it in secret memory. */
