@@ -29,14 +29,9 @@ static int sign(void *context, unsigned char *out, size_t *out_length, size_t ro
 {
 	struct operation *operation = context;
 	OSSL_FUNC_signature_sign_fn *on_cpu = SOFTWARE(operation, SIGNATURE_SIGN);
-	enum outcome outcome = OUTCOME_SOFTWARE;
 
-	if (out)
-		outcome = operation->key->algorithm->sign(operation, out, out_length, room,
-							  (struct keyway_field){ digest, length });
-	if (outcome != OUTCOME_SOFTWARE)
-		return outcome;
-	return on_cpu(operation->software, out, out_length, room, digest, length);
+	return operation_sign(operation, on_cpu, out, out_length, room,
+			      (struct keyway_field){ digest, length });
 }
 
 static int verify(void *context, const unsigned char *signature, size_t signature_length,
@@ -44,13 +39,10 @@ static int verify(void *context, const unsigned char *signature, size_t signatur
 {
 	struct operation *operation = context;
 	OSSL_FUNC_signature_verify_fn *on_cpu = SOFTWARE(operation, SIGNATURE_VERIFY);
-	enum outcome outcome = operation->key->algorithm->verify(
-		operation, (struct keyway_field){ signature, signature_length },
-		(struct keyway_field){ digest, length });
 
-	if (outcome != OUTCOME_SOFTWARE)
-		return outcome;
-	return on_cpu(operation->software, signature, signature_length, digest, length);
+	return operation_verify(operation, on_cpu,
+				(struct keyway_field){ signature, signature_length },
+				(struct keyway_field){ digest, length });
 }
 
 static int set_params(void *context, const OSSL_PARAM params[])

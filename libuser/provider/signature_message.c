@@ -50,19 +50,14 @@ static int sign(void *context, unsigned char *out, size_t *out_length, size_t ro
 {
 	struct operation *operation = context;
 	OSSL_FUNC_signature_digest_sign_fn *on_cpu = SOFTWARE(operation, SIGNATURE_DIGEST_SIGN);
-	enum outcome outcome = OUTCOME_SOFTWARE;
 
 	/* The default provider's ML-DSA wants a private value even to give the size. */
 	if (!out && operation->key->blob) {
 		*out_length = kw_key_info(operation->key->algorithm->type)->signature_bytes;
 		return 1;
 	}
-	if (out)
-		outcome = operation->key->algorithm->sign(operation, out, out_length, room,
-							  (struct keyway_field){ message, length });
-	if (outcome != OUTCOME_SOFTWARE)
-		return outcome;
-	return on_cpu(operation->software, out, out_length, room, message, length);
+	return operation_sign(operation, on_cpu, out, out_length, room,
+			      (struct keyway_field){ message, length });
 }
 
 static int verify(void *context, const unsigned char *signature, size_t signature_length,
@@ -70,13 +65,10 @@ static int verify(void *context, const unsigned char *signature, size_t signatur
 {
 	struct operation *operation = context;
 	OSSL_FUNC_signature_digest_verify_fn *on_cpu = SOFTWARE(operation, SIGNATURE_DIGEST_VERIFY);
-	enum outcome outcome = operation->key->algorithm->verify(
-		operation, (struct keyway_field){ signature, signature_length },
-		(struct keyway_field){ message, length });
 
-	if (outcome != OUTCOME_SOFTWARE)
-		return outcome;
-	return on_cpu(operation->software, signature, signature_length, message, length);
+	return operation_verify(operation, on_cpu,
+				(struct keyway_field){ signature, signature_length },
+				(struct keyway_field){ message, length });
 }
 
 /* OpenSSL 3.6 can take a message in pieces. That is left to it. */

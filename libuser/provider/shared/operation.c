@@ -117,3 +117,25 @@ const OSSL_PARAM *operation_list(OSSL_FUNC_signature_gettable_ctx_params_fn *lis
 {
 	return list ? list(operation ? operation->software : NULL, provider->software_ctx) : NULL;
 }
+
+int operation_sign(struct operation *operation, OSSL_FUNC_signature_sign_fn *on_cpu,
+		   unsigned char *out, size_t *out_length, size_t room, struct keyway_field in)
+{
+	enum outcome outcome = OUTCOME_SOFTWARE;
+
+	if (out)
+		outcome = operation->key->algorithm->sign(operation, out, out_length, room, in);
+	if (outcome != OUTCOME_SOFTWARE)
+		return outcome;
+	return on_cpu(operation->software, out, out_length, room, in.data, in.length);
+}
+
+int operation_verify(struct operation *operation, OSSL_FUNC_signature_verify_fn *on_cpu,
+		     struct keyway_field signature, struct keyway_field in)
+{
+	enum outcome outcome = operation->key->algorithm->verify(operation, signature, in);
+
+	if (outcome != OUTCOME_SOFTWARE)
+		return outcome;
+	return on_cpu(operation->software, signature.data, signature.length, in.data, in.length);
+}

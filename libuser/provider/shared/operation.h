@@ -66,4 +66,10 @@ const OSSL_PARAM *operation_list(OSSL_FUNC_signature_gettable_ctx_params_fn *lis
 				 const struct operation *operation,
 				 const struct provider *provider);
 
+/* On a card, or else with the default provider's function. @in is a digest or a message. */
+int operation_sign(struct operation *operation, OSSL_FUNC_signature_sign_fn *on_cpu,
+		   unsigned char *out, size_t *out_length, size_t room, struct keyway_field in);
+int operation_verify(struct operation *operation, OSSL_FUNC_signature_verify_fn *on_cpu,
+		     struct keyway_field signature, struct keyway_field in);
+
 #endif /* KEYWAY_PROVIDER_OPERATION_H */
