@@ -36,7 +36,7 @@ keywayctl_is_completed() {
 	expect_offer 'keywayctl key generate --force --' '--expires --force --type --use'
 	expect_offer 'keywayctl key generate --type p' 'p256 p384 p521'
 	expect_offer 'keywayctl key generate --type r' 'rsa-pss2048 rsa-pss3072 rsa-pss4096 rsa2048 rsa3072 rsa4096'
-	expect_offer 'keywayctl key import --use ' 'agree cipher decrypt sign sign,agree sign,cipher sign,decrypt'
+	expect_offer 'keywayctl key import --use ' 'agree cipher decrypt sign sign,agree sign,decrypt'
 	expect_offer 'keywayctl key show s' server.key
 	expect_offer 'keywayctl offline a' all
 }
