@@ -73,6 +73,12 @@ static void translate_padding(struct kw_dev_request *out, const struct keyway_pa
 	params->mgf1_hash = padding->mgf1_hash ? padding->mgf1_hash : padding->hash;
 }
 
+static bool takes_padding(enum keyway_operation operation)
+{
+	return operation == KEYWAY_ENCRYPT || operation == KEYWAY_DECRYPT ||
+	       operation == KEYWAY_SIGN || operation == KEYWAY_VERIFY;
+}
+
 static void translate_pubkey(struct kw_dev_request *out, const struct keyway_request *request)
 {
 	struct keyway_field input = kw_pubkey_input(request);
@@ -84,8 +90,7 @@ static void translate_pubkey(struct kw_dev_request *out, const struct keyway_req
 	} else {
 		out->src[0] = kw_dev_buffer(input.data, input.length);
 	}
-	if (request->padding && request->operation >= KEYWAY_ENCRYPT &&
-	    request->operation <= KEYWAY_VERIFY)
+	if (request->padding && takes_padding(request->operation))
 		translate_padding(out, request->padding);
 }
 
