@@ -112,6 +112,8 @@ DEV_TEST(a_typed_key_needs_its_flag_its_type_and_a_size_of_aes)
 	flagged.wire.flags = KW_FLAG_TYPED_KEY;
 	EXPECT_EQ(-EINVAL, job_run(dev, &unflagged));
 	EXPECT_EQ(-EINVAL, job_run(dev, &flagged));
+	/* The public-key engines take an AES key, to seal it. */
+	EXPECT_EQ(0, dev_try_load(dev, KW_CLASS_PUBKEY, typed.key, &handle));
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		EXPECT_EQ(-EINVAL, dev_try_load(dev, KW_CLASS_BULK, key_encode(&keys[i]), &handle));
 }
