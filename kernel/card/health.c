@@ -89,9 +89,9 @@ const char *kw_health_state_name(struct kw_card *card)
 	return kw_state_names[state];
 }
 
-/* Whether the card serves this class, or is only passing through a reset that has not yet failed. */
 atomic_t kw_health_openings;
 
+/* Whether the card serves this class, or is only passing through a reset that has not yet failed. */
 bool kw_health_will_serve(const struct kw_card *card, unsigned int cls)
 {
 	const struct kw_health *health = card->health;

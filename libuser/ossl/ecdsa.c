@@ -46,7 +46,7 @@ static void put_integer(uint8_t **der, const uint8_t *number, int size, int leng
 	*der = mempcpy(*der, number + size - length, length);
 }
 
-/* Not through ECDSA_SIG, whose numbers and templates are a large part of a call's cost. */
+/* Not through ECDSA_SIG, which would allocate three times for each signature. */
 size_t ecdsa_raw_to_der(const struct kw_key_info *curve, const uint8_t *raw, uint8_t *der)
 {
 	int size = curve->private_bytes;
