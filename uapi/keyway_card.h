@@ -136,7 +136,7 @@ enum kw_fatal_cause {
 struct kw_signals {
 	__le32 command_tail; /* host: commands published so far */
 	__le32 interrupt_at; /* host */
-	__le32 quiet_ns;     /* host: hold a bulk interrupt until commands pause for this long */
+	__le32 quiet_ns;     /* host: hold an interrupt until commands pause for this long */
 	__u8 reserved_host[52];
 	__le32 doorbell_at; /* card */
 	__u8 reserved_card[60];

@@ -41,6 +41,8 @@ enum kw_request_option {
 	KW_REQ_MASTER = BIT(6),
 	/* The caller cannot wait for a card, or must not depend on one. */
 	KW_REQ_CPU_ONLY = BIT(7),
+	/* The caller has earlier answers to get on with, so this one's interrupt can wait. */
+	KW_REQ_UNHURRIED = BIT(8),
 };
 
 /* A card's reasons to refuse a sealed key. */
@@ -102,9 +104,9 @@ struct kw_request {
 	u32 capability;
 	u32 cost;     /* an estimate of engine time, comparable within a class */
 	u16 verdicts; /* BIT() of each status, other than OK, that is a fair answer */
+	u16 options;
 	u8 opcode;
 	u8 flags;
-	u8 options;
 	bool input_is_public; /* so a copy of it needs no wiping */
 
 	/* For dispatch and the queues. */

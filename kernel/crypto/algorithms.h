@@ -78,9 +78,9 @@ void kw_set_software_callback(struct crypto_async_request *software, struct kw_r
 			      const struct crypto_async_request *caller);
 void kw_bypass_done(kw_callback_arg *arg, int err);
 
-static inline u8 kw_options_for(const struct crypto_async_request *caller)
+static inline u16 kw_options_for(const struct crypto_async_request *caller)
 {
-	u8 options = caller->flags & CRYPTO_TFM_REQ_MAY_BACKLOG ? KW_REQ_MAY_BACKLOG : 0;
+	u16 options = caller->flags & CRYPTO_TFM_REQ_MAY_BACKLOG ? KW_REQ_MAY_BACKLOG : 0;
 
 	/* The kernel's self-test has to test the card, however small its vectors. */
 	if (unlikely(!(READ_ONCE(caller->tfm->__crt_alg->cra_flags) & CRYPTO_ALG_TESTED)))

@@ -15,6 +15,7 @@ struct kw_context {
 	struct xarray keys;
 	struct kw_party *last_caller; /* under kw_party_lock */
 	spinlock_t lock;	      /* guards its inboxes, and its jobs' places in them */
+	u32 uncollected;	      /* the finished jobs in all its inboxes */
 };
 
 struct kw_context *kw_context_new(void);

@@ -9,6 +9,8 @@
 
 #define KW_RESET_POLL	  (HZ / 100)
 #define KW_RESET_PATIENCE (5 * HZ)
+/* So many answers keep a program busy for longer than an interrupt takes to bring more. */
+#define KW_ANSWERS_IN_HAND 4
 
 static void kw_restart_parked(struct work_struct *work);
 
@@ -20,6 +22,13 @@ static DECLARE_DELAYED_WORK(kw_parked_work, kw_restart_parked);
 static struct kw_account *kw_user_of(const struct kw_job *job)
 {
 	return &job->claim.caller->parent->parent->accounts[job->claim.lane];
+}
+
+static void kw_count_finished(struct kw_inbox *inbox, int change)
+{
+	lockdep_assert_held(&inbox->context->lock);
+	WRITE_ONCE(inbox->finished_count, inbox->finished_count + change);
+	inbox->context->uncollected += change;
 }
 
 static void kw_finish(struct kw_job *job, int err, struct list_head *ready)
@@ -36,7 +45,7 @@ static void kw_finish(struct kw_job *job, int err, struct list_head *ready)
 	inbox = job->inbox;
 	if (inbox) {
 		list_move_tail(&job->sibling, &inbox->finished);
-		inbox->finished_count++;
+		kw_count_finished(inbox, 1);
 		/* Under the lock, which the owner takes before the inbox goes. */
 		wake_up_poll(&inbox->changed, EPOLLIN | EPOLLRDNORM);
 	}
@@ -140,6 +149,8 @@ void kw_inbox_submit(struct kw_inbox *inbox, struct kw_job *job)
 
 	spin_lock_bh(&inbox->context->lock);
 	list_add_tail(&job->sibling, &inbox->unfinished);
+	if (inbox->context->uncollected >= KW_ANSWERS_IN_HAND && job->claim.lane == KW_LANE_PUBKEY)
+		job->req.options |= KW_REQ_UNHURRIED;
 	spin_unlock_bh(&inbox->context->lock);
 	kw_share_add(&job->claim);
 }
@@ -164,7 +175,7 @@ struct kw_job *kw_inbox_take(struct kw_inbox *inbox)
 	job = list_first_entry_or_null(&inbox->finished, struct kw_job, sibling);
 	if (job) {
 		list_del(&job->sibling);
-		inbox->finished_count--;
+		kw_count_finished(inbox, -1);
 	}
 	spin_unlock_bh(&inbox->context->lock);
 	return job;
@@ -174,7 +185,7 @@ void kw_inbox_put_back(struct kw_inbox *inbox, struct kw_job *job)
 {
 	spin_lock_bh(&inbox->context->lock);
 	list_add(&job->sibling, &inbox->finished);
-	inbox->finished_count++;
+	kw_count_finished(inbox, 1);
 	wake_up_poll(&inbox->changed, EPOLLIN | EPOLLRDNORM);
 	spin_unlock_bh(&inbox->context->lock);
 }
@@ -190,6 +201,7 @@ void kw_inbox_abandon(struct kw_inbox *inbox)
 		if (kw_share_withdraw(&job->claim))
 			list_move(&job->sibling, &inbox->finished);
 	}
+	kw_count_finished(inbox, -inbox->finished_count);
 	spin_unlock_bh(&inbox->context->lock);
 
 	list_for_each_entry_safe(job, next, &inbox->finished, sibling) {

@@ -17,6 +17,7 @@
 #define KW_RING_ALIGN	       4096
 #define KW_SERVICE_BUDGET      256 /* completions before other softirqs get a turn */
 #define KW_COLLECT_BATCH       16  /* completions that are worth a run of the tasklet */
+#define KW_PUBKEY_BATCH	       4   /* the same, of those that come within KW_MAX_HOLD_NS */
 #define KW_MAX_ERRORS_IN_A_ROW 16
 #define KW_PUBKEY_PATIENCE     5
 #define KW_PUBKEY_CHUNKS       4 /* room for a dozen of the longest requests that /dev/keyway takes */
@@ -84,6 +85,9 @@ static void kw_disarm(struct kw_queue *queue)
 /* Tells the card of the commands from position @first on. */
 static void kw_publish(struct kw_queue *queue, u32 first)
 {
+	/* An engine that is in a slow command cannot raise an interrupt that it holds. */
+	if (queue->class == KW_CLASS_PUBKEY && queue->slow)
+		WRITE_ONCE(queue->signals->quiet_ns, 0);
 	/* The card reads command_tail, then the commands and their scratch memory. */
 	dma_wmb();
 	WRITE_ONCE(queue->signals->command_tail, cpu_to_le32(queue->tail));
@@ -186,6 +190,24 @@ static bool kw_is_possible_length(const struct kw_request *req, u32 length)
 	       (length < req->dst.length && (req->options & KW_REQ_ANY_LENGTH));
 }
 
+/*
+ * A restored machine may have a completion without its result. One look at the register, which is
+ * slow under an emulator, vouches for all the completions that were published before it.
+ */
+static bool kw_card_is_present(struct kw_queue *queue)
+{
+	if (queue->vouched == queue->head) {
+		do
+			queue->vouched++;
+		while (queue->vouched - queue->head < queue->tail - queue->head &&
+		       kw_is_published(queue, queue->vouched));
+		/* The phases are read before the register. */
+		rmb();
+		return readl(queue->presence) == KW_PRESENT;
+	}
+	return true;
+}
+
 /* Consumes the published completion at the head. Returns its request, or NULL if it is false. */
 static struct kw_request *kw_reap(struct kw_queue *queue, u64 now)
 {
@@ -198,8 +220,7 @@ static struct kw_request *kw_reap(struct kw_queue *queue, u64 now)
 	lockdep_assert_held(&queue->lock);
 	/* The card wrote the phase after the rest of the completion and the result. */
 	dma_rmb();
-	/* A restored machine may have a completion without its result. */
-	if (unlikely(queue->presence) && readl(queue->presence) != KW_PRESENT) {
+	if (unlikely(queue->presence) && !kw_card_is_present(queue)) {
 		kw_distrust(queue, KW_FAULT_BUS_MASTER);
 		return NULL;
 	}
@@ -373,6 +394,7 @@ static enum kw_outcome kw_poll(struct kw_queue *queue, u32 poll_ns) __must_hold(
 static enum kw_outcome kw_launch(struct kw_queue *queue, struct kw_submission how)
 	__must_hold(&queue->lock)
 {
+	u32 batch = queue->class == KW_CLASS_BULK ? KW_COLLECT_BATCH : KW_PUBKEY_BATCH;
 	u32 outstanding = queue->tail - queue->head;
 	bool poll = how.poll_ns && outstanding == 1;
 
@@ -384,8 +406,7 @@ static enum kw_outcome kw_launch(struct kw_queue *queue, struct kw_submission ho
 		return kw_poll(queue, how.poll_ns);
 
 	/* While a batch keeps coming, collect from here and need no interrupt at all. */
-	if (how.quiet_ns && outstanding > KW_COLLECT_BATCH &&
-	    kw_is_published(queue, queue->head + KW_COLLECT_BATCH - 1))
+	if (how.quiet_ns && outstanding > batch && kw_is_published(queue, queue->head + batch - 1))
 		tasklet_schedule(&queue->service);
 	return KW_QUEUED;
 }
@@ -484,6 +505,7 @@ void kw_queue_start(struct kw_queue *queue)
 	queue->head = 0;
 	queue->tail = 0;
 	queue->awaited = 0;
+	queue->vouched = 0;
 	queue->errors_in_a_row = 0;
 	queue->oldest.checks = 0;
 	queue->unclaimed.checks = 0;

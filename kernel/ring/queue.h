@@ -86,6 +86,7 @@ struct kw_queue {
 	u32 head;    /* completions consumed */
 	u32 last_id; /* of the command before the tail, which the card could alter in the ring */
 	u32 awaited; /* the completion for which an interrupt was last asked */
+	u32 vouched; /* the first completion that the presence register was not read after */
 	u32 slow;    /* pending requests that no other's answer should wait for */
 	unsigned int errors_in_a_row;
 	struct kw_slot *slots;

@@ -251,6 +251,7 @@ static int kw_route(struct kw_request *req)
 	struct kw_submission how = {
 		.may_backlog = !by_cost && (req->options & (KW_REQ_MAY_BACKLOG | KW_REQ_ACCEPTED)),
 		.poll_ns = req->options & KW_REQ_POLL ? KW_MAX_SLEEP_NS : 0,
+		.quiet_ns = req->options & KW_REQ_UNHURRIED ? KW_MAX_SLEEP_NS : 0,
 	};
 	bool overlaps = false;
 	enum kw_outcome outcome = KW_CLOSED;

@@ -41,7 +41,7 @@ static inline struct kw_cipher_policy *kw_cipher_policy(u8 opcode)
 	return &kw_policy.ciphers[kw_cipher_info(opcode) - kw_ciphers];
 }
 
-static inline bool kw_policy_is_by_cost(u8 options)
+static inline bool kw_policy_is_by_cost(u16 options)
 {
 	return READ_ONCE(kw_policy.offload) == KW_OFFLOAD_AUTO && !(options & KW_REQ_PREFER_CARD);
 }
@@ -51,7 +51,7 @@ static inline bool kw_policy_is_by_cost(u8 options)
  * the cards or the clock. That look can cost more than a small request itself.
  */
 static __always_inline bool kw_policy_is_plainly_for_cpu(struct kw_cipher_policy *cipher,
-							 u32 length, u8 options)
+							 u32 length, u16 options)
 {
 	if (!kw_policy_is_by_cost(options))
 		return false;

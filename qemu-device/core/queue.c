@@ -157,6 +157,11 @@ static uint32_t read_tail(const KeywayQueue *queue)
     return read_signal(&signals(queue)->command_tail);
 }
 
+static uint32_t read_quiet_ns(const KeywayQueue *queue)
+{
+    return read_signal(&signals(queue)->quiet_ns);
+}
+
 uint64_t keyway_queues_in_flight(KeywayCard *card)
 {
     uint64_t count = 0;
@@ -192,6 +197,8 @@ bool keyway_queues_have_work(KeywayEngines *engines)
 
 static KeywayTake take_from(KeywayQueue *queue, KeywayJob *job)
 {
+    KeywayEngines *engines = queue->engines;
+
     if (queue->started == queue->tail) {
         uint32_t tail = read_tail(queue);
         uint32_t room = queue->depth - (queue->started - queue->finished);
@@ -204,6 +211,12 @@ static KeywayTake take_from(KeywayQueue *queue, KeywayJob *job)
         }
         queue->tail = tail;
     }
+    /* This command may take long, and no interrupt is to wait for it. */
+    if (engines->class_id == KW_CLASS_PUBKEY && !read_quiet_ns(queue) &&
+        keyway_queues_take_interrupt(engines, job, INT64_MAX)) {
+        engines->next_queue--;
+        return KEYWAY_TAKE_INTERRUPT;
+    }
 
     job->queue = queue;
     memcpy(&job->command,
@@ -212,7 +225,7 @@ static KeywayTake take_from(KeywayQueue *queue, KeywayJob *job)
            sizeof(job->command));
     atomic_store_explicit(&queue->started, queue->started + 1,
                           memory_order_relaxed);
-    keyway_trace(queue->engines->card, KEYWAY_EVENT_COMMAND,
+    keyway_trace(engines->card, KEYWAY_EVENT_COMMAND,
                  { queue->index, le32toh(job->command.id), job->command.opcode,
                    le32toh(job->command.src.length) });
     return KEYWAY_TAKE_COMMAND;
@@ -255,11 +268,6 @@ void keyway_queues_ask_for_doorbell(KeywayEngines *engines)
 static uint32_t read_interrupt_at(const KeywayQueue *queue)
 {
     return read_signal(&signals(queue)->interrupt_at);
-}
-
-static uint32_t read_quiet_ns(const KeywayQueue *queue)
-{
-    return read_signal(&signals(queue)->quiet_ns);
 }
 
 /* Due with half the work left, so that the host refills before it runs out. */
@@ -355,8 +363,7 @@ bool keyway_queue_complete(const KeywayJob *job, int64_t now)
     if (job->fault == KEYWAY_FAULT_DUPLICATE_COMPLETION) {
         interrupt |= post(queue, &job->outcome.completion);
     }
-    if (interrupt && now && !job->fault && engines->class_id == KW_CLASS_BULK &&
-        read_quiet_ns(queue)) {
+    if (interrupt && now && !job->fault && read_quiet_ns(queue)) {
         queue->hold = (KeywayHold){ .active = true,
                                     .position = queue->posted - 1,
                                     .tail = read_tail(queue),
