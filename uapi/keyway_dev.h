@@ -14,7 +14,7 @@
 #include "keyway_card.h"
 
 #define KW_DEV_PATH    "/dev/keyway"
-#define KW_DEV_VERSION 3 /* rises when something is added */
+#define KW_DEV_VERSION 4 /* rises when something is added */
 
 /* Of a context with all of its queues. Its process and user have limits too. */
 #define KW_DEV_MAX_KEYS	    65536      /* ENOSPC */
@@ -143,5 +143,7 @@ struct kw_dev_call {
 #define KW_IOC_COLLECT _IOW(KW_IOC_TYPE, 0x47, struct kw_dev_collect)
 /* Adds work that the caller did on the CPU to the driver's statistics. */
 #define KW_IOC_COUNT_FALLBACKS _IOW(KW_IOC_TYPE, 0x48, struct kw_dev_fallbacks)
+/* Writes the pass to that word, and clears it when this process closes the descriptor. Version 4. */
+#define KW_IOC_WATCH_CLOSE _IOR(KW_IOC_TYPE, 0x49, __u64)
 
 #endif /* KEYWAY_DEV_H */

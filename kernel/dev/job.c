@@ -12,7 +12,7 @@
 
 #include "job.h"
 #include "kernel/base/cost.h"
-#include "kernel/base/wipe.h"
+#include "kernel/base/words.h"
 #include "kernel/route/dispatch.h"
 #include "keys.h"
 
@@ -177,9 +177,11 @@ static struct kw_job *kw_job_alloc(enum kw_class cls, u32 input, u32 output)
 
 	if (cls == KW_CLASS_BULK)
 		tail = (kw_pages(input) + kw_pages(output)) * sizeof(struct scatterlist);
-	job = kvmalloc(struct_size(job, tail, tail), GFP_KERNEL_ACCOUNT);
-	if (job)
-		*job = (struct kw_job){ .req.src.length = input, .req.dst.length = output };
+	job = kvzalloc(struct_size(job, tail, tail), GFP_KERNEL_ACCOUNT);
+	if (job) {
+		job->req.src.length = input;
+		job->req.dst.length = output;
+	}
 	return job;
 }
 
@@ -274,7 +276,7 @@ void kw_job_free(struct kw_job *job)
 		kw_free_bulk_data(job->input, req->src.length);
 		kw_free_bulk_data(job->output, req->dst.length);
 	} else {
-		memzero_explicit(job->tail, max(req->src.length, req->dst.length));
+		kw_wipe_words(job->tail, max(req->src.length, req->dst.length));
 	}
 	kw_user_key_put(job->key);
 	kw_context_refund(job->context, job->claim.caller, req->src.length + req->dst.length);

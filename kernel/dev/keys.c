@@ -10,6 +10,7 @@
 #include <linux/uaccess.h>
 
 #include "kernel/base/serial.h"
+#include "kernel/base/words.h"
 #include "kernel/route/dispatch.h"
 #include "keys.h"
 
@@ -95,7 +96,7 @@ void kw_user_key_put(struct kw_user_key *key)
 		return;
 	if (key->key.tag)
 		kw_dispatch_forget(&key->key);
-	memzero_explicit(key->bytes, key->key.length);
+	kw_wipe_words(key->bytes, key->key.length);
 	kfree(key);
 }
 

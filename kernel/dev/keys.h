@@ -11,6 +11,7 @@
 struct kw_user_key {
 	struct kw_key key;
 	refcount_t ref; /* one for its handle, and one for each job */
+	u32 nap_ns;	/* a guide, used with no lock: see await.c */
 	u8 type;	/* from its header; 0 for a bare key */
 	u8 bytes[] __aligned(8);
 };

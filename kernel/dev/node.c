@@ -7,19 +7,15 @@
 #include <linux/random.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
-#include <linux/sched/stat.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "kernel/base/cost.h"
+#include "await.h"
 #include "kernel/base/serial.h"
 #include "kernel/route/dispatch.h"
 #include "keys.h"
 #include "node.h"
 #include "schedule.h"
-
-/* Only a fatal signal ends it: to restart the call would be to do the work twice. */
-#define KW_PATIENT_SLEEP (TASK_KILLABLE | TASK_FREEZABLE)
 
 struct kw_file {
 	u64 id;
@@ -28,6 +24,7 @@ struct kw_file {
 	u64 owner_execs;
 	unsigned long owner_stack;
 	u64 pass;
+	u64 __user *witness; /* the owner's word that is cleared when it closes the file */
 	struct kw_inbox inbox;
 };
 
@@ -53,6 +50,7 @@ static struct kw_file *kw_file_new(struct kw_context *context)
 	file->owner_execs = current->self_exec_id;
 	file->owner_stack = file->owner ? file->owner->start_stack : 0;
 	file->pass = get_random_u64();
+	file->witness = NULL;
 	kw_inbox_init(&file->inbox, context);
 	return file;
 }
@@ -136,49 +134,29 @@ static int kw_free_key(struct kw_context *context, const __u64 __user *arg)
 	return kw_keys_remove(&context->keys, handle);
 }
 
-/* A sleep and an interrupt cost more than a quick answer, but only an idle CPU may spin for it. */
-static bool kw_is_worth_polling(const struct kw_request *req)
-{
-	return req->key->class == KW_CLASS_PUBKEY && req->cost <= KW_QUICK_PUBKEY_COST &&
-	       single_task_running();
-}
-
-static int kw_submit_one(struct kw_inbox *inbox, const struct kw_dev_request __user *arg,
-			 bool caller_waits)
+static struct kw_job *kw_read_job(struct kw_context *context,
+				  const struct kw_dev_request __user *arg)
 {
 	struct kw_dev_request request;
-	struct kw_job *job;
 
 	if (copy_from_user(&request, arg, sizeof(request)))
-		return -EFAULT;
-	job = kw_job_read(inbox->context, &request);
-	if (IS_ERR(job))
-		return PTR_ERR(job);
-	if (caller_waits && kw_is_worth_polling(&job->req))
-		job->req.options |= KW_REQ_POLL;
-	kw_inbox_submit(inbox, job);
-	return 0;
+		return ERR_PTR(-EFAULT);
+	return kw_job_read(context, &request);
 }
 
 static int kw_run(struct kw_context *context, struct kw_dev_run __user *arg)
 {
-	struct kw_inbox inbox;
 	struct kw_job *job;
 	int err;
 
 	/* Better refused now than done with nowhere to report. */
 	if (put_user(0, &arg->result.reserved))
 		return -EFAULT;
-	kw_inbox_init(&inbox, context);
-	err = kw_submit_one(&inbox, &arg->request, true);
-	if (err)
-		return err;
-
-	if (wait_event_state(inbox.changed, kw_inbox_has(&inbox, 1), KW_PATIENT_SLEEP)) {
-		kw_inbox_abandon(&inbox);
+	job = kw_read_job(context, &arg->request);
+	if (IS_ERR(job))
+		return PTR_ERR(job);
+	if (!kw_await(job))
 		return -EINTR;
-	}
-	job = kw_inbox_take(&inbox);
 	err = kw_job_write(job, &arg->result);
 	kw_job_free(job);
 	return err;
@@ -198,14 +176,20 @@ static int kw_submit(struct kw_file *file, const struct kw_dev_submit __user *ar
 	if (copy_from_user(&submit, arg, sizeof(submit)))
 		return -EFAULT;
 	err = submit.reserved ? -EINVAL : kw_check_owner(file, submit.queue);
+	if (err)
+		return err;
 	requests = u64_to_user_ptr(submit.requests);
 
-	while (!err && count < min_t(u32, submit.count, KW_DEV_MAX_REQUESTS)) {
-		err = kw_submit_one(&file->inbox, requests + count, false);
-		count += !err;
+	while (count < min_t(u32, submit.count, KW_DEV_MAX_REQUESTS)) {
+		struct kw_job *job = kw_read_job(file->inbox.context, requests + count);
+
+		if (IS_ERR(job))
+			return count ?: PTR_ERR(job);
+		kw_inbox_submit(&file->inbox, job);
+		count++;
 		cond_resched();
 	}
-	return count ?: err;
+	return count;
 }
 
 static int kw_collect(struct kw_file *file, const struct kw_dev_collect __user *arg)
@@ -272,6 +256,16 @@ static int kw_count_fallbacks(const struct kw_dev_fallbacks __user *arg)
 	return -EINVAL;
 }
 
+static int kw_watch_close(struct kw_file *file, u64 __user *witness)
+{
+	if (file->owner != current->mm)
+		return -EBADFD;
+	if (copy_to_user(witness, &file->pass, sizeof(file->pass)))
+		return -EFAULT;
+	WRITE_ONCE(file->witness, witness);
+	return 0;
+}
+
 static long kw_ioctl(struct file *filp, unsigned int command, unsigned long value)
 {
 	struct kw_file *file = filp->private_data;
@@ -297,6 +291,8 @@ static long kw_ioctl(struct file *filp, unsigned int command, unsigned long valu
 		return kw_collect(file, arg);
 	case KW_IOC_COUNT_FALLBACKS:
 		return kw_count_fallbacks(arg);
+	case KW_IOC_WATCH_CLOSE:
+		return kw_watch_close(file, arg);
 	default:
 		return -ENOTTY;
 	}
@@ -367,6 +363,21 @@ static int kw_open(struct inode *inode, struct file *filp)
 	return filp->private_data ? nonseekable_open(inode, filp) : -ENOMEM;
 }
 
+/* A word that no longer holds the pass has been put to another use, and is left alone. */
+static int kw_flush(struct file *filp, fl_owner_t table)
+{
+	struct kw_file *file = filp->private_data;
+	u64 __user *witness = READ_ONCE(file->witness);
+	u64 held;
+
+	if (!witness || file->owner != current->mm)
+		return 0;
+	WRITE_ONCE(file->witness, NULL);
+	if (copy_from_user(&held, witness, sizeof(held)) || held != file->pass)
+		return 0;
+	return clear_user(witness, sizeof(held)) ? -EFAULT : 0;
+}
+
 static int kw_release(struct inode *inode, struct file *filp)
 {
 	kw_file_free(filp->private_data);
@@ -376,6 +387,7 @@ static int kw_release(struct inode *inode, struct file *filp)
 static const struct file_operations kw_file_operations = {
 	.owner = THIS_MODULE,
 	.open = kw_open,
+	.flush = kw_flush,
 	.release = kw_release,
 	.read = kw_read,
 	.poll = kw_poll,

@@ -9,9 +9,10 @@
  */
 #include <crypto/scatterwalk.h>
 #include <linux/dma-mapping.h>
+#include <linux/highmem.h>
 
 #include "command.h"
-#include "kernel/base/wipe.h"
+#include "kernel/base/words.h"
 
 /* Well within what swiotlb can map in one go. */
 #define KW_MAX_RUN SZ_128K
@@ -244,11 +245,8 @@ static int kw_build_bulk(struct device *dev, struct kw_request *req,
 		return -ENOMEM;
 	}
 
-	/* A copy of a fixed size is much the quicker, and a disk's blob has this one. */
-	if (req->key->length == KW_SEALED_AES_SPACE)
-		memcpy(bulk->key, req->key->data, KW_SEALED_AES_SPACE);
-	else if (req->key->length > KW_AES_KEY_SPACE)
-		memcpy(bulk->key, req->key->data, req->key->length);
+	if (req->key->length > KW_AES_KEY_SPACE)
+		kw_copy_words(bulk->key, req->key->data, req->key->length);
 	else if (req->key->length)
 		memcpy(bulk->key, req->key->data, KW_AES_KEY_SPACE);
 	command->src = kw_mapped_buffer(memory, 0, req->src_segments, req->src.length);
@@ -269,10 +267,8 @@ static void kw_build_pubkey(struct kw_request *req, const struct kw_scratch *scr
 {
 	u32 input = req->key->length, result = input + req->src.length;
 
-	if (req->key->length)
-		memcpy(scratch->memory, req->key->data, req->key->length);
-	if (req->src.length)
-		memcpy(scratch->memory + input, req->src.bytes, req->src.length);
+	kw_copy_words(scratch->memory, req->key->data, req->key->length);
+	kw_copy_words(scratch->memory + input, req->src.bytes, req->src.length);
 	command->src = kw_flat_buffer(scratch->dma + input, req->src.length);
 	command->dst = kw_flat_buffer(scratch->dma + result, req->dst.length);
 }
@@ -298,6 +294,23 @@ int kw_command_build(struct device *dev, struct kw_request *req,
 	return 0;
 }
 
+static void kw_gather(u8 *to, const struct kw_data *data)
+{
+	struct kw_walk walk = kw_walk_start(data);
+	u32 run;
+
+	while ((run = kw_walk_run(&walk))) {
+		phys_addr_t from = sg_phys(walk.sg) + walk.offset;
+		u8 *page = kmap_local_page(pfn_to_page(PHYS_PFN(from)));
+
+		run = min_t(u32, run, PAGE_SIZE - offset_in_page(from));
+		kw_copy_words(to, page + offset_in_page(from), run);
+		kunmap_local(page);
+		kw_walk_advance(&walk, run);
+		to += run;
+	}
+}
+
 /* Takes the backup off a card whose own might be only half in a saved machine. */
 void kw_command_back_up(const struct kw_request *req, const struct kw_command_memory *memory,
 			struct kw_command *command)
@@ -306,8 +319,7 @@ void kw_command_back_up(const struct kw_request *req, const struct kw_command_me
 
 	if (req->key->class != KW_CLASS_BULK || !req->in_place)
 		return;
-	scatterwalk_map_and_copy(memory->scratch.memory + kw_backup_offset(req), req->src.sg,
-				 req->src.offset, req->src.length, 0);
+	kw_gather(memory->scratch.memory + kw_backup_offset(req), &req->src);
 	bulk->backup_mark = cpu_to_le32(1);
 	command->backup_addr = 0;
 	command->backup_mark_addr = 0;
@@ -343,10 +355,10 @@ void kw_command_finish(struct device *dev, struct kw_request *req,
 		kw_wipe_bulk(req, scratch);
 		return;
 	}
-	if (req->status == KW_STATUS_OK && req->result_length)
-		memcpy(req->dst.bytes, scratch->memory + req->key->length + req->src.length,
-		       req->result_length);
-	memzero_explicit(scratch->memory, req->scratch_size);
+	if (req->status == KW_STATUS_OK)
+		kw_copy_words(req->dst.bytes, scratch->memory + req->key->length + req->src.length,
+			      req->result_length);
+	kw_wipe_words(scratch->memory, req->scratch_size);
 }
 
 static bool kw_restore_input(const struct kw_request *req, const struct kw_scratch *scratch)
@@ -378,7 +390,7 @@ bool kw_command_undo(struct device *dev, struct kw_request *req,
 	bool restored;
 
 	if (req->key->class != KW_CLASS_BULK) {
-		memzero_explicit(scratch->memory, req->scratch_size);
+		kw_wipe_words(scratch->memory, req->scratch_size);
 		return false;
 	}
 	kw_unmap_bulk(dev, req, memory->mappings);

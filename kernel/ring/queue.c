@@ -360,23 +360,49 @@ irqreturn_t kw_queue_interrupt(int irq, void *data)
 }
 
 /*
- * Spins for the only outstanding command, with the lock dropped. Another CPU may
- * complete it meanwhile, so it is found again by its id. Bottom halves stay off:
- * no interrupt is armed, and being preempted would leave the queue unattended.
+ * Spins for the next completion, with the lock dropped, and returns the time. Bottom halves
+ * stay off: no interrupt is armed, and being preempted would leave the queue unattended.
  */
-static enum kw_outcome kw_poll(struct kw_queue *queue, u32 poll_ns) __must_hold(&queue->lock)
+static u64 kw_spin(struct kw_queue *queue, u64 now, u32 poll_ns) __must_hold(&queue->lock)
 {
-	u32 position = queue->head, id = queue->last_id;
-	enum kw_outcome outcome = KW_QUEUED;
-	u64 start = local_clock(), now = start;
-	struct kw_request *req;
+	u32 position = queue->head;
+	u64 start = now;
 
 	spin_unlock(&queue->lock);
 	/* No cpu_relax(): the wait is short and bounded, and PAUSE traps in a virtual machine. */
 	while (!kw_is_published(queue, position) && now - start < poll_ns)
 		now = local_clock();
 	spin_lock(&queue->lock);
+	return now;
+}
 
+/* Polls for an answer that is due, in place of its interrupt. Returns how long that took. */
+u32 kw_queue_attend(struct kw_queue *queue, u32 poll_ns)
+{
+	u64 start, end;
+
+	spin_lock_bh(&queue->lock);
+	start = local_clock();
+	end = start;
+	if (queue->state != KW_QUEUE_STOPPED && queue->tail != queue->head) {
+		kw_disarm(queue);
+		end = kw_spin(queue, start, poll_ns);
+		if (queue->state != KW_QUEUE_STOPPED)
+			tasklet_schedule(&queue->service);
+	}
+	spin_unlock_bh(&queue->lock);
+	return min_t(u64, end - start, poll_ns);
+}
+
+/* For the only outstanding command. Another CPU may complete it, so it is found again by its id. */
+static enum kw_outcome kw_poll(struct kw_queue *queue, u32 poll_ns) __must_hold(&queue->lock)
+{
+	enum kw_outcome outcome = KW_QUEUED;
+	u32 id = queue->last_id;
+	struct kw_request *req;
+	u64 now;
+
+	now = kw_spin(queue, local_clock(), poll_ns);
 	if (queue->state == KW_QUEUE_STOPPED)
 		return outcome;
 	if (kw_is_published(queue, queue->head) &&

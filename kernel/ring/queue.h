@@ -101,6 +101,7 @@ struct kw_queue {
 int kw_queue_init(struct kw_queue *queue);
 size_t kw_queue_memory(const struct kw_queue *queue);
 bool kw_queue_has_answer(const struct kw_queue *queue);
+u32 kw_queue_attend(struct kw_queue *queue, u32 poll_ns);
 irqreturn_t kw_queue_interrupt(int irq, void *data);
 void kw_queue_start(struct kw_queue *queue);
 void kw_queue_set_open(struct kw_queue *queue, bool open);

@@ -310,6 +310,20 @@ int kw_dispatch(struct kw_request *req)
 	return kw_route(req);
 }
 
+/* Polls the card that this CPU last gave public-key work. Returns how long that took. */
+u32 kw_dispatch_attend(void)
+{
+	struct kw_card *card;
+	u32 spun_ns = 0;
+
+	rcu_read_lock();
+	card = rcu_dereference(kw_cards[raw_cpu_read(kw_last_chosen[KW_CLASS_PUBKEY])]);
+	if (card && (READ_ONCE(card->open_classes) & BIT(KW_CLASS_PUBKEY)))
+		spun_ns = kw_queue_attend(kw_card_queue(card, KW_CLASS_PUBKEY), KW_MAX_SLEEP_NS);
+	rcu_read_unlock();
+	return spun_ns;
+}
+
 /* Says why no card would take @req, or returns 0 if one will, now or after its reset. */
 int kw_dispatch_obstacle(const struct kw_request *req)
 {

@@ -22,6 +22,7 @@ struct kw_card;
 DECLARE_PER_CPU(u64[KW_FALLBACKS], kw_fallbacks);
 
 int kw_dispatch(struct kw_request *req);
+u32 kw_dispatch_attend(void);
 int kw_dispatch_obstacle(const struct kw_request *req);
 struct kw_supply kw_dispatch_supply(enum kw_class cls);
 void kw_dispatch_forget(const struct kw_key *key);

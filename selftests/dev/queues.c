@@ -29,6 +29,28 @@ DEV_TEST(a_batch_deeper_than_the_ring_gives_each_result_once)
 	EXPECT_EQ(before + COUNT, cards_completed());
 }
 
+/* Its answers share interrupts. The harness fails a test in which the driver loses one. */
+DEV_TEST(a_caller_that_always_has_answers_in_hand_gets_them_all)
+{
+	enum {
+		COUNT = 200,
+		DEPTH = 24
+	};
+	struct job *jobs = small_jobs(KW_CLASS_PUBKEY, COUNT);
+	struct key rsa = rsa_key(2048);
+	uint64_t before = cards_completed();
+
+	for (int i = 2 * DEPTH; i < COUNT; i += 47)
+		jobs[i] = job_of(rsa_request(KW_OP_SIGN, &rsa, pkcs1_sha256, bytes_random(32)));
+	ASSERT_EQ(DEPTH, jobs_submit(dev, jobs, DEPTH));
+	for (int i = DEPTH; i < COUNT + DEPTH; i++) {
+		ASSERT_EQ(1, jobs_collect(dev, 1, 1, FOREVER));
+		ASSERT_TRUE(i >= COUNT || jobs_submit(dev, &jobs[i], 1) == 1);
+	}
+	EXPECT_TRUE(jobs_succeeded(jobs, COUNT));
+	EXPECT_EQ(before + COUNT, cards_completed());
+}
+
 DEV_TEST(a_batch_stops_at_the_first_request_that_is_refused)
 {
 	struct job *jobs = small_jobs(KW_CLASS_BULK, 5);

@@ -2,6 +2,7 @@
 /* The calls through read(), and who may make them. */
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/mman.h>
 
 #include "child.h"
 #include "lib/harness.h"
@@ -87,6 +88,45 @@ DEV_TEST(a_child_can_only_recognize_the_descriptor_and_get_its_own)
 		EXPECT_NE(dev.context, info.context);
 	}
 	EXPECT_EQ(0, child_status(child));
+}
+
+DEV_TEST(the_first_close_in_the_process_clears_the_watched_word)
+{
+	uint64_t pass = pass_of(dev), word = 0;
+	int copy = dup(dev.fd);
+	pid_t child;
+
+	EXPECT_EQ(-EFAULT, dev_call(dev, KW_IOC_WATCH_CLOSE, NULL));
+	ASSERT_EQ(0, dev_call(dev, KW_IOC_WATCH_CLOSE, &word));
+	IN_CHILD(child) {
+		EXPECT_EQ(-EBADFD, dev_call(dev, KW_IOC_WATCH_CLOSE, &word));
+		close(dev.fd);
+		EXPECT_EQ(pass, word);
+	}
+	EXPECT_EQ(0, child_status(child));
+	EXPECT_EQ(pass, word);
+
+	ASSERT_EQ(dev.fd, dup2(STDERR_FILENO, dev.fd));
+	EXPECT_EQ(0, word);
+	word = pass;
+	EXPECT_EQ(0, close(copy));
+	EXPECT_EQ(pass, word);
+}
+
+DEV_TEST(a_watched_word_that_has_another_use_is_left_alone)
+{
+	struct dev gone = dev_new_queue(dev);
+	uint64_t word;
+	void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	ASSERT_EQ(0, dev_call(dev, KW_IOC_WATCH_CLOSE, &word));
+	word = 1;
+	EXPECT_EQ(0, close(dev.fd));
+	EXPECT_EQ(1, word);
+
+	ASSERT_EQ(0, dev_call(gone, KW_IOC_WATCH_CLOSE, page));
+	ASSERT_EQ(0, munmap(page, 1));
+	EXPECT_EQ(0, close(gone.fd));
 }
 
 static int call_after_exec(uint64_t pass)

@@ -220,7 +220,7 @@ REFUSAL_TEST(an_address_that_cannot_be_read)
 {
 	static const unsigned long commands[] = {
 		KW_IOC_INFO,   KW_IOC_LOAD_KEY, KW_IOC_FREE_KEY,	KW_IOC_RUN,
-		KW_IOC_SUBMIT, KW_IOC_COLLECT,	KW_IOC_COUNT_FALLBACKS,
+		KW_IOC_SUBMIT, KW_IOC_COLLECT,	KW_IOC_COUNT_FALLBACKS, KW_IOC_WATCH_CLOSE,
 	};
 
 	for (int i = 0; i < BAD_ADDRESSES; i++) {

@@ -32,21 +32,25 @@ static bool is_another_kind_of_file(int fd)
 	return TEMP_FAILURE_RETRY(poll_at_once(&watched)) >= 0 && watched.revents != POLLMSG;
 }
 
-int kw_descriptor_call(const struct kw_descriptor *descriptor, uint32_t command, void *argument)
+static int call(const struct kw_descriptor *descriptor, uint32_t command, void *argument)
 {
 	struct kw_dev_call call = {
 		.pass = descriptor->ticket.pass,
 		.argument = (uintptr_t)argument,
 		.command = command,
 	};
-	long result;
+	long result = syscall(SYS_read, descriptor->fd, &call, (size_t)0);
 
-	if (is_another_kind_of_file(descriptor->fd))
-		return -EBADF;
-	result = syscall(SYS_read, descriptor->fd, &call, (size_t)0);
 	if (result < 0)
 		return -errno;
 	return result ? (int)result - 1 : -EBADF;
+}
+
+int kw_descriptor_call(const struct kw_descriptor *descriptor, uint32_t command, void *argument)
+{
+	if (!descriptor->unclosed && is_another_kind_of_file(descriptor->fd))
+		return -EBADF;
+	return call(descriptor, command, argument);
 }
 
 static int read_ticket(struct kw_descriptor *descriptor)
@@ -78,12 +82,17 @@ int kw_descriptor_adopt(struct kw_descriptor *descriptor, int fd)
 		close(fd);
 	while (count)
 		close(too_low[--count]);
+	/* If this fails, each call asks poll() first. */
+	if (!err)
+		(void)call(descriptor, KW_IOC_WATCH_CLOSE, (void *)&descriptor->unclosed);
 	return err;
 }
 
+/* Also for a child's copy, of whose closing the driver tells nothing. */
 bool kw_descriptor_is_ours(const struct kw_descriptor *descriptor)
 {
-	return !kw_descriptor_call(descriptor, KW_DEV_CALL_NOTHING, NULL);
+	return !is_another_kind_of_file(descriptor->fd) &&
+	       !call(descriptor, KW_DEV_CALL_NOTHING, NULL);
 }
 
 void kw_descriptor_close(const struct kw_descriptor *descriptor)
