@@ -138,17 +138,50 @@ CARD_TEST(the_pairs_of_a_class_are_served_in_turn)
 
 CARD_TEST(a_held_interrupt_comes_after_the_longest_hold)
 {
-	struct queue *queue = &card->queue[KW_CLASS_BULK];
-
-	queue->signals->quiet_ns = UINT32_MAX;
 	for (int i = 0; i < 100; i++) {
+		struct queue *queue = &card->queue[i % KW_CLASSES];
 		uint64_t start = now_ns();
 
+		queue->signals->quiet_ns = UINT32_MAX;
 		queue->signals->interrupt_at = queue->head;
 		ASSERT_STATUS(OK, queue_execute(card, queue, no_work));
 		WAIT_UNTIL(interrupt_taken(queue->interrupt));
 		ASSERT_GE(now_ns() - start, (uint64_t)KW_MAX_HOLD_NS);
 	}
+}
+
+/* The other pair has had the last turn. A host that is late to look tries again. */
+static bool the_interrupt_comes_first(struct card *card, struct queue *other,
+				      struct kw_command slow)
+{
+	struct queue *queue = &card->queue[KW_CLASS_PUBKEY];
+	bool first;
+
+	card_inject(card, "stall");
+	queue->signals->interrupt_at = queue->head;
+	queue_submit(card, queue, no_work);
+	queue_submit(card, other, slow);
+	card_inject(card, "none");
+	WAIT_UNTIL(interrupt_taken(queue->interrupt));
+	first = !queue_has_completion(other);
+	queue_wait(queue);
+	queue_wait(other);
+	return first;
+}
+
+CARD_TEST_WITH(no_interrupt_is_held_over_a_public_key_command_that_may_be_slow, "rsa-rate=10")
+{
+	struct key key = rsa_key(1024);
+	struct kw_command slow =
+		card_prepare(card, pubkey_request(KW_OP_RSA_DECRYPT, &key, bytes_hex("02")));
+	struct queue other;
+
+	queue_configure(card, &other, KW_CLASSES, KW_CLASS_PUBKEY, 2);
+	queue_enable(card, &other);
+	other.signals->interrupt_at = UINT32_MAX;
+	ASSERT_STATUS(OK, queue_execute(card, &other, no_work));
+	card->queue[KW_CLASS_PUBKEY].signals->quiet_ns = UINT32_MAX;
+	WAIT_UNTIL(the_interrupt_comes_first(card, &other, slow));
 }
 
 /* The slow command keeps the hold open. A host that is late all the same tries again. */
