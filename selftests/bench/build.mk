@@ -17,3 +17,7 @@ selftests/bench/strings.libs := -lkeyway $(ENGINE_LIBS)
 OUTPUTS += selftests/bench/calls
 selftests/bench/calls.srcs := selftests/bench/calls.c
 selftests/bench/calls.libs := -lcrypto
+
+OUTPUTS += selftests/bench/free.so
+selftests/bench/free.so.srcs := selftests/bench/free.c
+selftests/bench/free.so.libs := -lcrypto

@@ -20,23 +20,34 @@ through_provider() {
 	key_rate "$1" <<<"$output"
 }
 
-# on_blank_token MODULE sign|find [THREADS]
-on_blank_token() {
-	local tokens
+# on_token FOLDER MODULE SPEED-ARG...
+on_token() {
+	mkdir -p "$1"
+	echo "directories.tokendir = $1" >"$1.conf"
+	KEYWAY_TOKEN_DIR=$1 SOFTHSM2_CONF=$1.conf build/selftests/pkcs11/speed "${@:2}"
+}
 
-	tokens=$(mktemp -d)
-	echo "directories.tokendir = $tokens" >"$tokens.conf"
-	KEYWAY_TOKEN_DIR=$tokens SOFTHSM2_CONF=$tokens.conf build/selftests/pkcs11/speed "$@"
+time_searches() {
+	on_token "$(mktemp -d)" "$KEYWAY_MODULE" find
+}
+
+# module_rate cards|peer MODULE THREADS MILLISECONDS
+module_rate() {
+	local signatures=0 token=/run/token-$1
+
+	[[ -d $token ]] || on_token "$token" "$2" init
+	counted on_token "$token" "$2" sign "${@:3}"
+	[[ $1 == peer ]] || signatures=${output% *}
+	# Besides those, the PIN is checked and the key is sealed.
+	((on_cards >= signatures && on_cards <= (signatures ? signatures + 20 : 0))) ||
+		die "$2: the cards ran $on_cards requests, not $signatures"
+	echo "${output#* }"
 }
 
 # through_module NAME cards|peer MODULE THREADS
 through_module() {
-	local signatures=0
+	local rate
 
-	counted on_blank_token "$3" sign "$4"
-	[[ $2 == peer ]] || signatures=${output% *}
-	# Besides those, the new token is bound to the master key, its PINs are set, and the key is made.
-	((on_cards >= signatures && on_cards <= (signatures ? signatures + 20 : 0))) ||
-		die "$1: the cards ran $on_cards requests, not $signatures"
-	echo "$1 ${output#* }"
+	rate=$(module_rate "${@:2}" 2000)
+	echo "$1 $rate"
 }

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: speed MODULE sign THREADS
+ * Usage: speed MODULE sign THREADS MILLISECONDS
  *        speed MODULE find|init|rsa2048|p256
  *
- * The first three initialise the module's blank token. Answers are checked.
+ * find and init initialise the module's blank token, and the others need that done. Answers are checked.
  *
  *   sign  prints how many RSA-2048 signatures the threads made, and how many a second
  *   find  prints the nanoseconds of a search by CKA_ID among 1,000 and among 10,000 objects
  *   init  does no more
- *   rsa2048, p256  print the signatures a second of one thread, on a token that is initialised
+ *   rsa2048, p256  print the signatures a second of one thread
  */
 #include <pthread.h>
 #include <stdatomic.h>
@@ -22,6 +22,7 @@
 
 #define MAX_THREADS  64
 #define SIGNING_NS   (2 * NS_PER_SECOND)
+#define WARM_UP_NS   (NS_PER_SECOND / 30)
 #define SEARCHING_NS (NS_PER_SECOND / 2)
 
 static struct bytes digest, expected;
@@ -46,26 +47,29 @@ static void *sign_until_the_deadline(void *unused)
 	return NULL;
 }
 
-static void measure_signing(CK_SESSION_HANDLE session, long count)
+static void measure_signing(CK_SESSION_HANDLE session, long count, long milliseconds)
 {
 	struct key rsa = rsa_key(2048);
 	pthread_t threads[MAX_THREADS];
-	uint64_t start;
+	uint64_t start, warming;
 
 	digest = bytes_random(36);
 	expected = oracle_sign(&rsa, (struct kw_rsa_params){ KW_PADDING_PKCS1 }, digest);
 	key = create(session, on_token(private_key(&rsa)));
-	/* Once, to load the key. */
+	/* To load the key, and then for an emulator to translate the code. */
 	sign_until_the_deadline(NULL);
+	deadline = now_ns() + WARM_UP_NS;
+	sign_until_the_deadline(NULL);
+	warming = signatures;
 
 	start = now_ns();
-	deadline = start + SIGNING_NS;
+	deadline = start + milliseconds * (NS_PER_SECOND / 1000);
 	for (int i = 0; i < count; i++)
 		MUST(!pthread_create(&threads[i], NULL, sign_until_the_deadline, NULL));
 	for (int i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
 	printf("%lu %.1f\n", signatures,
-	       (double)(signatures - 1) * NS_PER_SECOND / (double)(now_ns() - start));
+	       (double)(signatures - warming) * NS_PER_SECOND / (double)(now_ns() - start));
 }
 
 static void measure_one_thread(CK_SESSION_HANDLE session, bool is_rsa)
@@ -119,17 +123,17 @@ static void measure_finding(CK_SESSION_HANDLE session)
 
 int main(int argc, char **argv)
 {
-	long threads = argc == 4 && !strcmp(argv[2], "sign") ? strtol(argv[3], NULL, 10) : 0;
+	long threads = argc == 5 && !strcmp(argv[2], "sign") ? strtol(argv[3], NULL, 10) : 0;
 	const char *work = argc == 3 ? argv[2] : "";
 	bool is_rsa = !strcmp(work, "rsa2048"), one_thread = is_rsa || !strcmp(work, "p256");
-	bool find = !strcmp(work, "find");
+	bool find = !strcmp(work, "find"), blank = find || !strcmp(work, "init");
 	CK_SESSION_HANDLE session;
 
-	if (!find && !one_thread && strcmp(work, "init") && (threads < 1 || threads > MAX_THREADS))
-		die("usage: speed MODULE sign THREADS, or speed MODULE find|init|rsa2048|p256");
+	if (!blank && !one_thread && (threads < 1 || threads > MAX_THREADS))
+		die("usage: speed MODULE sign THREADS MILLISECONDS, or MODULE find|init|rsa2048|p256");
 	module_load(argv[1]);
 	module_start();
-	if (!one_thread)
+	if (blank)
 		token_initialize();
 	session = session_open(READ_WRITE);
 	log_in(session);
@@ -138,7 +142,7 @@ int main(int argc, char **argv)
 	else if (one_thread)
 		measure_one_thread(session, is_rsa);
 	else if (threads)
-		measure_signing(session, threads);
+		measure_signing(session, threads, strtol(argv[4], NULL, 10));
 	MUST_OK(p11->C_Finalize(NULL));
 	return 0;
 }

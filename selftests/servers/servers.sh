@@ -76,7 +76,7 @@ become_server() {
 	local file=$SERVER_STATE/configuration
 
 	echo "$BASHPID" >"$SERVER_GROUP/cgroup.procs"
-	export OPENSSL_CONF=$SERVER_STATE/openssl.cnf
+	export OPENSSL_CONF=$SERVER_STATE/openssl.cnf LD_PRELOAD=${PRELOAD:-}
 	# As on many a real system, nothing can be locked in memory.
 	ulimit -l 0
 	case $1 in
