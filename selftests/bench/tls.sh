@@ -10,15 +10,14 @@ readonly PKI=$PWD/build/selftests/servers CLIENTS=20
 # shellcheck disable=SC2034 # for them
 readonly RSA_EXCHANGE=(--protocol 1.2 --cipher AES128-SHA)
 
+# For the clients.
 preload=''
 
-# serve SERVER CERTIFICATE auto|always|none|free [NGINX-CONF]: sets $offload, and warms the server
-# up. With "free", it does no public-key work at all.
+# serve SERVER CERTIFICATE auto|always|none [NGINX-CONF]: sets $offload, and warms the server up.
 serve() {
-	offload=$3 preload=''
-	[[ $3 != free ]] || offload=none preload=$PWD/build/selftests/bench/free.so
-	guest eval "$(printf 'PRELOAD=%q MORE_CIPHERS=%q NGINX_CONF=%q start_server %q %q %q %q' \
-		"$preload" "$(old_ciphers)" "${4-}" "$1" "$PKI/$2".{crt,key} "$offload")"
+	offload=$3
+	guest eval "$(printf 'MORE_CIPHERS=%q NGINX_CONF=%q start_server %q %q %q %q' \
+		"$(old_ciphers)" "${4-}" "$1" "$PKI/$2".{crt,key} "$offload")"
 	soak --count 1
 }
 

@@ -36,11 +36,17 @@ prepare_for_servers() {
 # start_server nginx|apache|haproxy CERTIFICATE KEY [auto|always|none]
 # The last is the provider's "offload" (auto), or "none" to do without the provider.
 # NGINX_CONF names a configuration other than the manual's. MORE_CIPHERS adds to its ciphers.
+# PRELOAD names a library for LD_PRELOAD.
 start_server() {
+	stop_server
+	add_server "$@"
+}
+
+# The same, beside any that run. Each needs its own port and pid file, and stop_server kills them.
+add_server() {
 	local offload=${4:-auto} settings='.include /etc/ssl/openssl.cnf'
 
 	prepare_for_servers
-	stop_server
 	echo "$(<"$2")" >"$SERVER_FILES/server.crt"
 	echo "$(<"$3")" >"$SERVER_FILES/server.key"
 	[[ $offload == none ]] || settings=$(<"$EXAMPLES/openssl.cnf")
