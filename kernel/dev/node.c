@@ -3,6 +3,7 @@
 #include <linux/anon_inodes.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
+#include <linux/mutex.h>
 #include <linux/poll.h>
 #include <linux/random.h>
 #include <linux/sched/mm.h>
@@ -25,6 +26,8 @@ struct kw_file {
 	unsigned long owner_stack;
 	u64 pass;
 	u64 __user *witness; /* the owner's word that is cleared when it closes the file */
+	/* So that no close returns, and lets the word be freed, while another is clearing it. */
+	struct mutex witness_lock;
 	struct kw_inbox inbox;
 };
 
@@ -51,6 +54,7 @@ static struct kw_file *kw_file_new(struct kw_context *context)
 	file->owner_stack = file->owner ? file->owner->start_stack : 0;
 	file->pass = get_random_u64();
 	file->witness = NULL;
+	mutex_init(&file->witness_lock);
 	kw_inbox_init(&file->inbox, context);
 	return file;
 }
@@ -185,7 +189,7 @@ static int kw_submit(struct kw_file *file, const struct kw_dev_submit __user *ar
 
 		if (IS_ERR(job))
 			return count ?: PTR_ERR(job);
-		kw_inbox_submit(&file->inbox, job);
+		kw_inbox_submit(&file->inbox, job, false);
 		count++;
 		cond_resched();
 	}
@@ -258,12 +262,17 @@ static int kw_count_fallbacks(const struct kw_dev_fallbacks __user *arg)
 
 static int kw_watch_close(struct kw_file *file, u64 __user *witness)
 {
+	int err = 0;
+
 	if (file->owner != current->mm)
 		return -EBADFD;
+	mutex_lock(&file->witness_lock);
 	if (copy_to_user(witness, &file->pass, sizeof(file->pass)))
-		return -EFAULT;
-	WRITE_ONCE(file->witness, witness);
-	return 0;
+		err = -EFAULT;
+	else
+		file->witness = witness;
+	mutex_unlock(&file->witness_lock);
+	return err;
 }
 
 static long kw_ioctl(struct file *filp, unsigned int command, unsigned long value)
@@ -367,15 +376,19 @@ static int kw_open(struct inode *inode, struct file *filp)
 static int kw_flush(struct file *filp, fl_owner_t table)
 {
 	struct kw_file *file = filp->private_data;
-	u64 __user *witness = READ_ONCE(file->witness);
+	int err = 0;
 	u64 held;
 
-	if (!witness || file->owner != current->mm)
+	/* A child of vfork() has its parent's memory, but descriptors of its own. */
+	if (!current->mm || file->owner != current->mm || in_vfork(current))
 		return 0;
-	WRITE_ONCE(file->witness, NULL);
-	if (copy_from_user(&held, witness, sizeof(held)) || held != file->pass)
-		return 0;
-	return clear_user(witness, sizeof(held)) ? -EFAULT : 0;
+	mutex_lock(&file->witness_lock);
+	if (file->witness && !copy_from_user(&held, file->witness, sizeof(held)) &&
+	    held == file->pass && clear_user(file->witness, sizeof(held)))
+		err = -EFAULT;
+	file->witness = NULL;
+	mutex_unlock(&file->witness_lock);
+	return err;
 }
 
 static int kw_release(struct inode *inode, struct file *filp)

@@ -140,7 +140,7 @@ void kw_inbox_init(struct kw_inbox *inbox, struct kw_context *context)
 }
 
 /* The job is no longer the caller's. */
-void kw_inbox_submit(struct kw_inbox *inbox, struct kw_job *job)
+void kw_inbox_submit(struct kw_inbox *inbox, struct kw_job *job, bool in_a_hurry)
 {
 	job->req.ops = &kw_job_ops;
 	job->inbox = inbox;
@@ -149,7 +149,8 @@ void kw_inbox_submit(struct kw_inbox *inbox, struct kw_job *job)
 
 	spin_lock_bh(&inbox->context->lock);
 	list_add_tail(&job->sibling, &inbox->unfinished);
-	if (inbox->context->uncollected >= KW_ANSWERS_IN_HAND && job->claim.lane == KW_LANE_PUBKEY)
+	if (!in_a_hurry && job->claim.lane == KW_LANE_PUBKEY &&
+	    inbox->context->uncollected >= KW_ANSWERS_IN_HAND)
 		job->req.options |= KW_REQ_UNHURRIED;
 	spin_unlock_bh(&inbox->context->lock);
 	kw_share_add(&job->claim);

@@ -16,7 +16,7 @@ struct kw_inbox {
 };
 
 void kw_inbox_init(struct kw_inbox *inbox, struct kw_context *context);
-void kw_inbox_submit(struct kw_inbox *inbox, struct kw_job *job);
+void kw_inbox_submit(struct kw_inbox *inbox, struct kw_job *job, bool in_a_hurry);
 bool kw_inbox_has(struct kw_inbox *inbox, u32 least);
 struct kw_job *kw_inbox_take(struct kw_inbox *inbox);
 void kw_inbox_put_back(struct kw_inbox *inbox, struct kw_job *job);

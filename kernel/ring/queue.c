@@ -82,12 +82,17 @@ static void kw_disarm(struct kw_queue *queue)
 	WRITE_ONCE(queue->signals->interrupt_at, cpu_to_le32(queue->head - 1));
 }
 
+/* An engine that is in a slow command cannot raise an interrupt that it holds. */
+static void kw_allow_hold(struct kw_queue *queue, u32 quiet_ns)
+{
+	if (queue->class == KW_CLASS_PUBKEY && queue->slow)
+		quiet_ns = 0;
+	WRITE_ONCE(queue->signals->quiet_ns, cpu_to_le32(quiet_ns));
+}
+
 /* Tells the card of the commands from position @first on. */
 static void kw_publish(struct kw_queue *queue, u32 first)
 {
-	/* An engine that is in a slow command cannot raise an interrupt that it holds. */
-	if (queue->class == KW_CLASS_PUBKEY && queue->slow)
-		WRITE_ONCE(queue->signals->quiet_ns, 0);
 	/* The card reads command_tail, then the commands and their scratch memory. */
 	dma_wmb();
 	WRITE_ONCE(queue->signals->command_tail, cpu_to_le32(queue->tail));
@@ -273,8 +278,11 @@ static void kw_refill(struct kw_queue *queue, struct list_head *started, struct 
 			kw_leave(queue, req, outcome);
 		list_move_tail(&req->node, outcome == KW_QUEUED ? started : returned);
 	}
-	if (queue->tail != first)
-		kw_publish(queue, first);
+	if (queue->tail == first)
+		return;
+	if (queue->class == KW_CLASS_PUBKEY)
+		kw_allow_hold(queue, 0);
+	kw_publish(queue, first);
 }
 
 /* Returns false once there is nothing left to do and the interrupt is armed. */
@@ -426,7 +434,7 @@ static enum kw_outcome kw_launch(struct kw_queue *queue, struct kw_submission ho
 
 	if (poll)
 		kw_disarm(queue);
-	WRITE_ONCE(queue->signals->quiet_ns, cpu_to_le32(how.quiet_ns));
+	kw_allow_hold(queue, how.quiet_ns);
 	kw_publish(queue, queue->tail - 1);
 	if (poll)
 		return kw_poll(queue, how.poll_ns);

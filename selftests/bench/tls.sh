@@ -10,8 +10,8 @@ readonly PKI=$PWD/build/selftests/servers CLIENTS=20
 # shellcheck disable=SC2034 # for them
 readonly RSA_EXCHANGE=(--protocol 1.2 --cipher AES128-SHA)
 
-# For the clients.
-preload=''
+# A library for the clients, and how many servers are up.
+preload='' servers=1
 
 # serve SERVER CERTIFICATE auto|always|none [NGINX-CONF]: sets $offload, and warms the server up.
 serve() {
@@ -93,7 +93,7 @@ end_counting() {
 check_operations() {
 	local extra=$((on_card + on_cpu - $1)) checks=0
 
-	[[ $offload == token ]] || checks=$(guest server_workers | wc -l)
+	[[ $offload == token ]] || checks=$(($(guest server_workers | wc -l) / servers))
 	[[ $offload == token || $(guest cat /run/server/name) != apache ]] || checks=$CLIENTS
 	case $offload in
 	token) ((extra == 0 && on_cpu == 0)) ;;

@@ -2,6 +2,7 @@
 /* The calls through read(), and who may make them. */
 #include <fcntl.h>
 #include <poll.h>
+#include <spawn.h>
 #include <sys/mman.h>
 
 #include "child.h"
@@ -93,6 +94,7 @@ DEV_TEST(a_child_can_only_recognize_the_descriptor_and_get_its_own)
 DEV_TEST(the_first_close_in_the_process_clears_the_watched_word)
 {
 	uint64_t pass = pass_of(dev), word = 0;
+	posix_spawn_file_actions_t closing;
 	int copy = dup(dev.fd);
 	pid_t child;
 
@@ -103,6 +105,11 @@ DEV_TEST(the_first_close_in_the_process_clears_the_watched_word)
 		close(dev.fd);
 		EXPECT_EQ(pass, word);
 	}
+	EXPECT_EQ(0, child_status(child));
+	posix_spawn_file_actions_init(&closing);
+	posix_spawn_file_actions_addclose(&closing, dev.fd);
+	ASSERT_EQ(0,
+		  posix_spawnp(&child, "true", &closing, NULL, (char *[]){ "true", NULL }, NULL));
 	EXPECT_EQ(0, child_status(child));
 	EXPECT_EQ(pass, word);
 

@@ -35,16 +35,20 @@ static enum kw_status x25519_load(KwPubkey *base, const KwField *fields,
 
 static enum kw_status write_public(const uint8_t *secret, uint8_t *out)
 {
-    return kw_internal_unless(!crypto_scalarmult_curve25519_base(out, secret));
+    int failed = crypto_scalarmult_curve25519_base(out, secret);
+
+    sodium_stackzero(KW_SODIUM_STACK_BYTES);
+    return kw_internal_unless(!failed);
 }
 
 /* This fails only for an all-zero result. */
 static enum kw_status x25519_agree(const X25519Key *key, const KwPubkeyJob *job,
                                    uint8_t *out)
 {
-    return crypto_scalarmult_curve25519(out, key->secret, job->in) ?
-               KW_STATUS_BAD_INPUT :
-               KW_STATUS_OK;
+    int failed = crypto_scalarmult_curve25519(out, key->secret, job->in);
+
+    sodium_stackzero(KW_SODIUM_STACK_BYTES);
+    return failed ? KW_STATUS_BAD_INPUT : KW_STATUS_OK;
 }
 
 /*
