@@ -110,7 +110,7 @@ with_no_limit_all_but_the_guests_memory_is_locked() {
 	guest bash -ec 'ulimit -l unlimited
 		build/bin/keywayd --socket /run/socket >/dev/null &
 		until [[ -S /run/socket ]]; do sleep 0.1; done
-		read -r engines </proc/$!/task/$!/children || true
+		engines=$(pgrep -o -P $!)
 		grep -E "^(VmFlags|[0-9a-f]+-)" /proc/$engines/smaps | paste - - >/run/maps
 		kill $!'
 	expect_eq "$(guest awk '/ rw-p / { all++; locked += / lo / } END { print (all > 5 && all == locked) }' \
