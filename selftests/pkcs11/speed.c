@@ -22,15 +22,15 @@
 
 #define MAX_THREADS  64
 #define SIGNING_NS   (2 * NS_PER_SECOND)
-#define WARM_UP_NS   (NS_PER_SECOND / 30)
+#define WARM_UP_US   50000
 #define SEARCHING_NS (NS_PER_SECOND / 2)
 
 static struct bytes digest, expected;
 static CK_OBJECT_HANDLE key;
 static atomic_ulong signatures;
-static uint64_t deadline;
+static atomic_bool running;
 
-static void *sign_until_the_deadline(void *unused)
+static void *sign_while_running(void *unused)
 {
 	struct operation signing = { SIGN, session_open(READ_ONLY), MECHANISM(CKM_RSA_PKCS), key };
 	uint8_t room[256];
@@ -43,7 +43,7 @@ static void *sign_until_the_deadline(void *unused)
 				    &signature.length));
 		MUST(bytes_equal(expected, signature));
 		signatures++;
-	} while (now_ns() < deadline);
+	} while (running);
 	return NULL;
 }
 
@@ -51,25 +51,28 @@ static void measure_signing(CK_SESSION_HANDLE session, long count, long millisec
 {
 	struct key rsa = rsa_key(2048);
 	pthread_t threads[MAX_THREADS];
-	uint64_t start, warming;
+	uint64_t start, before;
+	double rate;
 
 	digest = bytes_random(36);
 	expected = oracle_sign(&rsa, (struct kw_rsa_params){ KW_PADDING_PKCS1 }, digest);
 	key = create(session, on_token(private_key(&rsa)));
-	/* To load the key, and then for an emulator to translate the code. */
-	sign_until_the_deadline(NULL);
-	deadline = now_ns() + WARM_UP_NS;
-	sign_until_the_deadline(NULL);
-	warming = signatures;
+	/* Once, to load the key. */
+	sign_while_running(NULL);
 
-	start = now_ns();
-	deadline = start + milliseconds * (NS_PER_SECOND / 1000);
+	/* Starting and ending the threads is not timed. */
+	running = true;
 	for (int i = 0; i < count; i++)
-		MUST(!pthread_create(&threads[i], NULL, sign_until_the_deadline, NULL));
+		MUST(!pthread_create(&threads[i], NULL, sign_while_running, NULL));
+	usleep(WARM_UP_US);
+	before = signatures;
+	start = now_ns();
+	usleep(1000 * milliseconds);
+	rate = (double)(signatures - before) * NS_PER_SECOND / (double)(now_ns() - start);
+	running = false;
 	for (int i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
-	printf("%lu %.1f\n", signatures,
-	       (double)(signatures - warming) * NS_PER_SECOND / (double)(now_ns() - start));
+	printf("%lu %.1f\n", signatures, rate);
 }
 
 static void measure_one_thread(CK_SESSION_HANDLE session, bool is_rsa)
