@@ -62,8 +62,11 @@ watch_qemu() {
 		fi
 		[[ ! -s $run/status ]] || return 0
 		# The time can run out in the middle of a line.
-		read -r -t 0.1 -u "$control_out" event || { begun+=$event && continue; }
-		event=$begun$event begun=''
+		if read -r -t 0.1 -u "$control_out" event; then
+			event=$begun$event begun=''
+		else
+			begun+=$event event=''
+		fi
 		if [[ $event == *'"MIGRATION"'*'"completed"'* && -e $run/state ]]; then
 			migrated=yes
 			return
