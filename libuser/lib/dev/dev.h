@@ -26,7 +26,7 @@
 struct kw_descriptor {
 	int fd;
 	struct kw_dev_ticket ticket;
-	_Atomic uint64_t unclosed; /* the driver clears it, so the structure must not move */
+	atomic_uint_least64_t unclosed; /* the driver clears it, so the structure must not move */
 };
 
 /* Makes one of the driver's calls. Returns its result or an error. */
