@@ -22,14 +22,15 @@ inside() {
 # The root shares this machine's network only while apt runs, and starts no service meanwhile.
 a_new_debian_13_takes_the_package() {
 	scripts/setup packages selftests/daemon/package.packages
-	make -s deb
+	# Not into build/, from where another suite may be installing.
+	scripts/deb "$ROOT.debs"
 	apt-config dump | grep -E '^Acquire::(https?::Proxy|Check-)' >"$tmp/apt.conf" || true
 	with_rig suite_sources trixie+trixie-backports | mmdebstrap --quiet --variant=apt \
 		--include=dbus,systemd-sysv --aptopt="$tmp/apt.conf" trixie "$ROOT" -
 	printf '%s\n' 'APT::Install-Recommends false;' 'APT::Get::Assume-Yes true;' \
 		'DPkg::Options:: --force-unsafe-io;' >"$ROOT/etc/apt/apt.conf.d/lean"
 	cp /etc/hosts "$ROOT/etc"
-	cp build/keywayd_*.deb "$ROOT/root"
+	cp "$ROOT.debs"/keywayd_*.deb "$ROOT/root"
 	recipe_shell=(systemd-nspawn --quiet --register=no --keep-unit --pipe -D "$ROOT" --chdir /root
 		-E DEBIAN_FRONTEND=noninteractive bash)
 	follow_recipe host-install >"$tmp/log" 2>&1 || fail "$(tail -n 30 "$tmp/log")"
@@ -146,7 +147,7 @@ clean_up() {
 	if [[ -s $ROOT.pid ]] && kill -KILL "$(<"$ROOT.pid")"; then
 		timeout 30 tail -f -s 0.1 --pid "$(<"$ROOT.nspawn")" /dev/null
 	fi
-	rm -rf --one-file-system "$ROOT" "$ROOT".{pid,nspawn,advice,log}
+	rm -rf --one-file-system "$ROOT" "$ROOT".{pid,nspawn,advice,log,debs}
 }
 
 ((EUID == 0)) || skip_all "making a Debian root needs root"

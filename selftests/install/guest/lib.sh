@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# What the boots of the Debian guest share. In order, they are install, use, remove and afterwards.
+# What the boots of the Debian guest share. The first is install. One story goes on with use, remove
+# and afterwards, and another with seal-root and sealed-root.
 
 source "$(dirname "${BASH_SOURCE[0]}")/../../lib/test.sh"
 source "$(dirname "${BASH_SOURCE[0]}")/../recipe.sh"
