@@ -159,6 +159,7 @@ enum kw_status kw_bulk_execute(KwEngine *engine,
     }
     if (!slot->key) {
         status = kw_bulk_key_load(engine, row, command, &slot->key);
+        outcome->loaded_bulk_key = true;
     }
     if (!status) {
         status = kw_bulk_key_use(engine, slot->key, &key);

@@ -25,6 +25,7 @@ typedef enum KwDeath {
 typedef struct KwOutcome {
     struct kw_completion completion; /* little-endian, with phase 0 */
     bool used_rsa_private_key;
+    bool loaded_bulk_key;
     bool died; /* as KwDeath asked; the completion must not be posted */
 } KwOutcome;
 

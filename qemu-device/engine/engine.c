@@ -5,6 +5,7 @@
 #include <sodium.h>
 #include <stdlib.h>
 
+#include "base/stack.h"
 #include "bulk.h"
 #include "engine.h"
 #include "pubkey.h"
@@ -114,6 +115,10 @@ void kw_engine_execute(KwEngine *engine, const struct kw_command *command,
 
     *outcome = (KwOutcome){ .completion.id = command->id };
     status = dispatch(engine, command, death, outcome);
+    /* libgcrypt, which runs the ciphers, wipes its own frames. */
+    if (engine->class == KW_CLASS_PUBKEY || outcome->loaded_bulk_key) {
+        kw_wipe_stack();
+    }
     outcome->completion.status = htole16(status);
     if (status) {
         ERR_clear_error();

@@ -66,17 +66,14 @@ static bool sign_ed25519(MessageKey *key, KwPubkeyJob *job)
 {
     size_t half = sizeof(key->sodium_key) / 2;
     EVP_PKEY *pkey = key->pair.pkey;
-    bool ok;
 
     key->has_sodium_key =
         key->has_sodium_key ||
         (EVP_PKEY_get_raw_private_key(pkey, key->sodium_key, &half) &&
          EVP_PKEY_get_raw_public_key(pkey, key->sodium_key + half, &half));
-    ok = key->has_sodium_key &&
-         !crypto_sign_ed25519_detached(job->out, NULL, job->in, job->in_length,
-                                       key->sodium_key);
-    sodium_stackzero(KW_SODIUM_STACK_BYTES);
-    return ok;
+    return key->has_sodium_key &&
+           !crypto_sign_ed25519_detached(job->out, NULL, job->in,
+                                         job->in_length, key->sodium_key);
 }
 
 static enum kw_status message_run(KwPubkey *base, KwPubkeyJob *job)

@@ -5,9 +5,6 @@
 
 #include "family.h"
 
-/* libsodium leaves digits of its secret numbers within this much stack. */
-#define KW_SODIUM_STACK_BYTES 4096
-
 typedef struct KwPair {
     KwPubkey base;
     EVP_PKEY *pkey; /* NULL if the key has no field */

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "../base/stack.h"
 #include "search.h"
 
 #define WAIT_NS       250000000
@@ -53,6 +54,7 @@ static void *search_thread(void *opaque)
         EVP_PKEY_generate(ctx, &key);
     }
     EVP_PKEY_CTX_free(ctx);
+    kw_wipe_stack();
 
     pthread_mutex_lock(&search->lock);
     *place_for(search, search->bits) = key;

@@ -35,10 +35,7 @@ static enum kw_status x25519_load(KwPubkey *base, const KwField *fields,
 
 static enum kw_status write_public(const uint8_t *secret, uint8_t *out)
 {
-    int failed = crypto_scalarmult_curve25519_base(out, secret);
-
-    sodium_stackzero(KW_SODIUM_STACK_BYTES);
-    return kw_internal_unless(!failed);
+    return kw_internal_unless(!crypto_scalarmult_curve25519_base(out, secret));
 }
 
 /* This fails only for an all-zero result. */
@@ -47,7 +44,6 @@ static enum kw_status x25519_agree(const X25519Key *key, const KwPubkeyJob *job,
 {
     int failed = crypto_scalarmult_curve25519(out, key->secret, job->in);
 
-    sodium_stackzero(KW_SODIUM_STACK_BYTES);
     return failed ? KW_STATUS_BAD_INPUT : KW_STATUS_OK;
 }
 

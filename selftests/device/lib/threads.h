@@ -13,4 +13,10 @@ uint64_t threads_run_time(pid_t pid);
 /* Returns once every thread sleeps: what has not happened by then needs a new cause. */
 void threads_wait_until_idle(pid_t pid);
 
+/*
+ * The most bytes other than zero that finished calls have left on one stack, beyond the first
+ * @skipped. Only for this process, once it is idle.
+ */
+size_t threads_stack_residue(size_t skipped);
+
 #endif /* KEYWAY_DEVICE_THREADS_H */
