@@ -104,8 +104,13 @@ await_stall() {
 
 # Half close the connection while their job is paused, and half at the server's reply.
 close_politely() {
+	local client
+
 	guest inject 0 stall-pubkey
-	expect_no_failure --clients 1 --count "$BATCH" --abandon hello
+	# A process for each, since a burst would overflow QEMU's port and wait a second at a time.
+	for ((client = 0; client < BATCH; client++)); do
+		expect_no_failure --count 1 --abandon hello
+	done
 	await_paused_jobs
 	guest inject 0 none
 	expect_no_failure --clients 2 --count "$BATCH" --abandon reply
@@ -176,8 +181,11 @@ haproxy_holds_as_many_connections_as_it_allows() {
 
 pull=pulling_the_only_card_fails_no_handshake
 if [[ $KEYWAY_TIER == full ]]; then
-	cases=("reloads_fail_no_handshake "{nginx,apache,haproxy}" 20"
-		{closed,reset}"_handshakes_leave_haproxy_flat 2000"
+	reloads=20 abandoned=2000
+	# The large counts look for faults in user space, and would take the debug kernel an hour.
+	[[ $KEYWAY_KERNEL != debug ]] || reloads=2 abandoned=50
+	cases=("reloads_fail_no_handshake "{nginx,apache,haproxy}" $reloads"
+		{closed,reset}"_handshakes_leave_haproxy_flat $abandoned"
 		haproxy_holds_as_many_connections_as_it_allows
 		"$pull "{nginx,apache,haproxy}" "{vanish,unplug})
 else

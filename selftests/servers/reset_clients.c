@@ -12,6 +12,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* A port that QEMU forwards queues only two connections, and one more waits for a second. */
+#define PAUSE_US 5000
+
 static long parse_count(const char *text, long most)
 {
 	char *end;
@@ -50,8 +53,10 @@ int main(int argc, char **argv)
 	server.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
 	server.sin_port = htons(parse_count(argv[1], 65535));
 	context = SSL_CTX_new(TLS_client_method());
-	for (long left = parse_count(argv[2], 1000); left; left--)
+	for (long left = parse_count(argv[2], 1000); left; left--) {
 		send_hello(context, &server);
+		usleep(PAUSE_US);
+	}
 	SSL_CTX_free(context);
 
 	puts("sent");
