@@ -172,6 +172,8 @@ reset_handshakes_leave_haproxy_flat() {
 haproxy_holds_as_many_connections_as_it_allows() {
 	local before
 
+	[[ $KEYWAY_KERNEL != debug ]] ||
+		skip "HAProxy gives a client a minute, and this kernel takes longer over so many"
 	serve haproxy p256 always
 	before=$(guest operations pubkey)
 	expect_no_failure --ramp 100 --count 1000 --hold 1
