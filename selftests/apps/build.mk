@@ -22,8 +22,8 @@ DEMO += bin/ktls-stream selftests/apps/rsa2048.pem
 kernel_tls_source := $(KEYWAY_KSELFTEST_DIR)/net/tls.c
 kernel_tls_mend := '-Dtls_crypto_info_init(a,b,c,...)=tls_crypto_info_init(a,b,c)'
 TARGETS += $(B)/selftests/apps/kernel-tls
-$(B)/selftests/apps/kernel-tls: | selftest-setup
+$(B)/selftests/apps/kernel-tls: selftests/apps/patient_alarm.c | selftest-setup
 	$(call show,CC)
 	@mkdir -p $(@D)
-	$(Q)$(CC) -w -o $@ $(kernel_tls_source) \
+	$(Q)$(CC) -w -o $@ $< -Wl,--wrap=alarm $(kernel_tls_source) \
 		$(if $(shell grep -l key_generation $(kernel_tls_source)),,$(kernel_tls_mend))

@@ -9,11 +9,14 @@ source "$(dirname "$0")/lib.sh"
 selection=(-T{rekey,splice_rekey} -Trekey_{fail,getsockopt,peek,peek_splice,poll_delay,poll_pending})
 # 6.1 lacks what these test, and takes half a minute to fail the first.
 kernel_at_least 6 2 || selection+=(-T{msg_eor,poll_partial_rec,poll_partial_rec_async})
+# These six take five times as long as the rest together.
+slow=(mutliproc_{,sendpage_}{even,readers,writers})
 if [[ ${KEYWAY_TIER-} == full ]]; then
+	# Each takes the debug kernel half a minute, and the variants differ only in their records.
+	[[ $KEYWAY_KERNEL != debug ]] || selection+=("${slow[@]/#/-rtls.13_aes_gcm.}" "${slow[@]/#/-T}")
 	selection+=(-v{12,13}_aes_gcm{,_256} -v13_nopad)
 else
-	# These six take five times as long as the rest together.
-	selection+=(-Tmutliproc_{,sendpage_}{even,readers,writers} -v{12,13}_aes_gcm)
+	selection+=("${slow[@]/#/-T}" -v{12,13}_aes_gcm)
 fi
 
 # run_selftest NAME: leaves a line for each case in $results/NAME.
