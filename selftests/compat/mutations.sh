@@ -94,7 +94,7 @@ additions_pass_and_are_guarded_once_recorded() {
 
 lost_symbols_are_caught() {
 	copy_source
-	mutate libuser/lib/libkeyway.map 's/^KEYWAY_1\.0 /KEYWAY_0.9 /'
+	mutate libuser/lib/libkeyway.map 's/KEYWAY_1\.0/KEYWAY_0.9/'
 	mutate libuser/lib/build.mk 's/-soname,libkeyway\.so\.1/-soname,libkeyway.so/'
 	mutate libuser/pkcs11/module.map 's/C_GetFunctionList/C_Initialize/'
 	echo "lib/ossl-modules/keyway.so.cflags += -DOSSL_provider_init=renamed" \
