@@ -80,8 +80,13 @@ inline_reads_work_from_an_interrupt() {
 
 # random_ivs_work card|cpu CIPHER INTEGRITY: the first says where the writes go.
 random_ivs_work() {
-	local writes=$1 reads=card
+	local writes=$1 reads=card restrict=/proc/sys/crypto/af_alg_restrict
 
+	# cryptsetup tries the cipher through AF_ALG, where 7.3 refuses GCM with or without us.
+	if [[ $3 == aead && -e $restrict ]]; then
+		defer write_to "$restrict" "$(<"$restrict")"
+		write_to "$restrict" 0
+	fi
 	[[ $3 != aead ]] || ! kernel_loses_inline_writes || reads=cpu writes=cpu
 	modprobe dm-integrity || skip "there is no dm-integrity"
 	use_card ordinary
