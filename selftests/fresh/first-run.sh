@@ -1,5 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# Usage: selftests/fresh/first-run.sh bookworm|trixie root|user
+#
 # On a new machine, "make demo" and "make test" do all their own set-up.
 
 source "$(dirname "$0")/../lib/test.sh"
@@ -40,4 +42,4 @@ demo_and_tests_set_themselves_up() {
 }
 
 ((EUID == 0)) || skip_all "making a Debian root needs root"
-run_cases "demo_and_tests_set_themselves_up "{"bookworm root","trixie user"}
+run_cases "demo_and_tests_set_themselves_up $*"
