@@ -110,14 +110,14 @@ SESSION_TEST(cbc_pads_with_a_sealed_key)
 SESSION_TEST(ctr_counts_and_does_not_overflow)
 {
 	struct bytes key = bytes_random(32), text = bytes_random(200);
-	CK_AES_CTR_PARAMS params = { .counter_bits = 16, .cb = { 1, [15] = 0xfa } };
+	CK_AES_CTR_PARAMS params = { .ulCounterBits = 16, .cb = { 1, [15] = 0xfa } };
 	struct operation operation = { ENCRYPT, session, MECHANISM_WITH(CKM_AES_CTR, params),
 				       sealed(session, key) };
 
 	check_both_ways(_metadata, operation, text,
 			libcrypto_encrypts(EVP_aes_256_ctr(), key, bytes_copy(params.cb, 16),
 					   text));
-	params.counter_bits = 8;
+	params.ulCounterBits = 8;
 	EXPECT_EQ(CKR_OK, attempt(operation, bytes_zero(96), NULL));
 	EXPECT_EQ(CKR_DATA_LEN_RANGE, attempt(operation, bytes_zero(97), NULL));
 }
