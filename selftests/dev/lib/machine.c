@@ -10,6 +10,7 @@
 #include "selftests/recovery/strike/qmp.h"
 
 #define LESSER_RSA_RATE 100
+#define MAX_LINGER_US	50000 /* KW_MAX_LINGER_NS in the driver */
 
 #define SKIPPED 4 /* the harness's exit status */
 
@@ -60,6 +61,8 @@ long cached_keys(enum slot slot)
 void hold(enum slot slot, enum kw_class cls)
 {
 	set_fault(slot, cls == KW_CLASS_BULK ? "stall-bulk" : "stall-pubkey");
+	/* A job that gave way to a process just served would wait for a held one to end. */
+	usleep(MAX_LINGER_US);
 }
 
 void release(enum slot slot)
