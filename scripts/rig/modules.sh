@@ -38,7 +38,10 @@ kbuild() {
 	mkdir -p "$1"
 	find "$1" -xtype l -delete
 	for file in $(module_sources); do
-		[[ -L $1/$file ]] || { mkdir -p "$(dirname "$1/$file")" && ln -s "$top/$file" "$1/$file"; }
+		# In a copied checkout, the links still lead to the original.
+		[[ ! $1/$file -ef $top/$file ]] || continue
+		mkdir -p "$(dirname "$1/$file")"
+		ln -sf "$top/$file" "$1/$file"
 	done
 	make -s -j "$(nproc)" -C "$kdir" M="$1" KEYWAY_SELFTESTS=1 CONFIG_DEBUG_INFO_BTF_MODULES= \
 		"${@:2}" modules

@@ -36,6 +36,18 @@ path_with_a_space_is_refused() {
 	expect_failure "path with a space" "$tmp/a b/scripts/vm" -- true
 }
 
+a_copied_checkout_builds_its_own_modules() {
+	mkdir -p "$tmp/old/selftests"
+	cp -r Kbuild kernel scripts uapi "$tmp/old"
+	cp -r selftests/module "$tmp/old/selftests"
+	# The first source fails, which saves building the rest.
+	echo '#error in the original' >"$tmp/old/kernel/main.c"
+	expect_failure "in the original" "$tmp/old/scripts/setup" modules
+	cp -a "$tmp/old" "$tmp/new"
+	echo '#error in the copy' >"$tmp/new/kernel/main.c"
+	expect_failure "in the copy" "$tmp/new/scripts/setup" modules
+}
+
 # One boot, because each takes seconds.
 arguments_streams_files_and_status_pass_unchanged() {
 	# shellcheck disable=SC2016
@@ -92,6 +104,7 @@ no_two_functions_of_the_rig_have_one_name() {
 run_cases bad_options_are_refused_by_name \
 	no_two_functions_of_the_rig_have_one_name \
 	path_with_a_space_is_refused \
+	a_copied_checkout_builds_its_own_modules \
 	arguments_streams_files_and_status_pass_unchanged \
 	time_out_fails_the_run \
 	kernel_warning_fails_a_command_that_succeeded \
