@@ -7,7 +7,7 @@ if [[ $# == 0 ]]; then
 	source "$(dirname "$0")/../../scripts/rig/setup.sh"
 	out=$build/modules/non-coherent-$KEYWAY_KERNEL
 	prepare_kernel "$KEYWAY_KERNEL"
-	kbuild "$out" "CFLAGS_command.o=-include $top/selftests/crypto/non-coherent.h" >&2
+	kbuild "$out" "CFLAGS_ring/command.o=-include $top/selftests/crypto/non-coherent.h" >&2
 	exec scripts/vm --kernel "$KEYWAY_KERNEL" --no-load --append swiotlb=force -- \
 		"$0" "$out/kernel/keyway.ko"
 fi
