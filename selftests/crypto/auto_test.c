@@ -11,7 +11,14 @@
 #include "rsa.h"
 
 #define REQUESTS 8
-#define LARGEST	 (128 * KIB)
+#define LARGEST	 (128 * KIB) /* the driver splits a longer request */
+
+#define DEAR_WAITS "the debug kernel's wait for a card costs more than the largest request saves"
+
+static bool waits_are_dear(void)
+{
+	return !strcmp(getenv("KEYWAY_KERNEL") ?: "", "debug");
+}
 
 static uint64_t threshold(enum mode mode, const char *pace)
 {
@@ -43,6 +50,8 @@ TEST_ON_CARD(a_single_block_stays_on_the_cpu)
 
 TEST_ON_CARD(a_large_request_goes_to_the_card)
 {
+	if (waits_are_dear())
+		SKIP(return, DEAR_WAITS);
 	for (enum mode mode = 0; mode < MODES; mode++) {
 		EXPECT_TRUE(auto_answers(mode, LARGEST));
 		EXPECT_TRUE(ran_there(REQUESTS));
@@ -53,13 +62,16 @@ TEST_ON_CARD(waiting_alone_has_a_higher_threshold_than_sharing_the_wait)
 {
 	for (enum mode mode = 0; mode < MODES; mode++) {
 		EXPECT_LT(threshold(mode, "batched"), threshold(mode, "single"));
-		EXPECT_LE(threshold(mode, "single"), LARGEST);
+		if (!waits_are_dear())
+			EXPECT_LE(threshold(mode, "single"), LARGEST);
 	}
 }
 
 /* The driver may measure again at any moment, so a try counts only if the threshold held. */
 TEST_ON_CARD(the_published_thresholds_are_those_in_use)
 {
+	if (waits_are_dear())
+		SKIP(return, DEAR_WAITS);
 	for (enum mode mode = 0; mode < GCM; mode++) {
 		bool below_on_cpu, above_on_card;
 		uint64_t least, most;
