@@ -53,7 +53,7 @@ reloading_leaves_nothing_behind() {
 }
 
 each_allocation_in_probe_can_fail() {
-	local injector spared
+	local injector spared cache
 
 	# The kernel itself warns, later, if it could not make a file in /proc/irq.
 	mapfile -t spared < <(grep -A1 ' register_irq_proc$' /proc/kallsyms | cut -d' ' -f1)
@@ -67,6 +67,11 @@ each_allocation_in_probe_can_fail() {
 	echo 0 >"$injector/min-order"
 
 	load_driver
+	# The list of DMA mappings is given up for good if it cannot get a node for its tree.
+	for cache in /sys/kernel/slab/*; do
+		[[ $cache == */radix_tree_node ]] || echo 1 >"$cache/failslab"
+	done
+	echo Y >/sys/kernel/debug/failslab/cache-filter
 	starve-probe "${KEYWAY_ALLOCATION_STEP:-1}"
 	expect_only_card 4 keyway-load --count 4 xts-aes-keyway
 	find_address
