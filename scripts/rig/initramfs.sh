@@ -4,7 +4,7 @@
 # With "--root ram" it is the whole root.
 
 ram_root_programs=(bash cat cp cryptsetup date dd dmsetup env head kmod mkfs.ext4 mktemp openssl
-	setpci sha256sum sleep stat tail timeout)
+	rm setpci sha256sum sleep stat tail timeout)
 ram_root_modules=(brd dm-crypt ext4 loop tls virtio_blk virtio_crypto virtio_net)
 
 make_initramfs() {

@@ -8,6 +8,11 @@ nothing_is_mounted_from_the_host() {
 	expect_status 1 grep -w 9p /proc/mounts
 }
 
+# That takes GNU's rm. With busybox's, a skip would also stick to every later case.
+the_last_cases_folder_is_gone() {
+	[[ ! -e ${tmp%/*}/$((KTAP_TESTNO - 1)) ]]
+}
+
 guest_wakes_from_suspend() {
 	kernel_at_least 7 3 && skip "this kernel's virtio ports stay closed after a suspend"
 	echo deep >/sys/power/mem_sleep
@@ -21,6 +26,7 @@ guest_moves_to_a_new_qemu() {
 }
 
 run_cases nothing_is_mounted_from_the_host \
+	the_last_cases_folder_is_gone \
 	"guest_wakes_from_suspend 1" \
 	"guest_wakes_from_suspend 2" \
 	guest_moves_to_a_new_qemu \
