@@ -113,7 +113,8 @@ with_no_limit_all_but_the_guests_memory_is_locked() {
 		engines=$(pgrep -o -P $!)
 		grep -E "^(VmFlags|[0-9a-f]+-)" /proc/$engines/smaps | paste - - >/run/maps
 		kill $!'
-	expect_eq "$(guest awk '/ rw-p / { all++; locked += / lo / } END { print (all > 5 && all == locked) }' \
+	# The state of a newer glibc's getrandom() cannot be locked: it is dropped ("dp"), never swapped.
+	expect_eq "$(guest awk '/ rw-p / { all++; locked += / (lo|dp) / } END { print (all > 5 && all == locked) }' \
 		/run/maps)" 1 "whether every private mapping is locked"
 }
 
