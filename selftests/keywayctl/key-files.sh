@@ -112,8 +112,8 @@ show_takes_just_what_the_provider_reads() {
 	provider_reads "$SEALED"
 	for saving in "${SAVINGS[@]}" "${!MISHAPS[@]}" twice key_above relabelled \
 		bare bare_and_more; do
-		# OpenSSL's store gets past this by chance, but the PEM calls of servers do not.
-		[[ $saving != short_certificate_above ]] || continue
+		# OpenSSL's store can get past these by chance, but the PEM calls of servers do not.
+		[[ $saving != @(short_certificate_above|certificate_joined) ]] || continue
 		$saving <"$SEALED" >"$tmp/key"
 		ours=no theirs=no
 		[[ $(keywayctl key show "$tmp/key" 2>&1) != *rsa2048* ]] || ours=yes
