@@ -7,6 +7,7 @@
 
 #include "ciphers.h"
 #include "counters.h"
+#include "debug_kernel.h"
 #include "harness.h"
 #include "rsa.h"
 
@@ -14,11 +15,6 @@
 #define LARGEST	 (128 * KIB) /* the driver splits a longer request */
 
 #define DEAR_WAITS "the debug kernel's wait for a card costs more than the largest request saves"
-
-static bool waits_are_dear(void)
-{
-	return !strcmp(getenv("KEYWAY_KERNEL") ?: "", "debug");
-}
 
 static uint64_t threshold(enum mode mode, const char *pace)
 {
@@ -50,7 +46,7 @@ TEST_ON_CARD(a_single_block_stays_on_the_cpu)
 
 TEST_ON_CARD(a_large_request_goes_to_the_card)
 {
-	if (waits_are_dear())
+	if (on_debug_kernel())
 		SKIP(return, DEAR_WAITS);
 	for (enum mode mode = 0; mode < MODES; mode++) {
 		EXPECT_TRUE(auto_answers(mode, LARGEST));
@@ -62,7 +58,7 @@ TEST_ON_CARD(waiting_alone_has_a_higher_threshold_than_sharing_the_wait)
 {
 	for (enum mode mode = 0; mode < MODES; mode++) {
 		EXPECT_LT(threshold(mode, "batched"), threshold(mode, "single"));
-		if (!waits_are_dear())
+		if (!on_debug_kernel())
 			EXPECT_LE(threshold(mode, "single"), LARGEST);
 	}
 }
@@ -70,7 +66,7 @@ TEST_ON_CARD(waiting_alone_has_a_higher_threshold_than_sharing_the_wait)
 /* The driver may measure again at any moment, so a try counts only if the threshold held. */
 TEST_ON_CARD(the_published_thresholds_are_those_in_use)
 {
-	if (waits_are_dear())
+	if (on_debug_kernel())
 		SKIP(return, DEAR_WAITS);
 	for (enum mode mode = 0; mode < GCM; mode++) {
 		bool below_on_cpu, above_on_card;

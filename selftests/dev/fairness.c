@@ -10,6 +10,7 @@
 #include <sys/socket.h>
 
 #include "child.h"
+#include "debug_kernel.h"
 #include "lib/harness.h"
 #include "uapi/keyway_alg.h"
 #include "uapi/keyway_sealed.h"
@@ -86,10 +87,8 @@ static uint64_t others_work_beside(struct dev dev, struct job *job)
 /* Each of two has at least 40%. */
 static void expect_even(struct __test_metadata *_metadata, uint64_t ours, uint64_t theirs)
 {
-	const char *kernel = getenv("KEYWAY_KERNEL");
-
 	TH_LOG("%lu requests beside %lu", ours, theirs);
-	if (kernel && !strcmp(kernel, "debug"))
+	if (on_debug_kernel())
 		SKIP(return, "the debug kernel, and not the card, limits a caller");
 	EXPECT_LE(2 * theirs, 3 * ours);
 	EXPECT_LE(2 * ours, 3 * theirs);
