@@ -43,6 +43,8 @@ enum kw_request_option {
 	KW_REQ_CPU_ONLY = BIT(7),
 	/* The caller has earlier answers to get on with, so this one's interrupt can wait. */
 	KW_REQ_UNHURRIED = BIT(8),
+	/* The caller allocates a new request whenever it has left one in flight. */
+	KW_REQ_CALLER_ALLOCATES = BIT(9),
 };
 
 /* A card's reasons to refuse a sealed key. */

@@ -53,6 +53,7 @@ int kw_deliver_cipher(const struct kw_algorithm *algorithm, struct crypto_async_
 	case KW_CALLER_ASYNC:
 		return start(req);
 	case KW_CALLER_DM_CRYPT:
+		req->options |= KW_REQ_CALLER_ALLOCATES;
 		if (kw_dm_crypt_copes(algorithm, req))
 			return start(req);
 		break;
@@ -89,8 +90,10 @@ int kw_deliver_from_card(const struct kw_algorithm *algorithm, struct crypto_asy
 	bool in_call = caller->flags & CRYPTO_TFM_REQ_MAY_SLEEP;
 	enum kw_caller who = kw_caller_of(caller);
 
-	if (who == KW_CALLER_DM_CRYPT)
+	if (who == KW_CALLER_DM_CRYPT) {
+		req->options |= KW_REQ_CALLER_ALLOCATES;
 		in_call = !kw_dm_crypt_copes(algorithm, req);
+	}
 	if (who != KW_CALLER_ASYNC && in_call && in_task())
 		return kw_answer_in_call(caller, req, start);
 	return start(req);

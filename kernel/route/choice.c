@@ -38,7 +38,9 @@ struct kw_costs kw_costs_from(const __u32 ns[KW_TIMINGS])
 	};
 
 	costs.quick_card = costs.latency_ns < costs.request_ns + costs.sleep_ns;
-	if (!costs.quick_card || ns[KW_TIME_CARD_LARGE] >= costs.request_ns + costs.sleep_ns)
+	costs.timed_poll = costs.quick_card &&
+			   ns[KW_TIME_CARD_LARGE] < costs.request_ns + costs.sleep_ns;
+	if (!costs.timed_poll)
 		costs.poll = (struct kw_linear_cost){ 0, costs.sleep_ns / KW_UNTIMED_POLL_KIB };
 	if (costs.poll.fixed_ns < costs.request_ns)
 		costs.poll.fixed_ns = costs.request_ns;
@@ -73,8 +75,14 @@ enum kw_way kw_cheapest_way(const struct kw_costs *costs, __u32 length, struct k
 	struct kw_linear_cost queued = {
 		.fixed_ns = costs->request_ns + kw_wait_ns(costs->sleep_ns, quick_card, now.batch),
 	};
+	/*
+	 * A poll spares such a caller about as much work as a request is for us. That is not
+	 * measured, so it only decides how a card is used, and moves no threshold.
+	 */
+	__u32 spared_ns = now.caller_allocates && costs->timed_poll ? costs->request_ns : 0;
 
-	if (now.may_poll && quick_card && kw_cost_ns(costs->poll, length) < queued.fixed_ns &&
+	if (now.may_poll && quick_card &&
+	    kw_cost_ns(costs->poll, length) < queued.fixed_ns + spared_ns &&
 	    (now.needs_card || kw_beats(costs->poll, costs->cpu, length)))
 		return KW_WAY_POLL;
 	if (now.needs_card || kw_beats(queued, costs->cpu, length))

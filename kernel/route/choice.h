@@ -37,12 +37,14 @@ struct kw_costs {
 	__u32 sleep_ns;
 	__u32 latency_ns; /* not a cost: how soon the card can answer */
 	bool quick_card;  /* it answers in less time than a sleep takes */
+	bool timed_poll;  /* the cost of a poll is measured, not assumed */
 };
 
 struct kw_situation {
 	__u8 batch; /* how many requests share one wait: 1 to KW_FULL_BATCH */
 	bool may_poll;
 	bool needs_card;
+	bool caller_allocates; /* a request, for each one that is answered late */
 };
 
 enum kw_way {

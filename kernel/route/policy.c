@@ -73,6 +73,7 @@ bool kw_policy_wants_card(const struct kw_request *req, bool overlaps, struct kw
 		.overlaps = overlaps,
 		.may_spin = !in_interrupt(),
 		.needs_card = !kw_policy_is_by_cost(req->options),
+		.caller_allocates = req->options & KW_REQ_CALLER_ALLOCATES,
 	};
 	enum kw_way way = kw_stream_choose(raw_cpu_ptr(&kw_streams), costs, &arrival);
 

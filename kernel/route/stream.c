@@ -36,13 +36,13 @@ static unsigned int kw_update_batch(struct kw_stream *stream, bool overlaps)
 
 /* One that finds no batch wastes a wait for the card, so trials are spaced by that. */
 static bool kw_start_trial(struct kw_stream *stream, const struct kw_costs *costs,
-			   const struct kw_arrival *request)
+			   const struct kw_arrival *request, struct kw_situation now)
 {
-	struct kw_situation full = { .batch = KW_FULL_BATCH, .needs_card = request->needs_card };
 	__u64 wait_ns = (__u64)costs->latency_ns + costs->sleep_ns;
 
+	now.batch = KW_FULL_BATCH;
 	if (request->now_ns < stream->next_trial_ns ||
-	    kw_cheapest_way(costs, request->length, full) == KW_WAY_CPU)
+	    kw_cheapest_way(costs, request->length, now) != KW_WAY_BATCH)
 		return false;
 	stream->next_trial_ns = request->now_ns + KW_TRIAL_SPACING * wait_ns;
 	stream->on_trial = true;
@@ -63,10 +63,11 @@ enum kw_way kw_stream_choose(struct kw_stream *stream, const struct kw_costs *co
 		.may_poll = request->may_spin && right_after &&
 			    request->now_ns >= stream->next_poll_ns,
 		.needs_card = request->needs_card,
+		.caller_allocates = request->caller_allocates,
 	};
 	enum kw_way way = kw_cheapest_way(costs, request->length, now);
 
-	if (way != KW_WAY_BATCH && steady && kw_start_trial(stream, costs, request))
+	if (way != KW_WAY_BATCH && steady && kw_start_trial(stream, costs, request, now))
 		way = KW_WAY_BATCH;
 
 	if (way != KW_WAY_CPU && way != KW_WAY_POLL && stream->sent < KW_FULL_BATCH)

@@ -27,6 +27,7 @@ struct kw_arrival {
 	bool overlaps; /* an earlier request from this CPU is still on a card */
 	bool may_spin;
 	bool needs_card;
+	bool caller_allocates;
 };
 
 #define KW_MAX_FOLLOWERS 15

@@ -36,7 +36,9 @@ static struct kw_costs random_costs(void)
 
 static struct kw_situation random_situation(void)
 {
-	return (struct kw_situation){ 1 + random() % KW_FULL_BATCH, random() % 2, false };
+	return (struct kw_situation){ .batch = 1 + random() % KW_FULL_BATCH,
+				      .may_poll = random() % 2,
+				      .caller_allocates = random() % 2 };
 }
 
 static __u32 threshold(struct timings timings, struct kw_situation situation)
@@ -50,28 +52,34 @@ TEST(each_request_takes_its_cheapest_way)
 {
 	static const struct {
 		__u32 delay_ns, length;
-		struct kw_situation situation; /* batch, may_poll, needs_card */
+		struct kw_situation situation; /* batch, may_poll, needs_card, caller_allocates */
 		enum kw_way way;
 	} cases[] = {
-		{ 0, 512, { 16, true, false }, KW_WAY_CPU },
-		{ 0, 512, { 1, true, true }, KW_WAY_POLL },
-		{ 0, 512, { 1, false, true }, KW_WAY_SLEEP },
-		{ 0, 4 * KIB, { 1, false, false }, KW_WAY_CPU },
-		{ 0, 4 * KIB, { 1, true, false }, KW_WAY_POLL },
-		{ 0, 4 * KIB, { 2, false, false }, KW_WAY_BATCH },
-		{ 0, 4 * KIB, { 8, true, false }, KW_WAY_POLL },
-		{ 0, 4 * KIB, { 16, true, false }, KW_WAY_BATCH },
-		{ 0, 16 * KIB, { 8, true, false }, KW_WAY_BATCH },
-		{ 0, 64 * KIB, { 1, true, false }, KW_WAY_POLL },
-		{ 0, 64 * KIB, { 1, false, false }, KW_WAY_SLEEP },
-		{ 0, 128 * KIB, { 1, true, false }, KW_WAY_SLEEP },
-		{ SLOW_NS, 1 * KIB, { 16, true, false }, KW_WAY_CPU },
-		{ SLOW_NS, 4 * KIB, { 16, true, false }, KW_WAY_BATCH },
-		{ SLOW_NS, 8 * KIB, { 2, true, false }, KW_WAY_CPU },
-		{ SLOW_NS, 16 * KIB, { 1, true, false }, KW_WAY_CPU },
-		{ SLOW_NS, 32 * KIB, { 1, true, false }, KW_WAY_SLEEP },
-		{ SLOW_NS, 4 * KIB, { 1, true, true }, KW_WAY_POLL },
-		{ SLOW_NS, 4 * KIB, { 16, true, true }, KW_WAY_BATCH },
+		{ 0, 512, { 16, true, false, false }, KW_WAY_CPU },
+		{ 0, 512, { 1, true, true, false }, KW_WAY_POLL },
+		{ 0, 512, { 1, false, true, false }, KW_WAY_SLEEP },
+		{ 0, 4 * KIB, { 1, false, false, false }, KW_WAY_CPU },
+		{ 0, 4 * KIB, { 1, true, false, false }, KW_WAY_POLL },
+		{ 0, 4 * KIB, { 2, false, false, false }, KW_WAY_BATCH },
+		{ 0, 4 * KIB, { 8, true, false, false }, KW_WAY_POLL },
+		{ 0, 4 * KIB, { 16, true, false, false }, KW_WAY_BATCH },
+		{ 0, 16 * KIB, { 8, true, false, false }, KW_WAY_BATCH },
+		{ 0, 64 * KIB, { 1, true, false, false }, KW_WAY_POLL },
+		{ 0, 64 * KIB, { 1, false, false, false }, KW_WAY_SLEEP },
+		{ 0, 128 * KIB, { 1, true, false, false }, KW_WAY_SLEEP },
+		{ 0, 512, { 16, true, false, true }, KW_WAY_CPU },
+		{ 0, 4 * KIB, { 16, true, false, true }, KW_WAY_POLL },
+		{ 0, 4 * KIB, { 16, false, false, true }, KW_WAY_BATCH },
+		{ 0, 16 * KIB, { 16, true, false, true }, KW_WAY_BATCH },
+		{ SLOW_NS, 4 * KIB, { 16, true, false, true }, KW_WAY_BATCH },
+		{ SLOW_NS, 4 * KIB, { 16, true, true, true }, KW_WAY_BATCH },
+		{ SLOW_NS, 1 * KIB, { 16, true, false, false }, KW_WAY_CPU },
+		{ SLOW_NS, 4 * KIB, { 16, true, false, false }, KW_WAY_BATCH },
+		{ SLOW_NS, 8 * KIB, { 2, true, false, false }, KW_WAY_CPU },
+		{ SLOW_NS, 16 * KIB, { 1, true, false, false }, KW_WAY_CPU },
+		{ SLOW_NS, 32 * KIB, { 1, true, false, false }, KW_WAY_SLEEP },
+		{ SLOW_NS, 4 * KIB, { 1, true, true, false }, KW_WAY_POLL },
+		{ SLOW_NS, 4 * KIB, { 16, true, true, false }, KW_WAY_BATCH },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -187,6 +195,18 @@ TEST(a_better_situation_never_raises_a_threshold)
 		ASSERT_LE(kw_threshold(&costs, polling), kw_threshold(&costs, now));
 		ASSERT_LE(kw_threshold(&costs, larger), kw_threshold(&costs, now));
 		ASSERT_LE(kw_threshold(&costs, batched), kw_threshold(&costs, now));
+	}
+}
+
+TEST(that_a_caller_allocates_moves_no_threshold)
+{
+	seed();
+	for (int i = 0; i < SAMPLES; i++) {
+		struct kw_costs costs = random_costs();
+		struct kw_situation now = random_situation(), other = now;
+
+		other.caller_allocates = !now.caller_allocates;
+		ASSERT_EQ(kw_threshold(&costs, other), kw_threshold(&costs, now));
 	}
 }
 

@@ -16,6 +16,7 @@ struct caller {
 	__u32 pause_ns; /* before each request */
 	unsigned int depth;
 	bool in_interrupt;
+	bool allocates;
 	bool misses_polls;
 	bool answered_elsewhere; /* on another CPU */
 };
@@ -44,7 +45,8 @@ static struct shares run(struct caller *caller, unsigned int requests)
 		struct kw_arrival arrival = { .now_ns = caller->now_ns += caller->pause_ns,
 					      .length = caller->length,
 					      .overlaps = in_flight,
-					      .may_spin = !caller->in_interrupt };
+					      .may_spin = !caller->in_interrupt,
+					      .caller_allocates = caller->allocates };
 		bool follows = kw_stream_follows_to_cpu(stream, costs, caller->length);
 		enum kw_way way = follows ? KW_WAY_CPU : kw_stream_choose(stream, costs, &arrival);
 
@@ -96,6 +98,16 @@ TEST(nearly_every_request_takes_the_way_that_suits_its_caller)
 			TH_LOG("case %zu, answered elsewhere: %d", i, elsewhere);
 		}
 	}
+}
+
+TEST(a_disk_that_could_batch_polls_a_quick_card_and_batches_for_a_slow_one)
+{
+	struct caller caller = caller_of(quick_card, 4 * KIB, 32);
+
+	caller.allocates = true;
+	EXPECT_GE(run(&caller, REQUESTS).way[KW_WAY_POLL], 999);
+	caller.costs = costs_of(delayed_by(quick_card, 500000));
+	EXPECT_GE(run(&caller, REQUESTS).way[KW_WAY_BATCH], 950);
 }
 
 TEST(a_rare_caller_gets_neither_a_poll_nor_a_trial)
