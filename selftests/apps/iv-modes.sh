@@ -53,11 +53,13 @@ expect_the_cpu_reads_the_same() {
 
 # mode_works OFFLOAD card|cpu CIPHER KEY-BYTES [FLAG...]
 mode_works() {
-	local reads=$2 writes=$2
+	local reads=$2 writes=$2 card=ordinary
 
+	# dm-crypt's faults need late answers, and the driver would poll a quick card.
+	[[ $1 != always ]] || card=tiny
 	[[ $* != *no_write_workqueue* ]] || ! kernel_loses_inline_writes || writes=cpu
 	[[ $1 == always || $2 == cpu ]] || reads=either writes=either
-	use_card ordinary "$1"
+	use_card "$card" "$1"
 	open_mapping /dev/ram4 "${@:3}"
 	expect_on "$writes" write_disk
 	expect_on "$reads" check_disk
@@ -89,7 +91,7 @@ random_ivs_work() {
 	fi
 	[[ $3 != aead ]] || ! kernel_loses_inline_writes || reads=cpu writes=cpu
 	modprobe dm-integrity || skip "there is no dm-integrity"
-	use_card ordinary
+	use_card tiny
 	luks_format /dev/ram4 --cipher "$2" --key-size 256 --integrity "$3" --integrity-no-wipe \
 		--sector-size 512
 	luks_open /dev/ram4 raw
