@@ -51,18 +51,30 @@ expect_the_cpu_reads_the_same() {
 	expect_on cpu check_disk
 }
 
+# round_trip WRITES READS: of new data. Each says where the work goes, as for expect_on.
+round_trip() {
+	random_file "$data" $((SECTORS * 512))
+	expect_on "$1" write_disk
+	expect_on "$2" check_disk
+}
+
+# The driver polls the ordinary card for most sectors. The tiny one answers late.
+round_trip_on_each_card() {
+	round_trip "$@"
+	use_card tiny
+	round_trip "$@"
+}
+
 # mode_works OFFLOAD card|cpu CIPHER KEY-BYTES [FLAG...]
 mode_works() {
-	local reads=$2 writes=$2 card=ordinary
+	local reads=$2 writes=$2 trip=round_trip
 
-	# dm-crypt's faults need late answers, and the driver would poll a quick card.
-	[[ $1 != always ]] || card=tiny
+	[[ $1 != always ]] || trip=round_trip_on_each_card
 	[[ $* != *no_write_workqueue* ]] || ! kernel_loses_inline_writes || writes=cpu
 	[[ $1 == always || $2 == cpu ]] || reads=either writes=either
-	use_card "$card" "$1"
+	use_card ordinary "$1"
 	open_mapping /dev/ram4 "${@:3}"
-	expect_on "$writes" write_disk
-	expect_on "$reads" check_disk
+	"$trip" "$writes" "$reads"
 	expect_the_cpu_reads_the_same
 }
 
@@ -76,8 +88,7 @@ inline_reads_work_from_an_interrupt() {
 	! kernel_loses_inline_writes || ! kernel_at_least 6 9 || reads=cpu
 	use_card tiny
 	open_mapping /dev/nullb0 aes-xts-plain64 64 no_read_workqueue
-	expect_on card write_disk
-	expect_on "$reads" check_disk
+	round_trip card "$reads"
 }
 
 # random_ivs_work card|cpu CIPHER INTEGRITY: the first says where the writes go.
@@ -91,19 +102,17 @@ random_ivs_work() {
 	fi
 	[[ $3 != aead ]] || ! kernel_loses_inline_writes || reads=cpu writes=cpu
 	modprobe dm-integrity || skip "there is no dm-integrity"
-	use_card tiny
+	use_card ordinary
 	luks_format /dev/ram4 --cipher "$2" --key-size 256 --integrity "$3" --integrity-no-wipe \
 		--sector-size 512
 	luks_open /dev/ram4 raw
 	defer cryptsetup close raw
-	expect_on "$writes" write_disk
-	expect_on "$reads" check_disk
+	round_trip_on_each_card "$writes" "$reads"
 	expect_the_cpu_reads_the_same
 }
 
 modprobe -a brd dm-crypt || exit
 data=$(mktemp)
-random_file "$data" $((SECTORS * 512))
 key=$(od -An -v -N64 -tx1 /dev/urandom | tr -d ' \n')
 
 cases=("mode_works auto cpu aes-cbc-elephant 64" inline_reads_work_from_an_interrupt)

@@ -3,7 +3,7 @@
 # Usage: paes.sh [all|resealing|converting]
 #
 # LUKS2 volumes with a sealed key. Card 0 has the old master key, card 1 the new with the old as its
-# previous one, and card 2 the new alone.
+# previous one, and card 2 the new alone. Card 2 is slow, so that its sectors are answered late.
 
 source "$(dirname "$0")/lib.sh"
 source selftests/install/recipe.sh
