@@ -105,7 +105,9 @@ module_loads_with_every_card_broken_by() {
 mended_card_serves_without_a_reload() {
 	echo 1 >"$CRYPTO_TESTS/notests"
 	use_only 0
+	# The two classes of engine enter service in either order.
 	wait_until grep -q rsa-keyway /proc/crypto
+	wait_until grep -q xts-aes-keyway /proc/crypto
 	expect_only_card 8 keyway-load --count 8 xts-aes-keyway
 }
 
